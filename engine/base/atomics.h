@@ -1,0 +1,65 @@
+/* Every access to shared memory in the engine goes through this header.
+ *
+ * A build with HOLDFAST_SCHEDULED hands control to the tests before each access, so that they can
+ * run the shipped code through any interleaving, or stop a thread for ever. */
+#ifndef HOLDFAST_BASE_ATOMICS_H
+#define HOLDFAST_BASE_ATOMICS_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+
+/* Two lines, because processors fetch them in pairs. */
+#define CACHE_PAIR 128
+
+#define RELAXED memory_order_relaxed
+#define ACQUIRE memory_order_acquire
+#define RELEASE memory_order_release
+#define ACQ_REL memory_order_acq_rel
+#define SEQ_CST memory_order_seq_cst
+
+#ifdef HOLDFAST_SCHEDULED
+/* The tests define this. `writes` is true if the access may write. */
+void hfi_schedule_step(const volatile void *address, bool writes);
+#define STEP(address, writes) hfi_schedule_step(address, writes)
+#else
+#define STEP(address, writes) ((void)0)
+#endif
+
+/* `at` must have no side effects. A failed CAS leaves what it found in *expected. */
+#define LOAD(at, order) (STEP(at, false), atomic_load_explicit(at, order))
+#define STORE(at, value, order) (STEP(at, true), atomic_store_explicit(at, value, order))
+#define SWAP(at, value, order) (STEP(at, true), atomic_exchange_explicit(at, value, order))
+#define ADD(at, value, order) (STEP(at, true), atomic_fetch_add_explicit(at, value, order))
+#define SUB(at, value, order) (STEP(at, true), atomic_fetch_sub_explicit(at, value, order))
+#define CAS(at, expected, value, success, failure)                                                 \
+    (STEP(at, true), atomic_compare_exchange_strong_explicit(at, expected, value, success, failure))
+
+/* Orders every store before the last sequentially consistent read-modify-write ahead of every load
+ * that follows. On x86 that instruction has already done so. */
+static inline void fence_after_rmw(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    atomic_signal_fence(SEQ_CST);
+#else
+    atomic_thread_fence(SEQ_CST);
+#endif
+}
+
+/* Idles for some tens of cycles. It waits for nobody. */
+static inline void cpu_relax(void)
+{
+#if defined(HOLDFAST_SCHEDULED)
+#elif defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* Time as the engine counts it: milliseconds since its owner's creation. */
+#ifndef HOLDFAST_BASE_CLOCK_H
+#define HOLDFAST_BASE_CLOCK_H
+
+#include "base/atomics.h"
+
+#include <holdfast/clock.h>
+
+#include <time.h>
+
+#define TIME_BITS 38
+#define TIME_MAX_MS ((UINT64_C(1) << TIME_BITS) - 1)
+
+typedef struct timeline {
+    hf_clock clock;
+    const _Atomic uint64_t *tick; /* set if the clock is an hf_tick */
+    uint64_t epoch_ms;
+} timeline;
+
+/* A timeline on which it is now 0. */
+timeline hfi_timeline_start(hf_clock clock);
+
+static inline uint64_t system_clock_ms(clockid_t id)
+{
+    struct timespec now;
+    clock_gettime(id, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000;
+}
+
+/* A clock that has stepped back past the epoch reads 0. The result may exceed TIME_MAX_MS. */
+ALWAYS_INLINE uint64_t timeline_now_ms(const timeline *time)
+{
+    uint64_t now_ms;
+    if (LIKELY(!time->clock.now_ms))
+        now_ms = system_clock_ms(CLOCK_MONOTONIC_COARSE);
+    else if (time->tick)
+        now_ms = LOAD(time->tick, RELAXED);
+    else
+        now_ms = time->clock.now_ms(time->clock.context);
+    return now_ms > time->epoch_ms ? now_ms - time->epoch_ms : 0;
+}
+
+#endif

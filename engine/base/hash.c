@@ -1,0 +1,93 @@
+#include "base/hash.h"
+
+#include "base/atomics.h"
+
+#include <string.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
+
+hash_secret hfi_hash_secret(void)
+{
+    hash_secret secret = {1, 2};
+#ifndef HOLDFAST_SCHEDULED
+    if (getrandom(&secret, sizeof secret, GRND_NONBLOCK) != (ssize_t)sizeof secret) {
+        /* Early in boot, or in a sandbox: still different for every process and call. */
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        secret.k0 = digest_add((uint64_t)now.tv_sec, (uint64_t)now.tv_nsec);
+        secret.k1 = digest_add(secret.k0 ^ (uintptr_t)&now, (uint64_t)getpid());
+    }
+#endif
+    return secret;
+}
+
+typedef struct sip {
+    uint64_t a, b, c, d;
+} sip;
+
+ALWAYS_INLINE uint64_t rotate(uint64_t x, unsigned bits)
+{
+    return x << bits | x >> (64 - bits);
+}
+
+ALWAYS_INLINE void sip_round(sip *s)
+{
+    s->a += s->b;
+    s->c += s->d;
+    s->b = rotate(s->b, 13) ^ s->a;
+    s->d = rotate(s->d, 16) ^ s->c;
+    s->a = rotate(s->a, 32) + s->d;
+    s->c += s->b;
+    s->b = rotate(s->b, 17) ^ s->c;
+    s->d = rotate(s->d, 21) ^ s->a;
+    s->c = rotate(s->c, 32);
+}
+
+ALWAYS_INLINE sip sip_start(const hash_secret *secret)
+{
+    return (sip){
+        secret->k0 ^ UINT64_C(0x736f6d6570736575), secret->k1 ^ UINT64_C(0x646f72616e646f6d),
+        secret->k0 ^ UINT64_C(0x6c7967656e657261), secret->k1 ^ UINT64_C(0x7465646279746573)};
+}
+
+ALWAYS_INLINE void sip_absorb(sip *s, uint64_t word)
+{
+    s->d ^= word;
+    sip_round(s);
+    s->a ^= word;
+}
+
+ALWAYS_INLINE uint64_t sip_finish(sip *s, uint64_t tail, size_t size)
+{
+    sip_absorb(s, tail | (uint64_t)size << 56);
+    s->c ^= 0xff;
+    sip_round(s);
+    sip_round(s);
+    sip_round(s);
+    return s->a ^ s->b ^ s->c ^ s->d;
+}
+
+uint64_t hfi_hash_bytes(const hash_secret *secret, const void *bytes, size_t size)
+{
+    sip s = sip_start(secret);
+    const unsigned char *at = bytes;
+    size_t left = size;
+    for (; left >= 8; left -= 8, at += 8) {
+        uint64_t word;
+        memcpy(&word, at, 8);
+        sip_absorb(&s, word);
+    }
+    uint64_t tail = 0;
+    for (size_t i = 0; i < left; i++)
+        tail |= (uint64_t)at[i] << 8 * i;
+    return sip_finish(&s, tail, size);
+}
+
+uint64_t hfi_hash_pair(const hash_secret *secret, uint64_t a, uint64_t b)
+{
+    sip s = sip_start(secret);
+    sip_absorb(&s, a);
+    sip_absorb(&s, b);
+    return sip_finish(&s, 0, 16);
+}

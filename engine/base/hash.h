@@ -1,0 +1,34 @@
+/* Hashing and randomness. */
+#ifndef HOLDFAST_BASE_HASH_H
+#define HOLDFAST_BASE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Keeps whoever chooses the inputs from choosing their buckets. */
+typedef struct hash_secret {
+    uint64_t k0, k1;
+} hash_secret;
+
+/* From the kernel; a scheduled build repeats the same value, so that its runs replay. */
+hash_secret hfi_hash_secret(void);
+
+/* SipHash-1-3, of bytes or of two words. */
+uint64_t hfi_hash_bytes(const hash_secret *secret, const void *bytes, size_t size);
+uint64_t hfi_hash_pair(const hash_secret *secret, uint64_t a, uint64_t b);
+
+/* A fixed permutation that spreads every bit. Stored digests depend on it: it never changes. */
+static inline uint64_t hash_mix(uint64_t x)
+{
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}
+
+/* Adds a word to a stored digest. */
+static inline uint64_t digest_add(uint64_t digest, uint64_t word)
+{
+    return hash_mix(digest + UINT64_C(0x9e3779b97f4a7c15)) ^ hash_mix(word);
+}
+
+#endif

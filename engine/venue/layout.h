@@ -1,0 +1,61 @@
+/* A sealed venue, arranged for selling. Immutable, and shared by all the venue's sales. */
+#ifndef HOLDFAST_VENUE_LAYOUT_H
+#define HOLDFAST_VENUE_LAYOUT_H
+
+#include <holdfast/venue.h>
+
+/* The positions first..end-1 of some array. */
+typedef struct span {
+    uint32_t first, end;
+} span;
+
+/* Adjacent seats, from one aisle or row's end to the next. */
+typedef struct segment {
+    span seats;
+    span row_seats;
+    uint32_t best_rank; /* the lowest of its seats */
+} segment;
+
+/* Each kind of best-available request searches the segments in an order of its own. Within one
+ * area, one category or the whole venue, that is by best_rank and then by first seat. Segments that
+ * `on_request` keeps from such requests come last, outside every span. */
+typedef enum seating_order {
+    BY_AREA,
+    BY_CATEGORY,
+    BY_VENUE,
+    SEATING_ORDERS,
+} seating_order;
+
+typedef struct layout_area {
+    uint32_t units; /* a pool's size, or its seats */
+    uint32_t category;
+    bool pooled;
+    span segments; /* in order BY_AREA */
+} layout_area;
+
+typedef struct layout_category {
+    span segments; /* in order BY_CATEGORY */
+    span areas;    /* all of them, in category_areas */
+    span pools;    /* those that HF_LINE_POOL_IN_CATEGORY may choose, in category_pools */
+} layout_category;
+
+typedef struct layout {
+    uint64_t fingerprint;
+    uint32_t seat_count, area_count, category_count, segment_count;
+    const uint32_t *seat_area;
+    const uint32_t *seat_segment;
+    const uint32_t *seat_rank; /* NULL if each segment's seats share one rank */
+    const segment *segments;   /* by first seat */
+    const layout_area *areas;
+    const layout_category *categories;
+    const uint32_t *category_areas, *category_pools; /* ascending within a category */
+    span any_area;                                   /* in order BY_VENUE */
+    const uint32_t *segment_at[SEATING_ORDERS];      /* position -> segment */
+    const uint32_t *position_of[SEATING_ORDERS];     /* segment -> position */
+} layout;
+
+/* Seals the venue and takes a reference, which hf_venue_destroy drops. Any threads may overlap.
+ * NULL if memory ran out, and then the venue is as it was. */
+const layout *hfi_venue_retain(const hf_venue *venue);
+
+#endif

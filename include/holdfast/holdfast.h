@@ -1,0 +1,12 @@
+/* Holdfast's core library. The seat-map readers are a library apart: <holdfast/formats.h>. */
+#ifndef HOLDFAST_HOLDFAST_H
+#define HOLDFAST_HOLDFAST_H
+
+#include <holdfast/allocator.h>
+#include <holdfast/clock.h>
+#include <holdfast/sale.h>
+#include <holdfast/seat.h>
+#include <holdfast/status.h>
+#include <holdfast/venue.h>
+
+#endif

@@ -1,0 +1,300 @@
+/* A sale: one event's inventory, held and sold all or nothing over seats, pools and quotas.
+ *
+ * - Any threads may overlap any calls, except restore, audit and destroy, which need the sale to
+ *   themselves. No call may be made from a signal handler.
+ * - After creation no call allocates, locks or waits. A thread that stops inside one stops nobody.
+ * - A lapsed hold is free to every call, with no sweeper running.
+ * - A refusal changes nothing, apart from retiring holds that had lapsed. It leaves `out`
+ *   untouched, except `line_count` on HF_NO_ROOM.
+ * - With no other call in flight every answer is exact. Otherwise a refusal may also be due to
+ *   units that an overlapping call is taking or giving back.
+ * - What a thread wrote before giving a seat or unit back is visible to whoever is granted it next.
+ *   A refusal orders nothing.
+ * - Zero a struct and name the fields you set. Inputs are copied. `error`, `why` and `ms_left` may
+ *   be NULL. Every call answers HF_INVALID for any other NULL or for a number out of range.
+ */
+#ifndef HOLDFAST_SALE_H
+#define HOLDFAST_SALE_H
+
+#include <holdfast/allocator.h>
+#include <holdfast/clock.h>
+#include <holdfast/seat.h>
+#include <holdfast/status.h>
+#include <holdfast/venue.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct hf_sale hf_sale;
+typedef uint64_t hf_hold_id; /* never 0, below 2^63; not a secret, so tie it to its buyer */
+
+#define HF_NO_LIMIT UINT32_MAX
+#define HF_ANY_AREA UINT32_MAX
+#define HF_ANY_REVISION UINT32_MAX /* revision 0 is invalid */
+
+#define HF_SALE_MAX_HOLDS 16777216u /* the most for max_holds and for max_expired */
+#define HF_SALE_MAX_LINES 4096u
+#define HF_SALE_MAX_QUOTAS 4096u
+#define HF_SALE_MAX_TARIFFS 8192u
+
+/* Seats that a stopped thread was taking can be had by name this long after its call began, and as
+ * best available after at most twice as long. */
+#define HF_STALL_MS 1000u
+
+/* ---- creation ---- */
+
+/* The quotas, each at most once, that a unit on this tariff draws on. */
+typedef struct hf_tariff {
+    const uint32_t *quotas;
+    uint32_t quota_count;
+} hf_tariff;
+
+typedef struct hf_sale_options {
+    const hf_venue *venue;
+    uint32_t capacity;            /* over all areas; 0: none */
+    const uint32_t *quota_limits; /* here and in set_limit, 0 is closed */
+    uint32_t quota_count;
+    const hf_tariff *tariffs; /* with none, tariff 0 exists and draws on no quota */
+    uint32_t tariff_count;
+    uint32_t buyer_limit;     /* units held plus sold per buyer; 0: none */
+    uint32_t max_lifetime_ms; /* no deadline passes a hold's start plus this; 0: none */
+    uint32_t max_holds;       /* held plus sold; 0: the venue's units plus 4,096, up to 4,194,304 */
+    uint32_t max_lines;       /* in one hold, where each seat is a line; 0: 256 */
+    uint32_t max_attempts;    /* before HF_BUSY; 0: 64 */
+    uint32_t max_expired;     /* notices kept for hf_sale_take_expired; 0: none */
+    hf_clock clock;
+    hf_allocator allocator;
+} hf_sale_options;
+
+/* Seals the venue and keeps it alive. HF_INVALID or HF_NO_MEMORY, with the cause in `error`. */
+hf_status hf_sale_create(const hf_sale_options *options, hf_sale **sale, hf_error *error);
+
+/* NULL is ignored. */
+void hf_sale_destroy(hf_sale *sale);
+
+/* The sale's venue, valid for as long as the sale. */
+const hf_venue *hf_sale_venue(const hf_sale *sale);
+
+/* ---- requests ---- */
+
+typedef enum hf_line_kind {
+    HF_LINE_SEAT = 1,         /* id: a seat; units: 1 */
+    HF_LINE_POOL,             /* id: a pooled area */
+    HF_LINE_BEST,             /* id: a seated area or HF_ANY_AREA; reads back as seats */
+    HF_LINE_BEST_IN_CATEGORY, /* id: a category; reads back as seats */
+    HF_LINE_POOL_IN_CATEGORY, /* id: a category; reads back as its first pool with room for all */
+} hf_line_kind;
+
+/* hf_line.flags, on lines where the sale chooses. Lines joined by HF_BESIDE_PREVIOUS have the same
+ * kind and id and form one party, which may split if any of them says so. */
+enum {
+    HF_BESIDE_PREVIOUS =
+        1,            /* one run, or one pool, with the line before: a family on two tariffs */
+    HF_MAY_SPLIT = 2, /* with no single run of seats, the fewest runs */
+};
+
+/* hf_request.flags, hf_change.flags */
+enum {
+    HF_IGNORE_BUYER_LIMIT = 1, /* never HF_OVER_LIMIT; the units still count for later requests */
+};
+
+typedef struct hf_line {
+    hf_line_kind kind;
+    uint32_t id;
+    uint32_t units;
+    uint32_t tariff;
+    uint32_t flags;
+} hf_line;
+
+typedef struct hf_request {
+    uint64_t buyer;  /* may be 0 only with no key and no buyer limit */
+    uint64_t key;    /* a repeat of (buyer, key) gets the same hold; 0: none */
+    uint32_t ttl_ms; /* buy ignores it */
+    const hf_line *lines;
+    uint32_t line_count;
+    uint32_t flags;
+    hf_line *granted; /* receives the hold's lines, in the order asked; may be NULL */
+    uint32_t room;    /* lines that `granted` can take */
+} hf_request;
+
+typedef struct hf_change {
+    hf_hold_id id;
+    uint32_t revision;
+    const hf_line *lines; /* all that the hold is to have */
+    uint32_t line_count;
+    uint32_t flags;
+    hf_line *granted;
+    uint32_t room;
+} hf_change;
+
+typedef enum hf_scope {
+    HF_SCOPE_NONE,
+    HF_SCOPE_SALE, /* its id is 0 */
+    HF_SCOPE_AREA,
+    HF_SCOPE_QUOTA,
+    HF_SCOPE_CATEGORY,
+} hf_scope;
+
+/* What stood in the way: the line, the scope if one did, and what it (or the buyer) has left.
+ * Set on HF_TAKEN, HF_SOLD_OUT, HF_NO_RUN and HF_OVER_LIMIT. Of several causes it names one. */
+typedef struct hf_refusal {
+    uint32_t line;
+    hf_scope scope;
+    uint32_t scope_id;
+    uint32_t free;
+} hf_refusal;
+
+typedef enum hf_hold_state {
+    HF_HOLD_HELD = 1,
+    HF_HOLD_SOLD,
+    HF_HOLD_EXPIRED,
+} hf_hold_state;
+
+typedef struct hf_hold {
+    hf_hold_id id;
+    hf_hold_state state;
+    uint32_t revision; /* starts at 1; amend, exchange and confirm_part add one */
+    uint64_t buyer;
+    uint64_t key;
+    uint64_t request_digest;    /* opaque and stable over releases: store it for restore */
+    uint64_t venue_fingerprint; /* likewise */
+    uint64_t age_ms;            /* since the grant, also once sold or amended */
+    uint32_t ms_left;           /* 0 unless held */
+    uint32_t line_count;
+    bool repeat; /* this call found the work already done */
+} hf_hold;
+
+/* Takes all the lines or none. `hold` keeps them for ttl_ms; `buy` sells them at once.
+ * While the hold of a (buyer, key) is held or sold, the same verb and lines get it again as it now
+ * stands, with `repeat` set; other ones get HF_KEY_CONFLICT. A repeat that overlaps the first call
+ * gets the hold or HF_BUSY.
+ * Refusals: HF_TAKEN, HF_SOLD_OUT, HF_NO_RUN, HF_OVER_LIMIT, HF_FULL, HF_BUSY, HF_NO_ROOM,
+ * HF_CLOCK_RANGE. HF_INVALID: no lines, a seat twice, 0 units, a TTL of 0, an unknown flag, or more
+ * than max_lines once best-available lines are counted as seats. */
+hf_status hf_sale_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
+hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
+
+/* ---- one hold ----
+ *
+ *                 held            sold                  lapsed, given back or unknown
+ *   renew         OK              HF_ALREADY_SOLD       HF_GONE
+ *   confirm       OK: sold        OK, `repeat` set      HF_GONE
+ *   release       OK: free        HF_ALREADY_SOLD       HF_GONE
+ *   cancel        HF_NOT_SOLD     OK: free              HF_GONE
+ *   amend         OK              HF_ALREADY_SOLD       HF_GONE
+ *   confirm_part  OK: sold        HF_ALREADY_SOLD       HF_GONE
+ *   exchange      HF_NOT_SOLD     OK                    HF_GONE
+ *
+ * Where the table says OK, a stale revision gets HF_CHANGED; only a repeated confirm ignores it.
+ * HF_GONE is final. Renew, confirm, release and cancel never answer HF_BUSY. */
+
+/* Moves the deadline to now + ttl_ms if that is later, up to max_lifetime_ms. HF_CLOCK_RANGE. */
+hf_status hf_sale_renew(hf_sale *sale, hf_hold_id id, uint32_t ttl_ms, uint32_t *ms_left);
+
+/* `out` may be NULL. HF_INVALID for an empty hold. */
+hf_status hf_sale_confirm(hf_sale *sale, hf_hold_id id, uint32_t revision, hf_hold *out);
+hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision);
+hf_status hf_sale_cancel(hf_sale *sale, hf_hold_id id, uint32_t revision);
+
+/* Make the lines exactly those given, all or nothing, keeping the id and the deadline. Only a
+ * counter's net increase needs room, kept seats are never free in between, and a best-available
+ * line may choose the hold's own seats. Only `amend` may leave no lines. `confirm_part` is amend
+ * and confirm in one step: it sells the lines given and frees the rest.
+ * Refusals are those of hold; HF_BUSY also while another change of this hold is in flight. */
+hf_status hf_sale_amend(hf_sale *sale, const hf_change *change, hf_hold *out, hf_refusal *why);
+hf_status hf_sale_exchange(hf_sale *sale, const hf_change *change, hf_hold *out, hf_refusal *why);
+hf_status hf_sale_confirm_part(hf_sale *sale, const hf_change *change, hf_hold *out,
+                               hf_refusal *why);
+
+/* One consistent reading of a hold. HF_GONE; HF_NO_ROOM.
+ * Here and in take_expired, NULL `lines` skips the copy and is never HF_NO_ROOM. */
+hf_status hf_sale_inspect(hf_sale *sale, hf_hold_id id, hf_hold *out, hf_line *lines,
+                          uint32_t room);
+
+/* ---- what is left ---- */
+
+/* free = max(0, limit - held - sold). The split between held and sold may lag calls in flight.
+ * A seated area's limit is its unblocked seats. A category's is the sum of its areas', and so is
+ * that of a sale with no capacity. A scope's count leaves out what other scopes would refuse. */
+typedef struct hf_count {
+    uint32_t limit;
+    uint32_t free;
+    uint32_t held;
+    uint32_t sold;
+} hf_count;
+
+/* Retires every lapsed hold, then reads counters, never seats. */
+hf_status hf_sale_count(hf_sale *sale, hf_scope scope, uint32_t id, hf_count *out);
+
+/* For pages that poll: writes nothing, so holds that lapsed unnoticed still count as held. */
+hf_status hf_sale_estimate(const hf_sale *sale, hf_scope scope, uint32_t id, hf_count *out);
+
+/* An hf_seat_state for each of `count` seats. Advisory: it writes nothing, shows lapsed holds as
+ * free, and is not one snapshot. */
+hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t count, uint8_t *states);
+
+/* ---- operating ---- */
+
+/* Sets the limit of a pool, a quota or the sale (also one created with no capacity). Below what is
+ * taken, holds stand and new ones are refused. HF_INVALID for a seated area or a category. */
+hf_status hf_sale_set_limit(hf_sale *sale, hf_scope scope, uint32_t id, uint32_t limit);
+
+/* Blocking a held or sold seat is HF_TAKEN. Blocking a blocked seat, or unblocking any other, is
+ * HF_OK and changes nothing. */
+hf_status hf_sale_block(hf_sale *sale, uint32_t seat);
+hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat);
+
+/* Retires up to `most` lapsed holds and returns how many this call expired. Never required. */
+size_t hf_sale_sweep(hf_sale *sale, size_t most);
+
+/* Hands out the notice of one lapsed hold, once, retiring due holds itself as needed.
+ * HF_NOT_FOUND: none. HF_NO_ROOM consumes nothing. Past max_expired, notices are dropped. */
+hf_status hf_sale_take_expired(hf_sale *sale, hf_hold *out, hf_line *lines, uint32_t room);
+
+/* Totals since creation. Each thread counts on its own cache line. */
+typedef struct hf_sale_stats {
+    uint64_t grants;  /* holds, buys and changes that succeeded, apart from repeats */
+    uint64_t repeats; /* holds and buys answered from their key */
+    uint64_t retries; /* attempts lost to a race: attempts per success is 1 + retries / grants */
+    uint64_t refused_taken, refused_sold_out, refused_no_run, refused_over_limit;
+    uint64_t refused_key_conflict, refused_busy, refused_full;
+    uint64_t expiries;
+    uint64_t dropped_notices;
+    uint32_t records_in_use;
+    uint32_t max_holds;
+    /* For a host's timer: until the next hold lapses; 0 if one has; UINT32_MAX if none is held. */
+    uint32_t next_deadline_ms;
+    size_t bytes_reserved; /* taken from the allocator, apart from the venue */
+} hf_sale_stats;
+
+/* Retires nothing. */
+hf_status hf_sale_get_stats(hf_sale *sale, hf_sale_stats *out);
+
+/* ---- saving and restoring ---- */
+
+/* Walks the held and sold holds. Start with *cursor == 0; HF_NOT_FOUND ends the walk. A hold that
+ * lives through the whole walk is met exactly once. */
+hf_status hf_sale_next_hold(hf_sale *sale, uint64_t *cursor, hf_hold_id *id);
+
+/* Inserts or replaces a held or sold hold under its id, in a sale of the same venue and no smaller
+ * max_holds. It ignores limits, ends merely held holds that are in its way (on a seat, the key or
+ * the id's record) and touches no others. Later ids never repeat restored ones. The host subtracts
+ * downtime from ms_left (at 0 the hold lapses at once) and restores blocks and limits itself.
+ * HF_CHANGED: older than the hold in place (a lower revision, or held over sold).
+ * HF_TAKEN: a sold hold or a blocked seat is in the way. HF_INVALID. `error` says which. */
+hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
+                          hf_error *error);
+
+/* Recounts everything from the holds and compares that with every seat, counter and index. It
+ * changes nothing. HF_CORRUPT, with the first mismatch in `error`; HF_NO_MEMORY. */
+hf_status hf_sale_audit(hf_sale *sale, hf_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
