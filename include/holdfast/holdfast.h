@@ -3,7 +3,9 @@
 #define HOLDFAST_HOLDFAST_H
 
 #include <holdfast/allocator.h>
+#include <holdfast/catalog.h>
 #include <holdfast/clock.h>
+#include <holdfast/room.h>
 #include <holdfast/sale.h>
 #include <holdfast/seat.h>
 #include <holdfast/status.h>
