@@ -1,0 +1,3 @@
+add_library(holdfast_sender STATIC sender.c)
+target_include_directories(holdfast_sender PUBLIC .)
+holdfast_strict(holdfast_sender)
