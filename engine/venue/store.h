@@ -1,0 +1,110 @@
+/* What a venue keeps, for the files of this folder. */
+#ifndef HOLDFAST_VENUE_STORE_H
+#define HOLDFAST_VENUE_STORE_H
+
+#include "base/hash.h"
+#include "venue/layout.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct venue_area {
+    hf_area shown; /* a seated area's units are its seats */
+    uint32_t category;
+} venue_area;
+
+typedef struct venue_row {
+    const char *name;
+    uint32_t area;
+    span seats;
+} venue_row;
+
+/* `bytes` is the room that was allocated; the venue's counts say how much is in use. */
+typedef struct block {
+    void *memory;
+    size_t bytes;
+} block;
+
+/* Names are packed into chunks that never move. */
+typedef struct text_chunk {
+    struct text_chunk *previous;
+    size_t bytes, used; /* both include this header */
+} text_chunk;
+
+struct hf_venue {
+    hf_allocator allocator;
+    size_t bytes; /* without the layout */
+    uint32_t area_count, row_count, seat_count, category_count, name_count;
+    block areas;      /* venue_area */
+    block rows;       /* venue_row */
+    block places;     /* hf_place, by seat */
+    block seat_rows;  /* uint32_t, by seat */
+    block categories; /* const char * */
+    block names;      /* the hash table of names.c */
+    text_chunk *text;
+    hash_secret secret;
+    uint64_t area_digest, seat_digest;
+
+    /* These change under a const venue. They belong to no protocol of a running sale, so they
+     * bypass the scheduling hooks of base/atomics.h. */
+    _Atomic size_t references;
+    pthread_mutex_t sealing;
+    _Atomic(struct sealed_layout *) sealed;
+};
+
+/* One allocation: the arrays follow. */
+typedef struct sealed_layout {
+    layout layout;
+    size_t bytes;
+} sealed_layout;
+
+static inline venue_area *area_at(const hf_venue *venue, uint32_t area)
+{
+    return (venue_area *)venue->areas.memory + area;
+}
+
+static inline venue_row *row_at(const hf_venue *venue, uint32_t row)
+{
+    return (venue_row *)venue->rows.memory + row;
+}
+
+static inline hf_place *place_at(const hf_venue *venue, uint32_t seat)
+{
+    return (hf_place *)venue->places.memory + seat;
+}
+
+static inline uint32_t *seat_row_at(const hf_venue *venue, uint32_t seat)
+{
+    return (uint32_t *)venue->seat_rows.memory + seat;
+}
+
+static inline const char **category_at(const hf_venue *venue, uint32_t category)
+{
+    return (const char **)venue->categories.memory + category;
+}
+
+static inline const char *name_or_empty(const char *name)
+{
+    return name ? name : "";
+}
+
+static inline uint64_t venue_fingerprint(const hf_venue *venue)
+{
+    return digest_add(digest_add(0, venue->area_digest), venue->seat_digest);
+}
+
+/* An addition reserves all that it needs before it changes anything, so that a failure adds
+ * nothing. Each of these is false if memory ran out. */
+bool hfi_venue_reserve(hf_venue *venue, block *array, size_t count, size_t item_size);
+bool hfi_venue_reserve_text(hf_venue *venue, size_t bytes);
+bool hfi_venue_reserve_names(hf_venue *venue, uint32_t things);
+
+/* Copies a name into reserved room. */
+const char *hfi_venue_keep_text(hf_venue *venue, const char *text);
+
+/* Makes what was just stored findable by name, in reserved room. */
+void hfi_venue_index_category(hf_venue *venue, uint32_t category);
+void hfi_venue_index_area(hf_venue *venue, uint32_t area);
+void hfi_venue_index_row(hf_venue *venue, uint32_t row);
+
+#endif
