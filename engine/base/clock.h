@@ -40,4 +40,11 @@ ALWAYS_INLINE uint64_t timeline_now_ms(const timeline *time)
     return now_ms > time->epoch_ms ? now_ms - time->epoch_ms : 0;
 }
 
+/* The same, without the other cases, for a timeline that has a tick. */
+ALWAYS_INLINE uint64_t timeline_tick_ms(const timeline *time)
+{
+    const uint64_t now_ms = LOAD(time->tick, RELAXED);
+    return now_ms > time->epoch_ms ? now_ms - time->epoch_ms : 0;
+}
+
 #endif

@@ -9,6 +9,7 @@
 #include <holdfast/sale.h>
 #include <holdfast/seat.h>
 #include <holdfast/status.h>
+#include <holdfast/table.h>
 #include <holdfast/venue.h>
 
 #endif

@@ -1,0 +1,238 @@
+/* Tables in a file that several processes map: a header, then the words.
+ *
+ * The header never changes once its magic is in place, and words hold no pointers and no lock, so
+ * there is nothing for a dying process to leave half done. */
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/status.h"
+#include "table/handle.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAGIC UINT64_C(0x454c424154204648)          /* "HF TABLE", little-endian */
+#define MAGIC_BUILDING UINT64_C(0x2e2e424154204648) /* "HF TAB.." */
+#define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
+
+enum {
+    FORMAT_VERSION = 1,
+    BOOT_ID_SIZE = 36,
+    HEADER_SIZE = 128,
+};
+
+typedef enum clock_kind {
+    CLOCK_KIND_SYSTEM = 1,
+    CLOCK_KIND_HOST,
+} clock_kind;
+
+/* In the machine's byte order. Every version keeps the first two fields. */
+typedef struct header {
+    _Atomic uint64_t magic;
+    uint32_t version;
+    uint32_t seats;
+    uint64_t epoch_ms;
+    uint64_t digest;
+    uint32_t clock;
+    char boot_id[BOOT_ID_SIZE];
+} header;
+
+_Static_assert(sizeof(header) == 72, "the stored layout");
+
+static uint64_t header_digest(const header *head)
+{
+    return digest_add(digest_add(digest_add(head->version, head->seats), head->epoch_ms),
+                      head->clock);
+}
+
+static uint64_t file_size_for(uint32_t seats)
+{
+    return HEADER_SIZE + (uint64_t)seats * sizeof(uint64_t);
+}
+
+static clock_kind kind_of(hf_clock clock)
+{
+    const bool system = !clock.now_ms || clock.now_ms == hf_clock_precise().now_ms;
+    return system ? CLOCK_KIND_SYSTEM : CLOCK_KIND_HOST;
+}
+
+static hf_status fail_with(int code, const char *what, hf_error *error)
+{
+    const bool exhausted = code == ENOMEM || code == ENOSPC || code == EFBIG || code == EDQUOT;
+    return hfi_fail(error, exhausted ? HF_NO_MEMORY : HF_INVALID, "cannot %s: %s", what,
+                    strerror(code));
+}
+
+static hf_status read_boot_id(char id[BOOT_ID_SIZE], hf_error *error)
+{
+    const int fd = open(BOOT_ID_PATH, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_with(errno, "open " BOOT_ID_PATH, error);
+    const ssize_t size = read(fd, id, BOOT_ID_SIZE);
+    (void)close(fd);
+    return size == BOOT_ID_SIZE ? HF_OK : fail_with(EIO, "read " BOOT_ID_PATH, error);
+}
+
+static hf_status measure(int fd, uint64_t *size, hf_error *error)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0)
+        return fail_with(errno, "use the descriptor", error);
+    if (!S_ISREG(file.st_mode))
+        return hfi_fail(error, HF_INVALID, "the descriptor is not a file or shared memory");
+    *size = (uint64_t)file.st_size;
+    return HF_OK;
+}
+
+static hf_status map_table(int fd, uint32_t seats, timeline time, hf_table **table, hf_error *error)
+{
+    const size_t size = (size_t)file_size_for(seats);
+    if (size != file_size_for(seats))
+        return fail_with(ENOMEM, "map the table", error);
+    char *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (mapping == MAP_FAILED)
+        return fail_with(errno, "map the table for reading and writing", error);
+    hfi_prefer_huge_pages(mapping, size);
+    const hf_table view = {
+        .words = (_Atomic uint64_t *)(void *)(mapping + HEADER_SIZE),
+        .seats = seats,
+        .time = time,
+        .mapping = mapping,
+        .mapping_size = size,
+    };
+    const hf_status status = hfi_table_new_handle(&view, table, error);
+    if (status != HF_OK)
+        (void)munmap(mapping, size);
+    return status;
+}
+
+/* Reserves every page now: a hole that could not be filled later would be a SIGBUS in a claim. */
+static hf_status reserve(int fd, size_t size, hf_error *error)
+{
+    int code;
+    do
+        code = posix_fallocate(fd, 0, (off_t)size);
+    while (code == EINTR);
+    return code ? fail_with(code, "reserve space for the table", error) : HF_OK;
+}
+
+static hf_status write_header(const hf_table *table, const char boot_id[BOOT_ID_SIZE],
+                              hf_error *error)
+{
+    header *head = table->mapping;
+    uint64_t blank = 0;
+    if (!CAS(&head->magic, &blank, MAGIC_BUILDING, RELAXED, RELAXED))
+        return hfi_fail(error, HF_TAKEN, "another caller has created a table in the file");
+    head->version = FORMAT_VERSION;
+    head->seats = table->seats;
+    head->epoch_ms = table->time.epoch_ms;
+    head->clock = kind_of(table->time.clock);
+    head->digest = header_digest(head);
+    memcpy(head->boot_id, boot_id, BOOT_ID_SIZE);
+    /* Releases the fields to check_format(). */
+    STORE(&head->magic, MAGIC, RELEASE);
+    return HF_OK;
+}
+
+hf_status hf_table_create_shared(const hf_table_options *options, int fd, hf_table **table,
+                                 hf_error *error)
+{
+    char boot_id[BOOT_ID_SIZE];
+    uint64_t size = 0;
+    hf_status status = hfi_table_check_options(options, table, error);
+    if (status == HF_OK)
+        status = measure(fd, &size, error);
+    if (status == HF_OK && size)
+        status = hfi_fail(error, HF_TAKEN, "the file is not empty: it has %" PRIu64 " bytes", size);
+    if (status == HF_OK)
+        status = read_boot_id(boot_id, error);
+    if (status != HF_OK)
+        return status;
+
+    /* Mapped before it grows, so that a descriptor unfit for mapping leaves the file empty. */
+    hf_table *made = NULL;
+    status = map_table(fd, options->seats, hfi_timeline_start(options->clock), &made, error);
+    if (!made)
+        return status;
+    status = reserve(fd, made->mapping_size, error);
+    if (status == HF_OK)
+        status = write_header(made, boot_id, error);
+    if (status == HF_OK)
+        *table = made;
+    else
+        hf_table_destroy(made);
+    return status;
+}
+
+/* Past the end of a short file, the header's page reads as zeros. */
+static hf_status check_format(const header *head, int fd, hf_error *error)
+{
+    /* Acquires what write_header() released. */
+    const uint64_t magic = LOAD(&head->magic, ACQUIRE);
+    if (!magic || magic == MAGIC_BUILDING)
+        return hfi_fail(error, HF_NOT_FOUND, "the file holds no table yet");
+    if (magic != MAGIC)
+        return hfi_fail(error, HF_INVALID, "the file is not a Holdfast table");
+
+    /* Measured after the magic, by when the creator has grown the file. */
+    uint64_t size = 0;
+    const hf_status status = measure(fd, &size, error);
+    if (status != HF_OK)
+        return status;
+    if (size < HEADER_SIZE)
+        return hfi_fail(error, HF_CORRUPT, "the table is truncated within its header");
+    if (head->version != FORMAT_VERSION)
+        return hfi_fail(error, HF_INVALID, "the table has version %" PRIu32 ", not %d",
+                        head->version, FORMAT_VERSION);
+    if (head->digest != header_digest(head) || !head->seats)
+        return hfi_fail(error, HF_CORRUPT, "the table's header is damaged");
+    if (size < file_size_for(head->seats))
+        return hfi_fail(error, HF_CORRUPT,
+                        "the table is truncated: it has %" PRIu64 " of %" PRIu64 " bytes", size,
+                        file_size_for(head->seats));
+    return HF_OK;
+}
+
+static hf_status check_time(const header *head, hf_clock clock, hf_error *error)
+{
+    char boot_id[BOOT_ID_SIZE];
+    const hf_status status = read_boot_id(boot_id, error);
+    if (status != HF_OK)
+        return status;
+    if (memcmp(head->boot_id, boot_id, BOOT_ID_SIZE) != 0)
+        return hfi_fail(error, HF_GONE, "the table is from a previous boot or another machine");
+    if (head->clock != kind_of(clock))
+        return hfi_fail(error, HF_INVALID, "the table was created with %s clock",
+                        head->clock == CLOCK_KIND_SYSTEM ? "the system's" : "a host's own");
+    return HF_OK;
+}
+
+hf_status hf_table_attach(int fd, hf_clock clock, hf_table **table, hf_error *error)
+{
+    if (!table)
+        return hfi_fail(error, HF_INVALID, "table must not be NULL");
+    uint64_t size = 0;
+    hf_status status = measure(fd, &size, error);
+    if (status != HF_OK)
+        return status;
+    if (!size)
+        return hfi_fail(error, HF_NOT_FOUND, "the file is empty: it holds no table yet");
+
+    header *head = mmap(NULL, HEADER_SIZE, PROT_READ, MAP_SHARED, fd, 0);
+    if (head == MAP_FAILED)
+        return fail_with(errno, "map the table's header", error);
+    status = check_format(head, fd, error);
+    if (status == HF_OK)
+        status = check_time(head, clock, error);
+    if (status == HF_OK) {
+        timeline time = hfi_timeline_start(clock);
+        time.epoch_ms = head->epoch_ms;
+        status = map_table(fd, head->seats, time, table, error);
+    }
+    (void)munmap(head, HEADER_SIZE);
+    return status;
+}
