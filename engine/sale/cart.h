@@ -1,0 +1,77 @@
+/* A request's lines, checked and turned into the seats and pools that they stand for. */
+#ifndef HOLDFAST_SALE_CART_H
+#define HOLDFAST_SALE_CART_H
+
+#include "sale/lane.h"
+
+/* Ascending. Seats are taken in this order, so of two carts that cross, one gets through. */
+typedef struct seat_list {
+    uint32_t *seats;
+    uint32_t count;
+} seat_list;
+
+typedef struct cart {
+    const hf_line *asked;
+    uint32_t asked_count;
+    bool chooses; /* some line leaves the choice to the sale */
+    line *lines;  /* in the order asked */
+    uint32_t count;
+    seat_list seats;
+} cart;
+
+static inline bool kind_is_best(hf_line_kind kind)
+{
+    return kind == HF_LINE_BEST || kind == HF_LINE_BEST_IN_CATEGORY;
+}
+
+static inline bool kind_chooses(hf_line_kind kind)
+{
+    return kind >= HF_LINE_BEST;
+}
+
+/* How many of a hold's lines this one becomes. */
+static inline uint32_t line_width(const hf_line *asked)
+{
+    return kind_is_best(asked->kind) ? asked->units : 1;
+}
+
+/* Checks each line and sets all but the arrays, which the caller then points at `count` places. */
+bool hfi_cart_measure(const hf_sale *sale, const hf_line *asked, uint32_t asked_count, cart *out);
+
+/* Fills in the named seats and pools, forgetting any choices. False if a seat is named twice. */
+bool hfi_cart_name(const hf_sale *sale, cart *to);
+
+/* The line asked that stands for a place in `lines`. */
+uint32_t hfi_cart_asked_at(const cart *in, uint32_t position);
+
+/* False if the seat is there already. */
+ALWAYS_INLINE bool seat_list_add(seat_list *list, uint32_t seat)
+{
+    uint32_t at = list->count++;
+    for (; at && list->seats[at - 1] > seat; at--)
+        list->seats[at] = list->seats[at - 1];
+    list->seats[at] = seat;
+    return !at || list->seats[at - 1] != seat;
+}
+
+/* The position of the first seat in the list that is not below `seat`. */
+static inline uint32_t seat_list_from(const seat_list *list, uint32_t seat)
+{
+    uint32_t low = 0, high = list->count;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (list->seats[middle] < seat)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static inline bool seat_list_has(const seat_list *list, uint32_t seat)
+{
+    const uint32_t at = seat_list_from(list, seat);
+    return at < list->count && list->seats[at] == seat;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* An attempt lists its key before it takes a seat or a unit, and removes it after giving them back.
+ * So if a key's bucket has not changed since it was found free, no twin stood in the way. Only the
+ * record is taken before the key is listed, and for that moment the lane announces the key. */
+#include "sale/keys.h"
+
+#include "sale/expiry.h"
+#include "sale/inspect.h"
+
+uint64_t hfi_request_digest(const hf_request *request, record_state verb)
+{
+    uint64_t digest = verb == SOLD ? 2 : 1;
+    for (uint32_t i = 0; i < request->line_count; i++) {
+        const hf_line *l = &request->lines[i];
+        digest = digest_add(digest, (uint64_t)l->id << 32 | l->units);
+        digest = digest_add(digest, (uint64_t)l->tariff << 32 | l->flags << 8 | l->kind);
+    }
+    return digest;
+}
+
+hf_status hfi_key_answer(call *c, const listing *key, const hf_request *request, uint64_t digest,
+                         hf_hold *out)
+{
+    const hf_hold_id id = key->value;
+    if (!id)
+        return HF_GONE;
+    const record_state state = status_state(hfi_settle(c, id));
+    if (state == PENDING)
+        return HF_BUSY;
+    hf_hold hold;
+    if (hfi_inspect(c, id, &hold, NULL, 0) != HF_OK)
+        return HF_GONE;
+    if (hold.request_digest != digest)
+        return HF_KEY_CONFLICT;
+    const hf_status answer = hfi_inspect(c, id, out, request->granted, request->room);
+    if (answer == HF_OK)
+        out->repeat = true;
+    return answer;
+}
+
+bool hfi_key_contested(const hf_sale *sale, const listing *key, hf_status refusal)
+{
+    for (uint32_t i = 0; refusal == HF_FULL && i < LOAD(&sale->lanes_used, SEQ_CST); i++) {
+        const uint64_t announced = LOAD(&lane_at(sale, i)->key_in_flight, SEQ_CST);
+        if (i == SHARED_LANE ? announced != 0 : announced == (key->hash >> 16 | 1))
+            return true;
+    }
+    return !listing_is_current(key);
+}
+
+void hfi_key_remove(const call *c, uint64_t buyer, uint64_t key, hf_hold_id id)
+{
+    listing l = listing_find(c->sale, buyer, key);
+    while (l.value == id && !hfi_listing_write(c, &l, 0))
+        hfi_listing_read(c->sale, &l);
+}

@@ -1,0 +1,205 @@
+/* Putting a stored hold back. The sale is the caller's alone, and every check precedes any change.
+ */
+#include "base/status.h"
+#include "sale/body.h"
+#include "sale/cart.h"
+#include "sale/expiry.h"
+#include "sale/finish.h"
+#include "sale/seats.h"
+
+#include <inttypes.h>
+
+typedef struct restoration {
+    call call;
+    const hf_hold *hold;
+    cart cart;
+    demand demand;
+    hf_error *error;
+} restoration;
+
+static hf_status check_hold(const hf_sale *sale, const hf_hold *hold, hf_error *error)
+{
+    if (hold->venue_fingerprint != sale->layout->fingerprint)
+        return hfi_fail(error, HF_INVALID,
+                        "the hold was made on another seat map (venue fingerprint %016" PRIx64
+                        ", here %016" PRIx64 ")",
+                        hold->venue_fingerprint, sale->layout->fingerprint);
+    if (word_kind(hold->id) != PLAIN)
+        return hfi_fail(error, HF_INVALID, "%" PRIu64 " is not a hold's id", hold->id);
+    if (!id_is_possible(sale, hold->id))
+        return hfi_fail(error, HF_INVALID, "the hold needs a max_holds of %u or more, not %u",
+                        word_index(hold->id) + 1, sale->max_holds);
+    if (hold->state != HF_HOLD_HELD && hold->state != HF_HOLD_SOLD)
+        return hfi_fail(error, HF_INVALID, "the hold is neither held nor sold");
+    if (hold->state == HF_HOLD_SOLD && !hold->line_count)
+        return hfi_fail(error, HF_INVALID, "a sold hold needs at least one line");
+    if (!hold->revision || hold->revision == HF_ANY_REVISION)
+        return hfi_fail(error, HF_INVALID, "%u is not a revision", hold->revision);
+    if (!hold->buyer && (hold->key || sale->buyer_limit))
+        return hfi_fail(error, HF_INVALID, "buyer 0 cannot have a key or a buyer limit");
+    if (hold->age_ms > INT64_MAX / 2)
+        return hfi_fail(error, HF_INVALID, "the hold's age is out of range");
+    return HF_OK;
+}
+
+/* The hold in the way of the i-th thing that this one needs (its seats, its key, its record), or 0
+ * or SEAT_BLOCKED. */
+static uint64_t rival_at(const restoration *job, uint32_t i)
+{
+    const hf_sale *sale = job->call.sale;
+    const hf_hold *hold = job->hold;
+    const seat_list *seats = &job->cart.seats;
+    if (i < seats->count)
+        return LOAD(&sale->seats[seats->seats[i]], RELAXED);
+    if (i == seats->count)
+        return hold->key ? listing_find(sale, hold->buyer, hold->key).value : 0;
+    const record *r = record_of(sale, hold->id);
+    const status seen = status_load(r);
+    return status_is_live(seen) ? record_id(r, seen, word_index(hold->id)) : 0;
+}
+
+static hf_status check_rivals(const restoration *job)
+{
+    const hf_hold *hold = job->hold;
+    const seat_list *seats = &job->cart.seats;
+    for (uint32_t i = seats->count + 2; i-- > 0;) {
+        const uint64_t rival = rival_at(job, i);
+        if (rival == SEAT_BLOCKED)
+            return hfi_fail(job->error, HF_TAKEN, "seat %u is blocked", seats->seats[i]);
+        if (!rival)
+            continue;
+        const record *r = record_of(job->call.sale, rival);
+        const status seen = status_load(r);
+        const bool sold = status_state(seen) == SOLD;
+        if (rival == hold->id) {
+            if (hold->revision < LOAD(&r->body.revision[status_set(seen)], RELAXED) ||
+                (sold && hold->state == HF_HOLD_HELD))
+                return hfi_fail(job->error, HF_CHANGED, "a later state of the hold is in place");
+        } else if (sold && i < seats->count) {
+            return hfi_fail(job->error, HF_TAKEN, "seat %u is sold to hold %" PRIu64,
+                            seats->seats[i], rival);
+        } else if (sold) {
+            return hfi_fail(job->error, HF_TAKEN, "sold hold %" PRIu64 " has the same %s", rival,
+                            i == seats->count ? "buyer and key" : "record");
+        }
+    }
+    return HF_OK;
+}
+
+/* Limits are ignored, but a gate still counts in 32 bits. */
+static bool fits_the_gates(const restoration *job)
+{
+    const hf_sale *sale = job->call.sale;
+    const record *r = record_of(sale, job->hold->id);
+    const status seen = status_load(r);
+    const uint32_t count = status_is_live(seen) ? body_line_count(&r->body, status_set(seen)) : 0;
+    line replaced[count + 1];
+    need needs[most_needs(sale, count + job->cart.count) + 1];
+    demand net;
+    body_read_lines(sale, &r->body, status_set(seen), replaced, count);
+    demand_start(&net, sale, needs, 0, 0);
+    demand_add(&net, sale, replaced, count, -1);
+    demand_add(&net, sale, job->cart.lines, job->cart.count, 1);
+    if (capacity_mode_load(sale) == CAPACITY)
+        needs[net.count++] = (need){SALE_SCOPE, net.units};
+    for (uint32_t i = 0; i < net.count; i++)
+        if (gate_taken(LOAD(&sale->gates[needs[i].scope].word, RELAXED)) + needs[i].units >
+            UINT32_MAX)
+            return false;
+    return true;
+}
+
+static void end_rivals(restoration *job)
+{
+    for (uint32_t i = 0; i < job->cart.seats.count + 2; i++) {
+        const uint64_t rival = rival_at(job, i);
+        if (!rival)
+            continue;
+        /* Another's hold that has lapsed still leaves its notice. */
+        const status seen = rival == job->hold->id ? status_load(record_of(job->call.sale, rival))
+                                                   : hfi_settle(&job->call, rival);
+        if (status_is_live(seen))
+            (void)hfi_end(&job->call, rival, seen, GIVEN_BACK);
+    }
+}
+
+/* The record keeps its own random serial, since the ids just after the restored one may have been
+ * handed out by the process that made it. If that would soon reach the restored id, it jumps past.
+ */
+static uint64_t serial_after(const hf_sale *sale, hf_hold_id id)
+{
+    const uint64_t serial = record_serial(sale, status_load(record_of(sale, id)), word_index(id));
+    if (((word_serial(id) - serial) & SERIAL_MASK) > SERIAL_MASK / 4)
+        return serial + 1;
+    return word_serial(id) + 1 + (hash_mix(sale->serial_seed ^ id) & SERIAL_MASK / 4);
+}
+
+static void install(restoration *job, uint32_t chain, uint64_t due_ms)
+{
+    call *c = &job->call;
+    hf_sale *sale = c->sale;
+    const hf_hold *hold = job->hold;
+    const cart *lines = &job->cart;
+    const bool sold = hold->state == HF_HOLD_SOLD;
+    record *r = record_of(sale, hold->id);
+    const status restored = status_new(serial_after(sale, hold->id), sold ? SOLD : HELD);
+    body_write_head(&r->body, hold, (int64_t)call_now_ms(c) - (int64_t)hold->age_ms);
+    body_write_set(&r->body, 0, hold->revision, lines->lines, lines->count, chain);
+    STORE(&r->trees, trees_of_demand(&job->demand), RELAXED);
+    STORE(&r->deadline, deadline_new(hold->id, due_ms).bits, RELAXED);
+    STORE(&r->status, restored.bits | STATUS_CHANGED, SEQ_CST);
+
+    for (uint32_t i = 0; i < lines->seats.count; i++)
+        (void)seat_take(c, lines->seats.seats[i], hold->id);
+    hfi_demand_force(c, &job->demand);
+    tally_seats(c, lines->lines, lines->count, 1);
+    if (sold)
+        hfi_tally_sold(c, lines->lines, lines->count, 1);
+    else
+        deadline_enter(sale, hold->id, trees_of_demand(&job->demand), due_ms);
+    if (hold->key) {
+        const listing key = listing_find(sale, hold->buyer, hold->key);
+        (void)hfi_listing_write(c, &key, hold->id);
+    }
+    if (word_index(hold->id) >= sale->restored_end)
+        sale->restored_end = word_index(hold->id) + 1;
+    call_count(c, STAT_RESTORED);
+}
+
+hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines, hf_error *error)
+{
+    if (!sale || !hold)
+        return hfi_fail(error, HF_INVALID, "the sale or the hold is NULL");
+    hf_status answer = check_hold(sale, hold, error);
+    if (answer != HF_OK)
+        return answer;
+    restoration job = {.call = call_begin(sale), .hold = hold, .error = error};
+    cart *stored = &job.cart;
+    if (!hfi_cart_measure(sale, lines, hold->line_count, stored) || stored->chooses)
+        return hfi_fail(error, HF_INVALID,
+                        "the lines must be at most %u seats and pools, on tariffs of this sale",
+                        sale->max_lines);
+    line packed[stored->count + 1];
+    uint32_t seats[stored->count + 1], chain;
+    need needs[most_needs(sale, stored->count)];
+    stored->lines = packed;
+    stored->seats.seats = seats;
+    if (!hfi_cart_name(sale, stored))
+        return hfi_fail(error, HF_INVALID, "the hold names a seat twice");
+    const bool held = hold->state == HF_HOLD_HELD;
+    const uint64_t due_ms = held ? call_now_ms(&job.call) + hold->ms_left : NEVER_MS;
+    if (held && due_ms >= NEVER_MS)
+        return hfi_fail(error, HF_CLOCK_RANGE, "the deadline is past the sale's clock range");
+    if ((answer = check_rivals(&job)) != HF_OK)
+        return answer;
+    if (!fits_the_gates(&job))
+        return hfi_fail(error, HF_INVALID, "a counter would pass %u units", UINT32_MAX);
+    if (!chain_make(&job.call, 0, packed, stored->count, &chain))
+        return hfi_fail(error, HF_FULL, "the sale has no room for more lines");
+
+    end_rivals(&job);
+    demand_start(&job.demand, sale, needs, hold->buyer, 0);
+    demand_add(&job.demand, sale, packed, stored->count, 1);
+    install(&job, chain, due_ms);
+    return HF_OK;
+}
