@@ -5,18 +5,24 @@ project(holdfast VERSION 0.1.0 LANGUAGES C
 include(GNUInstallDirs)
 include(cmake/Conventions.cmake)
 
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HOLDFAST_CORE_ONLY "Build libholdfast and nothing else" OFF)
 
 add_subdirectory(engine)
-if(NOT HOLDFAST_CORE_ONLY)
+if(HOLDFAST_CORE_ONLY)
+elseif(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
   holdfast_add_parts(adapters)
   holdfast_add_parts(examples)
   if(EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
     add_subdirectory(bench)
   endif()
-  if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
   endif()
+elseif(EXISTS ${PROJECT_SOURCE_DIR}/adapters/formats/CMakeLists.txt)
+  # Inside another project, the readers are built only if it links them.
+  add_subdirectory(adapters/formats EXCLUDE_FROM_ALL)
 endif()
+
+include(cmake/Packaging.cmake)

@@ -16,6 +16,12 @@ target_link_options(holdfast PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functi
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 foreach(library holdfast holdfast_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE PkgConfig::URCU Threads::Threads)
+  # An installed package names liburcu plainly, so that its users need no pkg-config.
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:PkgConfig::URCU>
+                        "$<INSTALL_INTERFACE:urcu-cds;urcu-bp;urcu-common>" Threads::Threads)
   add_library(holdfast::${library} ALIAS ${library})
 endforeach()
+
+install(TARGETS holdfast holdfast_static EXPORT holdfast
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+holdfast_install_pkgconfig(holdfast)

@@ -1,4 +1,8 @@
-pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
+if(NOT CRITERION_FOUND)
+  message(STATUS "Skipping the tests: Criterion is missing")
+  return()
+endif()
 
 set(HOLDFAST_REAL_VENUES ${PROJECT_SOURCE_DIR}/../shared/venues CACHE PATH
     "A folder of real seat maps; tests that need them are skipped without it")
