@@ -2,7 +2,7 @@
 
 static shelf *own_shelf(const call *c)
 {
-    return lane_is_private(c->lane) ? &c->lane->chunks : NULL;
+    return c->alone ? &c->lane->chunks : NULL;
 }
 
 uint32_t hfi_chunks_write(const call *c, const line *lines, uint32_t count)

@@ -24,14 +24,14 @@ ALWAYS_INLINE bool chain_make(const call *c, uint32_t set, const line *lines, ui
                               uint32_t *chain)
 {
     const uint32_t kept = inline_lines(set, count);
-    *chain = kept < count ? hfi_chunks_write(c, lines + kept, count - kept) : 0;
+    *chain = kept < count ? hfi_chunks_write(COPY_OF(c), lines + kept, count - kept) : 0;
     return kept == count || *chain;
 }
 
 ALWAYS_INLINE void chain_free(const call *c, uint32_t chain)
 {
     if (chain)
-        hfi_chunks_free(c, chain);
+        hfi_chunks_free(COPY_OF(c), chain);
 }
 
 ALWAYS_INLINE void body_write_set(body *b, uint32_t set, uint32_t revision, const line *lines,
@@ -51,6 +51,16 @@ ALWAYS_INLINE void body_write_head(body *b, const hf_hold *hold, int64_t start_m
     STORE(&b->buyer, hold->buyer, RELEASE);
     STORE(&b->key, hold->key, RELEASE);
     STORE(&b->digest, hold->request_digest, RELEASE);
+}
+
+/* Writes a new hold. The deadline comes last: once it bears the id, the rest may be read. */
+ALWAYS_INLINE void record_fill(record *r, const hf_hold *hold, int64_t start_ms, const line *lines,
+                               uint32_t chain, uint32_t trees, uint64_t due_ms)
+{
+    body_write_head(&r->body, hold, start_ms);
+    body_write_set(&r->body, 0, hold->revision, lines, hold->line_count, chain);
+    STORE(&r->trees, trees, RELEASE);
+    STORE(&r->deadline, deadline_new(hold->id, due_ms).bits, RELEASE);
 }
 
 ALWAYS_INLINE uint32_t body_line_count(const body *b, uint32_t set)

@@ -4,7 +4,7 @@
 
 #include "sale/lane.h"
 
-/* Ascending. Seats are taken in this order, so of two carts that cross, one gets through. */
+/* Ascending. */
 typedef struct seat_list {
     uint32_t *seats;
     uint32_t count;

@@ -45,7 +45,7 @@ static void tally_list(const call *c, const seat_list *list, int64_t sign)
 {
     for (uint32_t i = 0; i < list->count; i++) {
         const uint32_t scope = area_scope(c->sale->seat_area[list->seats[i]]);
-        lane_add(c->lane, &c->lane->tallies[scope].taken, sign);
+        lane_add(c, &c->lane->tallies[scope].taken, sign);
     }
 }
 

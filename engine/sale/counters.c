@@ -48,7 +48,7 @@ int64_t hfi_gate_room(const hf_sale *sale, uint32_t scope)
     return room_in(sale, scope, LOAD(&sale->gates[scope].word, SEQ_CST));
 }
 
-static bool gate_take(hf_sale *sale, uint32_t scope, int64_t units)
+bool hfi_gate_take(hf_sale *sale, uint32_t scope, int64_t units)
 {
     _Atomic uint64_t *at = &sale->gates[scope].word;
     uint64_t word = LOAD(at, SEQ_CST);
@@ -58,16 +58,6 @@ static bool gate_take(hf_sale *sale, uint32_t scope, int64_t units)
             return false;
     while (!CAS(at, &word, word + ((uint64_t)units << 32), SEQ_CST, SEQ_CST));
     return true;
-}
-
-static void gate_give(hf_sale *sale, uint32_t scope, int64_t units)
-{
-    SUB(&sale->gates[scope].word, (uint64_t)units << 32, RELEASE);
-}
-
-static void tally_sale(const call *c, int64_t units)
-{
-    lane_add(c->lane, &c->lane->tallies[SALE_SCOPE].taken, units);
 }
 
 /* Under a late capacity it does not matter which of the two counted these units. */
@@ -107,11 +97,11 @@ static void buyer_give(const call *c, demand *d, int64_t units)
 bool hfi_demand_take(const call *c, demand *d)
 {
     hf_sale *sale = c->sale;
-    if (d->units > 0 && d->mode != NO_CAPACITY && !gate_take(sale, SALE_SCOPE, d->units))
+    if (d->units > 0 && d->mode != NO_CAPACITY && !hfi_gate_take(sale, SALE_SCOPE, d->units))
         return false;
     uint32_t done = 0;
     while (done < d->count && (d->needs[done].units <= 0 ||
-                               gate_take(sale, d->needs[done].scope, d->needs[done].units)))
+                               hfi_gate_take(sale, d->needs[done].scope, d->needs[done].units)))
         done++;
     if (done == d->count && (!d->buyer || d->units <= 0 ||
                              hfi_buyer_add(c, hfi_demand_buyer(sale, d), d->units, d->buyer_limit)))
@@ -159,10 +149,10 @@ void hfi_tally_sold(const call *c, const line *lines, uint32_t count, int64_t si
     for (uint32_t i = 0; i < count; i++) {
         const int64_t units = sign * line_units(lines[i]);
         const span quotas = sale->tariffs[line_tariff(lines[i])];
-        lane_add(c->lane, &tallies[area_scope(line_area(lines[i]))].sold, units);
+        lane_add(c, &tallies[area_scope(line_area(lines[i]))].sold, units);
         for (uint32_t q = quotas.first; q < quotas.end; q++)
-            lane_add(c->lane, &tallies[quota_scope(sale, sale->tariff_quotas[q])].sold, units);
+            lane_add(c, &tallies[quota_scope(sale, sale->tariff_quotas[q])].sold, units);
         total += units;
     }
-    lane_add(c->lane, &tallies[SALE_SCOPE].sold, total);
+    lane_add(c, &tallies[SALE_SCOPE].sold, total);
 }

@@ -87,6 +87,18 @@ listing *hfi_demand_buyer(const hf_sale *sale, demand *d);
 /* Units left at a gate, which may be negative. */
 int64_t hfi_gate_room(const hf_sale *sale, uint32_t scope);
 
+bool hfi_gate_take(hf_sale *sale, uint32_t scope, int64_t units);
+
+ALWAYS_INLINE void gate_give(hf_sale *sale, uint32_t scope, int64_t units)
+{
+    SUB(&sale->gates[scope].word, (uint64_t)units << 32, RELEASE);
+}
+
+ALWAYS_INLINE void tally_sale(const call *c, int64_t units)
+{
+    lane_add(c, &c->lane->tallies[SALE_SCOPE].taken, units);
+}
+
 /* Taking a demand is: announce it; take the seats; hfi_demand_take; check that it stands. Giving up
  * is hfi_demand_undo, if that far, and then withdrawing it. */
 
@@ -95,13 +107,13 @@ ALWAYS_INLINE void demand_announce(const call *c, demand *d)
 {
     d->mode = capacity_mode_load(c->sale);
     if (d->mode == NO_CAPACITY && d->units > 0)
-        lane_add(c->lane, &c->lane->tallies[SALE_SCOPE].taken, d->units);
+        tally_sale(c, d->units);
 }
 
 ALWAYS_INLINE void demand_withdraw(const call *c, const demand *d)
 {
     if (d->mode == NO_CAPACITY && d->units > 0)
-        lane_add(c->lane, &c->lane->tallies[SALE_SCOPE].taken, -d->units);
+        tally_sale(c, -d->units);
 }
 
 /* Takes every increase at the gates and from the buyer, or nothing. */
@@ -130,7 +142,7 @@ ALWAYS_INLINE void tally_seats(const call *c, const line *lines, uint32_t count,
 {
     for (uint32_t i = 0; i < count; i++)
         if (!line_is_pool(lines[i]))
-            lane_add(c->lane, &c->lane->tallies[area_scope(line_area(lines[i]))].taken, sign);
+            lane_add(c, &c->lane->tallies[area_scope(line_area(lines[i]))].taken, sign);
 }
 
 /* Counts the lines as sold in every scope that they draw on. */

@@ -94,6 +94,7 @@ static void size_up(hf_sale *s, const hf_sale_options *o, const layout *venue)
     s->scope_count = 1 + venue->area_count + o->quota_count;
     s->buyer_limit = o->buyer_limit;
     s->max_lifetime_ms = o->max_lifetime_ms;
+    s->longest_ttl_ms = o->max_lifetime_ms ? o->max_lifetime_ms : UINT32_MAX;
     s->max_holds =
         o->max_holds ? o->max_holds : (uint32_t)least(units + SPARE_HOLDS, MOST_DEFAULT_HOLDS);
     s->max_lines = o->max_lines ? o->max_lines : DEFAULT_LINES;

@@ -83,7 +83,7 @@ hf_status hf_sale_confirm(hf_sale *sale, hf_hold_id id, uint32_t revision, hf_ho
     return HF_GONE;
 }
 
-static hf_status give_up(hf_sale *sale, hf_hold_id id, uint32_t revision, record_state from)
+hf_status hfi_give_up(hf_sale *sale, hf_hold_id id, uint32_t revision, record_state from)
 {
     if (!sale || !revision)
         return HF_INVALID;
@@ -102,12 +102,7 @@ static hf_status give_up(hf_sale *sale, hf_hold_id id, uint32_t revision, record
     return HF_GONE;
 }
 
-hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
-{
-    return give_up(sale, id, revision, HELD);
-}
-
 hf_status hf_sale_cancel(hf_sale *sale, hf_hold_id id, uint32_t revision)
 {
-    return give_up(sale, id, revision, SOLD);
+    return hfi_give_up(sale, id, revision, SOLD);
 }

@@ -2,7 +2,7 @@
 
 static shelf *own_shelf(const call *c)
 {
-    return lane_is_private(c->lane) ? &c->lane->entries : NULL;
+    return c->alone ? &c->lane->entries : NULL;
 }
 
 static bool read_chain(const hf_sale *sale, listing *l)

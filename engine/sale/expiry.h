@@ -27,6 +27,7 @@ status hfi_settle(call *c, hf_hold_id id);
 
 ALWAYS_INLINE bool hold_stands(call *c, const record *r, status seen, hf_hold_id id)
 {
+    seen.bits &= ~(uint64_t)STATUS_SIMPLE;
     if (seen.bits == status_new(word_serial(id), SOLD).bits)
         return true;
     if (seen.bits != status_new(word_serial(id), HELD).bits)

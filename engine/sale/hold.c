@@ -4,6 +4,8 @@
  * and is granted by one CAS to HELD or SOLD. A rival who finds the attempt overdue makes it DEAD
  * first and only then takes a seat, so an attempt that lost a seat cannot be granted. Whatever
  * happens, only the owner gives back the units and frees the record. */
+#include "sale/hold.h"
+
 #include "sale/body.h"
 #include "sale/expiry.h"
 #include "sale/keys.h"
@@ -60,10 +62,8 @@ static hf_status fill_record(call *c, attempt *a)
     uint32_t chain;
     if (!chain_make(c, 0, wanted->lines, wanted->count, &chain))
         return HF_FULL;
-    body_write_head(&r->body, hold, (int64_t)call_now_ms(c));
-    body_write_set(&r->body, 0, 1, wanted->lines, wanted->count, chain);
-    STORE(&r->trees, trees_of_demand(&a->plan.demand), RELEASE);
-    STORE(&r->deadline, deadline_new(hold->id, a->due_ms).bits, RELEASE);
+    record_fill(r, hold, (int64_t)call_now_ms(c), wanted->lines, chain,
+                trees_of_demand(&a->plan.demand), a->due_ms);
 
     if (!hold->key || hfi_listing_write(c, &a->key, hold->id)) {
         if (take_and_publish(c, a, r))
@@ -132,38 +132,12 @@ static hf_status try_once(call *c, attempt *a, const hf_request *request, hf_hol
     return HF_OK;
 }
 
-static bool request_is_valid(const hf_sale *sale, const hf_request *request, record_state verb)
-{
-    return request->line_count && request->flags <= HF_IGNORE_BUYER_LIMIT &&
-           (request->ttl_ms || verb == SOLD) &&
-           (request->buyer || (!request->key && !sale->buyer_limit));
-}
-
-static hf_hold hold_asked(const hf_sale *sale, const hf_request *request, record_state verb,
-                          uint32_t count)
-{
-    const uint32_t most_ms = sale->max_lifetime_ms ? sale->max_lifetime_ms : UINT32_MAX;
-    return (hf_hold){
-        .state = verb == SOLD ? HF_HOLD_SOLD : HF_HOLD_HELD,
-        .revision = 1,
-        .buyer = request->buyer,
-        .key = request->key,
-        .request_digest = request->key ? hfi_request_digest(request, verb) : 0,
-        .venue_fingerprint = sale->layout->fingerprint,
-        .ms_left = verb == SOLD                ? 0
-                   : request->ttl_ms < most_ms ? request->ttl_ms
-                                               : most_ms,
-        .line_count = count,
-    };
-}
-
-static hf_status acquire(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why,
-                         record_state verb)
+hf_status hfi_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why,
+                   record_state verb)
 {
     attempt a;
     cart *wanted = &a.plan.cart;
-    if (!sale || !request || !out || !request_is_valid(sale, request, verb) ||
-        !hfi_cart_measure(sale, request->lines, request->line_count, wanted))
+    if (!hfi_cart_measure(sale, request->lines, request->line_count, wanted))
         return HF_INVALID;
     line lines[wanted->count];
     uint32_t seats[wanted->count];
@@ -172,6 +146,8 @@ static hf_status acquire(hf_sale *sale, const hf_request *request, hf_hold *out,
     wanted->seats.seats = seats;
     a.plan.own = (seat_list){0};
     a.hold = hold_asked(sale, request, verb, wanted->count);
+    a.hold.key = request->key;
+    a.hold.request_digest = request->key ? hfi_request_digest(request, verb) : 0;
     a.verb = verb;
 
     call c = call_begin(sale);
@@ -184,14 +160,4 @@ static hf_status acquire(hf_sale *sale, const hf_request *request, hf_hold *out,
         answer = try_once(&c, &a, request, out);
     } while (answer == HF_BUSY && hfi_try_again(&c, &attempts));
     return answer == HF_OK ? HF_OK : refuse(&c, answer, &a.plan.why, why);
-}
-
-hf_status hf_sale_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why)
-{
-    return acquire(sale, request, out, why, HELD);
-}
-
-hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why)
-{
-    return acquire(sale, request, out, why, SOLD);
 }

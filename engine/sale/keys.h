@@ -15,7 +15,7 @@ hf_status hfi_key_answer(call *c, const listing *key, const hf_request *request,
 /* Says, with a `sign` of 1 and until -1, that a record may be in use for a key not yet listed. */
 static inline void key_announce(const call *c, const listing *key, int64_t sign)
 {
-    lane_add(c->lane, &c->lane->key_in_flight, sign * (int64_t)(key->hash >> 16 | 1));
+    lane_add(c, &c->lane->key_in_flight, sign * (int64_t)(key->hash >> 16 | 1));
 }
 
 /* Whether a twin may have taken anything since `key` was read, so that no refusal can be trusted.

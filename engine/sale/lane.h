@@ -13,6 +13,7 @@
 typedef struct call {
     hf_sale *sale;
     lane *lane;
+    bool alone;      /* the lane is private */
     uint64_t now_ms; /* read on first need */
     size_t expired;  /* holds that this call has expired */
 } call;
@@ -51,8 +52,16 @@ ALWAYS_INLINE call call_begin(hf_sale *sale)
     lane *own = lane_at(sale, own_lane_number());
     if (UNLIKELY(own->mode != LANE_PRIVATE))
         own = hfi_lane_join(sale);
-    return (call){sale, own, UNREAD_MS, 0};
+    return (call){sale, own, own->mode == LANE_PRIVATE, UNREAD_MS, 0};
 }
+
+ALWAYS_INLINE call call_on_private_lane(hf_sale *sale, lane *own)
+{
+    return (call){sale, own, true, UNREAD_MS, 0};
+}
+
+/* For handing a call to a function that is not inlined, so that the original stays in registers. */
+#define COPY_OF(c) ((const call[]){*(c)})
 
 /* Below NEVER_MS, so that nothing that never lapses is ever due. */
 ALWAYS_INLINE uint64_t sale_now_ms(const hf_sale *sale)
@@ -68,14 +77,9 @@ ALWAYS_INLINE uint64_t call_now_ms(call *c)
     return c->now_ms;
 }
 
-ALWAYS_INLINE bool lane_is_private(const lane *l)
+ALWAYS_INLINE void lane_add(const call *c, _Atomic uint64_t *word, int64_t amount)
 {
-    return LIKELY(l->mode == LANE_PRIVATE);
-}
-
-ALWAYS_INLINE void lane_add(const lane *l, _Atomic uint64_t *word, int64_t amount)
-{
-    if (lane_is_private(l))
+    if (LIKELY(c->alone))
         STORE(word, atomic_load_explicit(word, RELAXED) + (uint64_t)amount, RELAXED);
     else
         ADD(word, (uint64_t)amount, RELAXED);
@@ -83,14 +87,14 @@ ALWAYS_INLINE void lane_add(const lane *l, _Atomic uint64_t *word, int64_t amoun
 
 ALWAYS_INLINE void call_count(const call *c, statistic what)
 {
-    lane_add(c->lane, &c->lane->stats[what], 1);
+    lane_add(c, &c->lane->stats[what], 1);
 }
 
 /* Says, until lane_end, that seat words or their index may be untidy on this thread's account: in
  * a private lane since when, in the shared one by how many. Pairs nest. */
 ALWAYS_INLINE uint64_t lane_begin(call *c)
 {
-    if (!lane_is_private(c->lane))
+    if (!c->alone)
         return ADD(&c->lane->busy, 1, RELAXED);
     const uint64_t outer = atomic_load_explicit(&c->lane->busy, RELAXED);
     STORE(&c->lane->busy, call_now_ms(c) + 1, RELAXED);
@@ -99,7 +103,7 @@ ALWAYS_INLINE uint64_t lane_begin(call *c)
 
 ALWAYS_INLINE void lane_end(const call *c, uint64_t outer)
 {
-    if (lane_is_private(c->lane))
+    if (c->alone)
         STORE(&c->lane->busy, outer, RELEASE);
     else
         SUB(&c->lane->busy, 1, RELEASE);

@@ -25,7 +25,7 @@ static hf_hold_id take_unused(const call *c)
 {
     hf_sale *sale = c->sale;
     lane *own = c->lane;
-    const uint32_t batch = lane_is_private(own) ? SHELF_ITEMS : 1;
+    const uint32_t batch = c->alone ? SHELF_ITEMS : 1;
     uint32_t first = LOAD(&sale->record_slab.issued, ACQUIRE);
     while (first < sale->max_holds) {
         const uint32_t count = sale->max_holds - first < batch ? sale->max_holds - first : batch;

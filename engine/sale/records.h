@@ -91,7 +91,7 @@ hf_hold_id hfi_record_find(const call *c);
 ALWAYS_INLINE hf_hold_id record_take(const call *c)
 {
     const hf_hold_id id = record_take_hinted(c);
-    return LIKELY(id) ? id : hfi_record_find(c);
+    return LIKELY(id) ? id : hfi_record_find(COPY_OF(c));
 }
 
 void hfi_record_stack(hf_sale *sale, uint32_t index);
@@ -101,7 +101,7 @@ ALWAYS_INLINE void record_free(const call *c, uint32_t index, uint64_t serial)
 {
     lane *own = c->lane;
     STORE(&c->sale->records[index].status, status_new(serial, FREE).bits, RELEASE);
-    if (lane_is_private(own) && LIKELY(own->hint_count < SHELF_ITEMS))
+    if (c->alone && LIKELY(own->hint_count < SHELF_ITEMS))
         STORE(&own->hints[own->hint_count++], index + 1, RELEASE);
     else
         hfi_record_stack(c->sale, index);

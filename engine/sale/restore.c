@@ -143,10 +143,8 @@ static void install(restoration *job, uint32_t chain, uint64_t due_ms)
     const bool sold = hold->state == HF_HOLD_SOLD;
     record *r = record_of(sale, hold->id);
     const status restored = status_new(serial_after(sale, hold->id), sold ? SOLD : HELD);
-    body_write_head(&r->body, hold, (int64_t)call_now_ms(c) - (int64_t)hold->age_ms);
-    body_write_set(&r->body, 0, hold->revision, lines->lines, lines->count, chain);
-    STORE(&r->trees, trees_of_demand(&job->demand), RELAXED);
-    STORE(&r->deadline, deadline_new(hold->id, due_ms).bits, RELAXED);
+    record_fill(r, hold, (int64_t)call_now_ms(c) - (int64_t)hold->age_ms, lines->lines, chain,
+                trees_of_demand(&job->demand), due_ms);
     STORE(&r->status, restored.bits | STATUS_CHANGED, SEQ_CST);
 
     for (uint32_t i = 0; i < lines->seats.count; i++)

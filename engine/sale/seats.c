@@ -98,7 +98,6 @@ hf_status hf_sale_block(hf_sale *sale, uint32_t seat)
             return word == SEAT_BLOCKED ? HF_OK : HF_TAKEN;
     while (!seat_swap(sale, seat, &word, SEAT_BLOCKED));
     count_blocked(sale, seat, 1);
-    index_touch(sale, seat);
     return HF_OK;
 }
 

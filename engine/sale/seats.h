@@ -43,7 +43,7 @@ ALWAYS_INLINE bool seat_swap(const hf_sale *sale, uint32_t seat, uint64_t *from,
 {
     if (!CAS(&sale->seats[seat], from, to, SEQ_CST, RELAXED))
         return false;
-    if (to == SEAT_FREE)
+    if (to == SEAT_FREE || *from == SEAT_FREE)
         index_touch(sale, seat);
     return true;
 }

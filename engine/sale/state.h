@@ -116,6 +116,7 @@ struct hf_sale {
     timeline time;
     uint32_t seat_count, tariff_count, quota_count, scope_count;
     uint32_t buyer_limit, max_lifetime_ms, max_holds, max_lines, max_attempts;
+    uint32_t longest_ttl_ms;
     uint32_t most_quotas; /* of any one tariff */
     uint32_t deadline_tree_count;
     /* Written once or twice in a sale's life. */

@@ -10,7 +10,7 @@
 #define INDEX_MASK ((UINT64_C(1) << INDEX_BITS) - 1)
 #define SERIAL_MASK ((UINT64_C(1) << 38) - 1)
 
-/* ---- status: serial:38 | changed:1 | set:1 | phase:2 | state:3 ----
+/* ---- status: serial:38 | simple:1 | changed:1 | set:1 | phase:2 | state:3 ----
  *
  * The serial goes up when the record is taken and when a change opens, and under one serial state
  * and phase only move forward. So a status never returns to an earlier value, and a successful CAS,
@@ -43,6 +43,7 @@ enum {
     PHASE_MASK = 3 << PHASE_SHIFT,
     STATUS_SET = 1 << 5,     /* which of the record's two line sets is current */
     STATUS_CHANGED = 1 << 6, /* the serial is no longer the one in the hold's id */
+    STATUS_SIMPLE = 1 << 7,  /* granted by quick.c, and not changed since */
     SERIAL_SHIFT = 8,
 };
 
