@@ -15,3 +15,4 @@ target_compile_options(holdfast_scheduled PRIVATE -O1 -g -Wall -U_FORTIFY_SOURCE
 target_link_options(holdfast_scheduled INTERFACE -no-pie)
 
 holdfast_test_program(schedule_self unit SOURCES self_test.c LIBRARIES holdfast_scheduled)
+holdfast_test_program(table_races slow SOURCES table_races.c LIBRARIES holdfast_scheduled)

@@ -178,7 +178,8 @@ bool schedule_explore(const schedule_case *test)
     for (unsigned i = 0; i < depth; i++)
         random_runs *= 10;
     const unsigned preemptions = test->preemptions + depth;
-    return explore_all(test, preemptions < UINT8_MAX ? preemptions : UINT8_MAX) &&
+    return (test->only_random ||
+            explore_all(test, preemptions < UINT8_MAX ? preemptions : UINT8_MAX)) &&
            explore_randomly(test, random_runs);
 }
 

@@ -29,6 +29,7 @@ typedef struct schedule_case {
     unsigned threads;
     unsigned preemptions; /* every schedule with at most this many is covered */
     unsigned random_runs; /* further schedules, with any number of preemptions */
+    bool only_random;     /* for a case too large to search */
     bool freeze;          /* in each schedule, also stop any one thread for ever at any step */
     uint32_t max_steps;   /* more, in one thread or in check, is waiting and fails; 0: 20,000 */
     uint32_t
