@@ -4,7 +4,8 @@
  *
  * - Any threads may overlap any calls, except audit and destroy, which need the room to themselves.
  *   No call may be made from a signal handler.
- * - After creation no call allocates, locks or waits. A thread that stops inside one stops nobody.
+ * - After creation no call allocates, locks or waits. A thread that stops inside one stops nobody
+ *   (up to 255 such threads), and keeps back no place and no turn.
  * - There is no timer thread: calls move the queue. A turn that comes while nobody calls is given
  *   at the next call.
  * - A visitor is any number but 0, and is the only key to a place: take it from something that the
@@ -31,7 +32,7 @@ extern "C" {
 typedef struct hf_room hf_room;
 
 #define HF_ROOM_MAX_VISITORS 8000000u
-#define HF_ROOM_MAX_RATE 1000000u /* the most for admit_per_second and for batch */
+#define HF_ROOM_MAX_RATE 1000000u /* the most for admit_per_second, batch and burst */
 #define HF_ROOM_NO_CAP UINT32_MAX
 #define HF_WAIT_UNKNOWN UINT32_MAX
 
@@ -40,11 +41,14 @@ typedef struct hf_room_options {
     uint32_t admit_per_second; /* at least 1 */
     uint32_t batch;            /* turns come this many at a time, at the same mean rate; 0: 1 */
     uint32_t max_active;       /* admitted at once; 0: no cap */
+    /* Turns saved up while nobody can use them, for a group that arrives at one instant; at least a
+     * batch. No span of T seconds has more turns than this plus T * admit_per_second. */
+    uint32_t burst;
     /* Nobody is admitted sooner. Those who join before then are shuffled; later ones queue behind
      * them. 0: open from the start. */
     uint64_t opens_in_ms;
     uint32_t waiting_ttl_ms; /* a waiter who is silent this long loses the place; 0: 60,000 */
-    uint32_t arrival_ttl_ms; /* once admitted, the time to ask for the first time; 0: 30,000 */
+    uint32_t arrival_ttl_ms; /* to ask once admitted, at most active_ttl_ms; 0: 30,000 */
     uint32_t active_ttl_ms;  /* after that, the time from each ask to the next; 0: 300,000 */
     uint64_t seed;           /* repeats a shuffle, for simulations; 0: unpredictable */
     hf_clock clock;
@@ -67,7 +71,8 @@ typedef enum hf_visit_state {
 
 typedef struct hf_visit {
     hf_visit_state state;
-    /* 1 is next; 0 unless waiting. Those ahead who have fallen silent count until they are met. */
+    /* 1 is next; 0 unless waiting. Those ahead who have fallen silent count until calls retire
+     * them. */
     uint32_t position;
     /* Early: until the opening. Waiting: an estimate, or HF_WAIT_UNKNOWN while the room is paused
      * or its cap is 0. Admitted: 0. */
@@ -90,8 +95,7 @@ hf_status hf_room_leave(hf_room *room, uint64_t visitor);
 
 /* ---- operating ---- */
 
-/* As in the options. Turns that were not used are not saved up beyond one batch or one second's
- * worth, whichever is more. */
+/* As in the options. */
 hf_status hf_room_set_rate(hf_room *room, uint32_t admit_per_second, uint32_t batch);
 
 /* Here 0 admits nobody, and HF_ROOM_NO_CAP lifts the cap. Those already admitted stay. */
@@ -114,8 +118,8 @@ typedef struct hf_room_stats {
     size_t bytes_reserved; /* taken from the allocator */
 } hf_room_stats;
 
-/* Retires everyone who has lapsed and gives every turn that is due, then counts. The counts are
- * exact with no other call in flight. */
+/* Retires everyone who has lapsed and gives every turn that is due, then counts, as of one moment.
+ */
 hf_status hf_room_get_stats(hf_room *room, hf_room_stats *out);
 
 /* Recounts the visitors and compares them with every counter and index. It changes nothing.

@@ -1,0 +1,105 @@
+/* Checks every index and counter against the places themselves. */
+#include "base/status.h"
+#include "room/state.h"
+
+#include <inttypes.h>
+
+static bool is_covered(const tree *t, uint32_t index, uint64_t deadline_ms)
+{
+    uint64_t urgency = urgency_of(deadline_ms);
+    for (uint32_t level = 0; level < t->height; level++) {
+        index /= FANOUT;
+        const uint64_t node = cell_value(&t->levels[level][index]);
+        if (node < urgency)
+            return false;
+        urgency = node;
+    }
+    return true;
+}
+
+/* The first place in the visitor's bucket that has the visitor. */
+static uint32_t find(const hf_room *room, uint64_t visitor)
+{
+    uint32_t index = (uint32_t)cell_value(hfi_place_bucket(room, visitor));
+    for (uint32_t hops = 0; index && index <= room->max_visitors && hops < room->max_visitors;
+         hops++) {
+        if (hfi_place_visitor(&room->places[index]) == visitor)
+            return index;
+        index = (uint32_t)cell_value(&room->places[index].next);
+    }
+    return 0;
+}
+
+static const char *fault_of_place(hf_room *room, uint32_t index, lease seen)
+{
+    const place *p = &room->places[index];
+    const stage s = status_stage(seen.status);
+    if (find(room, hfi_place_visitor(p)) != index)
+        return "is not where a look-up leads";
+    if (!is_covered(deadlines_of(room, s), index, seen.deadline_ms))
+        return "has a deadline that would be missed";
+    if (s != STAGE_WAITING)
+        return NULL;
+    const uint64_t slot = cell_value(&p->slot);
+    if (slot >= cell_value(&room->tail) ||
+        hfi_queue_place_at(room, hfi_queue_ahead_of(room, (uint32_t)slot)) != index)
+        return "is not at its position in the queue";
+    return NULL;
+}
+
+/* The length of a list of places that are all free, or all not; UINT32_MAX if it is no such list.
+ */
+static uint32_t list_length(const hf_room *room, const cell *link, bool of_free)
+{
+    uint32_t length = 0;
+    for (uint64_t index; (index = cell_value(link)); link = &room->places[index].next)
+        if (index > room->max_visitors || ++length > room->max_visitors ||
+            (status_stage(cell_value(&room->places[index].status)) == STAGE_FREE) != of_free)
+            return UINT32_MAX;
+    return length;
+}
+
+static hf_status check_totals(const hf_room *room, const uint32_t *in_stage, hf_error *error)
+{
+    uint64_t indexed = 0;
+    for (uint32_t i = 0; i < room->max_visitors; i++)
+        indexed += list_length(room, &room->buckets[i], false);
+    const uint64_t present = (uint64_t)in_stage[STAGE_WAITING] + in_stage[STAGE_ADMITTED];
+    const uint64_t gone = cell_value(&room->left) + cell_value(&room->lapsed_waiting) +
+                          cell_value(&room->lapsed_admitted);
+    const struct {
+        const char *what;
+        uint64_t stored, counted;
+    } totals[] = {
+        {"waiters", cell_value(tree_top(&room->ranks)), in_stage[STAGE_WAITING]},
+        {"filled slots", hfi_queue_ahead_of(room, room->slot_count), in_stage[STAGE_WAITING]},
+        {"admitted visitors", cell_value(&room->active), in_stage[STAGE_ADMITTED]},
+        {"indexed visitors", indexed, present},
+        {"free places", list_length(room, &room->first_free, true), in_stage[STAGE_FREE]},
+        {"joins less departures", (cell_value(&room->joined) - gone) & CELL_MAX, present},
+    };
+    for (size_t i = 0; i < sizeof totals / sizeof *totals; i++)
+        if (totals[i].stored != totals[i].counted)
+            return hfi_fail(error, HF_CORRUPT, "%s: %" PRIu64 " recorded, %" PRIu64 " counted",
+                            totals[i].what, totals[i].stored, totals[i].counted);
+    return HF_OK;
+}
+
+hf_status hf_room_audit(hf_room *room, hf_error *error)
+{
+    if (!room)
+        return hfi_fail(error, HF_INVALID, "room must not be NULL");
+    (void)hfi_txn_help(&room->domain);
+    uint32_t in_stage[1U << STAGE_BITS] = {0};
+    const uint64_t used = min64(cell_value(&room->places_used), room->max_visitors);
+    for (uint32_t index = 1; index <= used; index++) {
+        const lease seen = hfi_lease_read(&room->places[index]);
+        const stage s = status_stage(seen.status);
+        in_stage[s]++;
+        const char *fault = s == STAGE_FREE ? NULL : fault_of_place(room, index, seen);
+        if (fault)
+            return hfi_fail(error, HF_CORRUPT, "visitor %" PRIu64 " %s",
+                            hfi_place_visitor(&room->places[index]), fault);
+    }
+    return check_totals(room, in_stage, error);
+}

@@ -1,0 +1,221 @@
+/* Creating a room, and what its operator can do. */
+#include "base/memory.h"
+#include "base/status.h"
+#include "room/state.h"
+
+enum {
+    DEFAULT_MAX_VISITORS = 100000,
+    DEFAULT_WAITING_TTL_MS = 60000,
+    DEFAULT_ARRIVAL_TTL_MS = 30000,
+    DEFAULT_ACTIVE_TTL_MS = 300000,
+};
+
+/* Hands out parts of one block. With no block it only adds up their sizes. */
+typedef struct carver {
+    char *block;
+    size_t used;
+} carver;
+
+static void *carve(carver *from, size_t size)
+{
+    void *part = from->block ? from->block + from->used : NULL;
+    from->used += (size + CACHE_PAIR - 1) / CACHE_PAIR * CACHE_PAIR;
+    return part;
+}
+
+static size_t groups_of(size_t count)
+{
+    return (count + FANOUT - 1) / FANOUT;
+}
+
+static tree carve_tree(carver *from, size_t leaves)
+{
+    tree t = {0};
+    for (size_t nodes = leaves;; nodes = groups_of(nodes)) {
+        t.levels[t.height++] = carve(from, groups_of(nodes) * FANOUT * sizeof(cell));
+        if (nodes == 1 && t.height > 1)
+            return t;
+    }
+}
+
+/* An attempt that is about to fail may reach one place and one slot past the last. */
+static void carve_room(carver *from, uint32_t max_visitors, hf_room *room)
+{
+    const uint32_t slot_count = (max_visitors + 1) / 2 * 4;
+    const size_t place_groups = groups_of((size_t)max_visitors + 2);
+    place *places = carve(from, place_groups * FANOUT * sizeof(place));
+    cell *buckets = carve(from, max_visitors * sizeof(cell));
+    cell *slots = carve(from, ((size_t)slot_count + 1) * sizeof(cell));
+    const tree ranks = carve_tree(from, slot_count / SLOTS_PER_LEAF + 1);
+    const tree waiting = carve_tree(from, place_groups);
+    const tree admitted = carve_tree(from, place_groups);
+    if (!room)
+        return;
+    room->max_visitors = max_visitors;
+    room->slot_count = slot_count;
+    room->places = places;
+    room->buckets = buckets;
+    room->slots = slots;
+    room->ranks = ranks;
+    room->waiting_deadlines = waiting;
+    room->admitted_deadlines = admitted;
+}
+
+static uint32_t or_default(uint32_t value, uint32_t otherwise)
+{
+    return value ? value : otherwise;
+}
+
+static bool rate_is_valid(uint32_t admit_per_second, uint32_t batch)
+{
+    return admit_per_second && admit_per_second <= HF_ROOM_MAX_RATE && batch <= HF_ROOM_MAX_RATE;
+}
+
+static hf_status check_options(const hf_room_options *options, hf_error *error)
+{
+    if (options->max_visitors > HF_ROOM_MAX_VISITORS)
+        return hfi_fail(error, HF_INVALID, "max_visitors is %u; the most is %u",
+                        options->max_visitors, HF_ROOM_MAX_VISITORS);
+    if (!rate_is_valid(options->admit_per_second, 0))
+        return hfi_fail(error, HF_INVALID, "admit_per_second is %u; it must be from 1 to %u",
+                        options->admit_per_second, HF_ROOM_MAX_RATE);
+    if (options->batch > HF_ROOM_MAX_RATE || options->burst > HF_ROOM_MAX_RATE)
+        return hfi_fail(error, HF_INVALID, "batch is %u and burst is %u; the most for each is %u",
+                        options->batch, options->burst, HF_ROOM_MAX_RATE);
+    if (options->opens_in_ms > ROOM_LAST_MS)
+        return hfi_fail(error, HF_INVALID, "opens_in_ms is more than 8 years: give a duration");
+    if (!allocator_is_valid(&options->allocator))
+        return hfi_fail(error, HF_INVALID, "an allocator needs both allocate and release");
+    return HF_OK;
+}
+
+static void configure(hf_room *room, const hf_room_options *options)
+{
+    room->time = hfi_timeline_start(options->clock);
+    room->index_secret = hfi_hash_secret();
+    room->shuffle_secret = options->seed ? (hash_secret){options->seed, 0} : hfi_hash_secret();
+    room->opens_ms = options->opens_in_ms;
+    room->burst = options->burst;
+    room->waiting_ttl_ms = or_default(options->waiting_ttl_ms, DEFAULT_WAITING_TTL_MS);
+    room->active_ttl_ms = or_default(options->active_ttl_ms, DEFAULT_ACTIVE_TTL_MS);
+    room->arrival_ttl_ms = (uint32_t)min64(
+        or_default(options->arrival_ttl_ms, DEFAULT_ARRIVAL_TTL_MS), room->active_ttl_ms);
+    atomic_init(&room->rate.word, options->admit_per_second);
+    atomic_init(&room->batch.word, or_default(options->batch, 1));
+    atomic_init(&room->max_active.word, or_default(options->max_active, HF_ROOM_NO_CAP));
+    atomic_init(&room->mean_stay_ms.word, room->active_ttl_ms);
+}
+
+hf_status hf_room_create(const hf_room_options *options, hf_room **room, hf_error *error)
+{
+    if (!options || !room)
+        return hfi_fail(error, HF_INVALID, "options and room must not be NULL");
+    const hf_status status = check_options(options, error);
+    if (status != HF_OK)
+        return status;
+    const uint32_t max_visitors = or_default(options->max_visitors, DEFAULT_MAX_VISITORS);
+    carver sizes = {.used = CACHE_PAIR + sizeof(hf_room)};
+    carve_room(&sizes, max_visitors, NULL);
+    char *block = hfi_allocate(&options->allocator, sizes.used);
+    if (!block)
+        return hfi_fail(error, HF_NO_MEMORY, "no memory for a room of %zu bytes", sizes.used);
+
+    carver parts = {.block = block + -(uintptr_t)block % CACHE_PAIR};
+    hf_room *made = carve(&parts, sizeof *made);
+    carve_room(&parts, max_visitors, made);
+    made->allocator = options->allocator;
+    made->block = block;
+    made->block_size = sizes.used;
+    /* Polls land anywhere in a large room, and would miss the TLB as well as the cache. */
+    if (!options->allocator.allocate && max_visitors > DEFAULT_MAX_VISITORS)
+        hfi_prefer_huge_pages(block, sizes.used);
+    configure(made, options);
+    *room = made;
+    return HF_OK;
+}
+
+void hf_room_destroy(hf_room *room)
+{
+    if (!room)
+        return;
+    const hf_allocator allocator = room->allocator;
+    hfi_release(&allocator, room->block, room->block_size);
+}
+
+hf_status hf_room_set_rate(hf_room *room, uint32_t admit_per_second, uint32_t batch)
+{
+    if (!room || !rate_is_valid(admit_per_second, batch))
+        return HF_INVALID;
+    call c;
+    (void)call_start(&c, room);
+    do {
+        (void)hfi_room_begin(&c);
+        hfi_pace_set_rate(&c, admit_per_second, or_default(batch, 1));
+    } while (!hfi_txn_commit(&c.tx));
+    return HF_OK;
+}
+
+static hf_status change_setting(hf_room *room, cell *setting, uint32_t value)
+{
+    call c;
+    (void)call_start(&c, room);
+    do {
+        (void)hfi_room_begin(&c);
+        hfi_pace_settle(&c);
+        hfi_txn_set(&c.tx, setting, value);
+    } while (!hfi_txn_commit(&c.tx));
+    return HF_OK;
+}
+
+hf_status hf_room_set_max_active(hf_room *room, uint32_t max_active)
+{
+    return room ? change_setting(room, &room->max_active, max_active) : HF_INVALID;
+}
+
+hf_status hf_room_set_paused(hf_room *room, bool paused)
+{
+    return room ? change_setting(room, &room->paused, paused) : HF_INVALID;
+}
+
+static hf_room_stats read_stats(call *c, const pace *p)
+{
+    hf_room *room = c->room;
+    return (hf_room_stats){
+        .waiting = queue_length(c),
+        .active = p->active,
+        .joined = cell_value(&room->joined),
+        .admitted = cell_value(&room->admitted),
+        .left = cell_value(&room->left),
+        .lapsed_waiting = cell_value(&room->lapsed_waiting),
+        .lapsed_admitted = cell_value(&room->lapsed_admitted),
+        .refused_full = LOAD(&room->refused_full, RELAXED),
+        .max_visitors = room->max_visitors,
+        .admit_per_second = p->rate,
+        .batch = p->batch,
+        .max_active = p->max_active,
+        .paused = p->paused,
+        .opens_in_ms = p->open ? 0 : room->opens_ms - c->now_ms,
+        .bytes_reserved = room->block_size,
+    };
+}
+
+hf_status hf_room_get_stats(hf_room *room, hf_room_stats *out)
+{
+    if (!room || !out)
+        return HF_INVALID;
+    call c;
+    (void)call_start(&c, room);
+    for (;;) {
+        const pace p = hfi_room_begin(&c);
+        if (deadlines_are_due(&c, STAGE_WAITING)) {
+            hfi_deadlines_step(&c, STAGE_WAITING);
+            (void)hfi_txn_commit(&c.tx);
+            continue;
+        }
+        const hf_room_stats stats = read_stats(&c, &p);
+        if (txn_is_valid(&c.tx)) {
+            *out = stats;
+            return HF_OK;
+        }
+    }
+}
