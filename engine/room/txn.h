@@ -22,7 +22,7 @@
 #define CELL_MAX ((UINT64_C(1) << CELL_BITS) - 1)
 
 enum {
-    TXN_MAX_WRITES = 42, /* the largest change, an early join to the largest room, writes 34 */
+    TXN_MAX_WRITES = 42, /* no change to the largest room writes more than 32 */
     TXN_LOGS = 256,      /* a thread that stops while it commits keeps one */
     TXN_LOG_BITS = 9,
 };
