@@ -101,10 +101,12 @@ ALWAYS_INLINE void record_free(const call *c, uint32_t index, uint64_t serial)
 {
     lane *own = c->lane;
     STORE(&c->sale->records[index].status, status_new(serial, FREE).bits, RELEASE);
-    if (c->alone && LIKELY(own->hint_count < SHELF_ITEMS))
-        STORE(&own->hints[own->hint_count++], index + 1, RELEASE);
-    else
+    if (c->alone && LIKELY(own->hint_count < SHELF_ITEMS)) {
+        const uint32_t slot = own->hint_count++;
+        STORE(&own->hints[slot], index + 1, RELEASE);
+    } else {
         hfi_record_stack(c->sale, index);
+    }
 }
 
 #endif
