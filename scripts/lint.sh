@@ -1,0 +1,43 @@
+#!/bin/bash
+# Runs every linter, and fails if any does: lint.sh BUILD_DIR
+set -euo pipefail
+build=$(realpath "$1")
+cd "$(dirname "$0")/.."
+
+sources() {
+    find adapters bench engine examples include scripts tests -type f "$@" | sort
+}
+
+check_format() {
+    sources \( -name '*.[ch]' -o -name '*.cpp' \) | xargs clang-format --dry-run --Werror
+}
+
+check_shell() {
+    sources -name '*.sh' | xargs shellcheck --external-sources dev .ci/run
+}
+
+check_javascript() {
+    npm run --silent lint
+}
+
+check_c() {
+    # clang-tidy reads a file once for each target that compiles it; the first is enough.
+    mkdir -p "$build/tidy"
+    node -e '
+        const all = JSON.parse(require("fs").readFileSync(0)).reverse();
+        console.log(JSON.stringify([...new Map(all.map((c) => [c.file, c])).values()]));
+    ' <"$build/compile_commands.json" >"$build/tidy/compile_commands.json"
+    sources -name '*.c' |
+        xargs -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build/tidy" --extra-arg=-I"$PWD/include" \
+            --extra-arg=-fno-caret-diagnostics
+}
+
+failed=()
+for check in check_format check_shell check_javascript check_c; do
+    "$check" || failed+=("$check")
+done
+if ((${#failed[@]})); then
+    echo "lint: failed: ${failed[*]}" >&2
+    exit 1
+fi
+echo "lint: clean"

@@ -1,0 +1,28 @@
+# A user's project. With HOLDFAST_URL it fetches Holdfast; without, it finds an installed one.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES C CXX)
+
+if(HOLDFAST_URL)
+  include(FetchContent)
+  FetchContent_Declare(holdfast GIT_REPOSITORY ${HOLDFAST_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(holdfast)
+else()
+  find_package(holdfast 0.1 REQUIRED)
+endif()
+
+enable_testing()
+function(consume library source)
+  string(MAKE_C_IDENTIFIER ${library}_${source} name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE holdfast::${library})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+foreach(library holdfast holdfast_static)
+  consume(${library} core.c)
+  consume(${library} core.cpp)
+endforeach()
+if(WITH_FORMATS)
+  consume(formats formats.c)
+  consume(formats_static formats.c)
+endif()
