@@ -32,10 +32,10 @@ static bool next_party(const cart *in, party *at)
 
 /* ---- seats ---- */
 
-static run_query query_for(hf_sale *sale, const plan *p, const hf_line *asked)
+static run_query query_for(hf_sale *sale, const plan *p, const hf_line *asked, bool tight)
 {
     const layout *venue = sale->layout;
-    run_query q = {sale, BY_VENUE, venue->any_area, &p->own, &p->cart.seats};
+    run_query q = {sale, BY_VENUE, venue->any_area, &p->own, &p->cart.seats, tight};
     if (asked->kind == HF_LINE_BEST_IN_CATEGORY) {
         q.order = BY_CATEGORY;
         q.positions = venue->categories[asked->id].segments;
@@ -98,11 +98,11 @@ static bool pick_split(const run_query *q, seat_list *excluded, uint32_t size, u
     return true;
 }
 
-static bool seat_party(hf_sale *sale, plan *p, const party *who)
+static bool seat_party(hf_sale *sale, plan *p, const party *who, bool tight)
 {
     cart *to = &p->cart;
     const hf_line *first = &to->asked[who->asked.first];
-    const run_query q = query_for(sale, p, first);
+    const run_query q = query_for(sale, p, first, tight);
     const uint32_t size = (uint32_t)who->units;
     uint32_t chosen[size];
     if (!pick_run(&q, &to->seats, size, chosen) &&
@@ -140,13 +140,14 @@ static uint64_t difficulty(const cart *in, const party *who)
     return (uint64_t)!who->may_split << 34 | narrow << 32 | who->units;
 }
 
+/* For when one party, given the best place, has left none for another. */
 static bool seat_hardest_first(hf_sale *sale, plan *p)
 {
     (void)hfi_cart_name(sale, &p->cart);
     for (uint64_t level = UINT64_MAX, below = 0; level; level = below, below = 0)
         for (party who = {0}; next_party(&p->cart, &who);) {
             const uint64_t hard = is_best(&p->cart, &who) ? difficulty(&p->cart, &who) : 0;
-            if (hard == level && !seat_party(sale, p, &who))
+            if (hard == level && !seat_party(sale, p, &who, true))
                 return false;
             if (hard < level && hard > below)
                 below = hard;
@@ -162,7 +163,7 @@ static bool seat_parties(call *c, plan *p)
             continue;
         if (!any_seated)
             (void)retire_due(c, ALL_HOLDS, SIZE_MAX);
-        if (!seat_party(c->sale, p, &who))
+        if (!seat_party(c->sale, p, &who, false))
             return any_seated && seat_hardest_first(c->sale, p);
         any_seated = true;
     }

@@ -69,7 +69,12 @@ static void try_run(hunt *h, const segment *in, span run)
     const int64_t twice_middle = (int64_t)in->row_seats.first + in->row_seats.end - size;
     uint32_t from = run.first, to = last;
     uint64_t rank_sum = 0;
-    if (ranks) {
+    if (h->query->tight && !(length_bit(run.end - run.first) & h->lengths))
+        return;
+    if (h->query->tight) {
+        to = from;
+        rank_sum = (uint64_t)size * in->best_rank;
+    } else if (ranks) {
         for (uint32_t seat = from; seat < from + size; seat++)
             rank_sum += ranks[seat];
     } else {
@@ -156,24 +161,28 @@ static void try_listed(hunt *h, const seat_list *list)
     }
 }
 
-static bool find(hunt *h)
+static bool find(const run_query *q, uint32_t size, bool may_strand, uint64_t lengths,
+                 uint32_t *first)
 {
-    const run_query *q = h->query;
-    try_listed(h, q->own);
-    try_listed(h, q->excluded);
-    (void)hfi_tree_search(&q->sale->seating[q->order], q->positions, h->lengths, visit_position, h);
-    return h->best.rank_sum != UINT64_MAX;
+    hunt h = {q, size, may_strand, lengths, NOWHERE};
+    if (q->own->count)
+        try_listed(&h, q->own);
+    if (q->excluded->count)
+        try_listed(&h, q->excluded);
+    (void)hfi_tree_search(&q->sale->seating[q->order], q->positions, lengths, visit_position, &h);
+    *first = h.best.first;
+    return h.best.rank_sum != UINT64_MAX;
 }
 
-/* A party strands a seat in a run one longer than itself; in any other it need not. */
 bool hfi_run_find(const run_query *query, uint32_t size, uint32_t *first)
 {
-    hunt h = {query, size, false, length_bit(size) | lengths_from(size + 2), NOWHERE};
-    if (!find(&h)) {
-        h = (hunt){query, size, true, lengths_from(size), NOWHERE};
-        if (!find(&h))
-            return false;
+    if (query->tight) {
+        for (uint64_t length = length_bit(size); length & BOUND_MASK; length <<= 1)
+            if (find(query, size, true, length, first))
+                return true;
+        return false;
     }
-    *first = h.best.first;
-    return true;
+    /* A party strands a seat in a run one longer than itself; in any other it need not. */
+    return find(query, size, false, length_bit(size) | lengths_from(size + 2), first) ||
+           find(query, size, true, lengths_from(size), first);
 }

@@ -16,6 +16,7 @@ typedef struct run_query {
     span positions;
     const seat_list *own;      /* free, unless excluded */
     const seat_list *excluded; /* taken */
+    bool tight; /* leave the most room for others: the start of the shortest run that will do */
 } run_query;
 
 /* Starts keeping that order's tree, if nobody has. */
