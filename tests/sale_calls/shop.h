@@ -1,0 +1,137 @@
+/* A small sale on a manual clock: 40 seats in 4 rows, and two pools. */
+#ifndef TESTS_SALE_CALLS_SHOP_H
+#define TESTS_SALE_CALLS_SHOP_H
+
+#include <holdfast/holdfast.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    STALLS,
+    PIT,
+    LAWN
+};
+enum {
+    SEATS = 40,
+    PIT_UNITS = 10,
+    LAWN_UNITS = 100,
+    TTL = 60000
+};
+
+#define SEAT(n)                                                                                    \
+    {                                                                                              \
+        HF_LINE_SEAT, (n), 1, 0, 0                                                                 \
+    }
+#define POOL(area, units)                                                                          \
+    {                                                                                              \
+        HF_LINE_POOL, (area), (units), 0, 0                                                        \
+    }
+#define BEST(units, flags)                                                                         \
+    {                                                                                              \
+        HF_LINE_BEST, HF_ANY_AREA, (units), 0, (flags)                                             \
+    }
+#define LINES(...)                                                                                 \
+    .lines = (const hf_line[]){__VA_ARGS__},                                                       \
+    .line_count = sizeof((const hf_line[]){__VA_ARGS__}) / sizeof(hf_line)
+#define ASK(who, ...) (&(hf_request){.buyer = (who), .ttl_ms = TTL, LINES(__VA_ARGS__)})
+#define CHANGE(hold, ...)                                                                          \
+    (&(hf_change){.id = (hold), .revision = HF_ANY_REVISION, LINES(__VA_ARGS__)})
+
+/* Ends the test, from any thread. */
+#define REQUIRE(condition)                                                                         \
+    ((condition)                                                                                   \
+         ? (void)0                                                                                 \
+         : ((void)fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))
+
+static hf_tick shop_time;
+
+static inline void pass_ms(uint64_t ms)
+{
+    hf_tick_set(&shop_time, hf_clock_now_ms(hf_clock_tick(&shop_time)) + ms);
+}
+
+static inline hf_venue *shop_venue(void)
+{
+    const hf_area areas[] = {{"Stalls", "A"},
+                             {"Stalls", "Standing", true, PIT_UNITS},
+                             {"Lawn", "Standing", true, LAWN_UNITS}};
+    hf_venue *venue;
+    REQUIRE(hf_venue_create(&venue) == HF_OK);
+    for (int i = 0; i < 3; i++)
+        REQUIRE(hf_venue_add_area(venue, &areas[i], NULL) == HF_OK);
+    for (int i = 0; i < 4; i++)
+        REQUIRE(hf_venue_add_row(venue, &(hf_row){STALLS, (char[]){(char)('A' + i), 0}, 10},
+                                 NULL) == HF_OK);
+    return venue;
+}
+
+/* Takes over the venue, if one is given. */
+static inline hf_sale *open_shop(hf_sale_options options)
+{
+    hf_venue *venue = options.venue ? (hf_venue *)options.venue : shop_venue();
+    hf_sale *sale;
+    options.venue = venue;
+    options.clock = hf_clock_tick(&shop_time);
+    REQUIRE(hf_sale_create(&options, &sale, NULL) == HF_OK);
+    hf_venue_destroy(venue);
+    return sale;
+}
+
+static inline void audit(hf_sale *sale)
+{
+    hf_error error;
+    if (hf_sale_audit(sale, &error) != HF_OK) {
+        (void)fprintf(stderr, "audit: %s\n", error.message);
+        abort();
+    }
+}
+
+static inline void close_shop(hf_sale *sale)
+{
+    audit(sale);
+    hf_sale_destroy(sale);
+}
+
+static inline hf_status try_hold(hf_sale *sale, const hf_request *request)
+{
+    hf_hold hold;
+    return hf_sale_hold(sale, request, &hold, NULL);
+}
+
+static inline hf_hold_id held(hf_sale *sale, const hf_request *request)
+{
+    hf_hold hold;
+    REQUIRE(hf_sale_hold(sale, request, &hold, NULL) == HF_OK);
+    return hold.id;
+}
+
+static inline hf_hold_id bought(hf_sale *sale, const hf_request *request)
+{
+    hf_hold hold;
+    REQUIRE(hf_sale_buy(sale, request, &hold, NULL) == HF_OK);
+    return hold.id;
+}
+
+static inline hf_count count_of(hf_sale *sale, hf_scope scope, uint32_t id)
+{
+    hf_count count;
+    REQUIRE(hf_sale_count(sale, scope, id, &count) == HF_OK);
+    return count;
+}
+
+static inline hf_seat_state state_of(hf_sale *sale, uint32_t seat)
+{
+    uint8_t state;
+    REQUIRE(hf_sale_seat_states(sale, seat, 1, &state) == HF_OK);
+    return state;
+}
+
+static inline hf_sale_stats stats_of(hf_sale *sale)
+{
+    hf_sale_stats stats;
+    REQUIRE(hf_sale_get_stats(sale, &stats) == HF_OK);
+    return stats;
+}
+
+#endif
