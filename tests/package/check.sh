@@ -106,7 +106,8 @@ cpack)
 fetch)
     # A repository of the working tree, so that uncommitted changes are what is tested.
     mkdir origin
-    cp -r "$source"/{CMakeLists.txt,adapters,cmake,engine,examples,include} origin
+    tar -cC "$source" --exclude='./build*' --exclude=./node_modules --exclude=./.git . |
+        tar -xC origin
     git -C origin init -q -b main
     git -C origin add .
     git -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
