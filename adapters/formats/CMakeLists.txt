@@ -1,0 +1,36 @@
+find_path(CSV_INCLUDE_DIR csv.h)
+find_library(CSV_LIBRARY csv)
+pkg_check_modules(FORMATS_JANSSON QUIET jansson)
+if(NOT CSV_INCLUDE_DIR OR NOT CSV_LIBRARY OR NOT FORMATS_JANSSON_FOUND)
+  message(STATUS "Skipping the seat-map readers: they need libcsv and jansson")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(holdfast_formats_objects OBJECT ${sources})
+target_include_directories(holdfast_formats_objects PRIVATE ${PROJECT_SOURCE_DIR}/include
+                           ${CSV_INCLUDE_DIR} ${FORMATS_JANSSON_INCLUDE_DIRS})
+target_compile_options(holdfast_formats_objects PRIVATE -fno-semantic-interposition)
+holdfast_strict(holdfast_formats_objects)
+
+add_library(holdfast_formats SHARED $<TARGET_OBJECTS:holdfast_formats_objects>)
+set_target_properties(holdfast_formats PROPERTIES OUTPUT_NAME holdfast-formats EXPORT_NAME formats
+                      VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_options(holdfast_formats PRIVATE
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_libraries(holdfast_formats PUBLIC holdfast
+                      PRIVATE ${CSV_LIBRARY} ${FORMATS_JANSSON_LINK_LIBRARIES} m)
+add_library(holdfast::formats ALIAS holdfast_formats)
+
+add_library(holdfast_formats_static STATIC $<TARGET_OBJECTS:holdfast_formats_objects>)
+set_target_properties(holdfast_formats_static PROPERTIES OUTPUT_NAME holdfast-formats
+                      EXPORT_NAME formats_static)
+target_link_libraries(holdfast_formats_static PUBLIC holdfast_static PRIVATE m
+                      "$<BUILD_INTERFACE:${CSV_LIBRARY};${FORMATS_JANSSON_LINK_LIBRARIES}>"
+                      "$<INSTALL_INTERFACE:csv;jansson>")
+add_library(holdfast::formats_static ALIAS holdfast_formats_static)
+
+install(TARGETS holdfast_formats holdfast_formats_static EXPORT holdfast)
+holdfast_install_pkgconfig(holdfast-formats)
+install(FILES ${PROJECT_SOURCE_DIR}/examples/venues/arena.csv
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/holdfast)

@@ -1,0 +1,131 @@
+/* The public readers: from a path or from memory, through a plan, to a venue. */
+#include "plan.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool start(reading *job, const hf_read_options *options, bool has_input, hf_venue **venue)
+{
+    *job = (reading){.options = options ? *options : (hf_read_options){0}};
+    if (venue)
+        *venue = NULL;
+    if (!venue || !has_input)
+        return REFUSE(job, "the input and the place for the venue must not be NULL");
+    if (!job->options.allocator.allocate != !job->options.allocator.release)
+        return REFUSE(job, "an allocator needs both of its functions");
+    uint32_t named = 0;
+    for (uint32_t i = 0; i < job->options.column_count; i++) {
+        const hf_named_column *columns = job->options.columns;
+        if (!columns || !columns[i].header || !hf_column_name(columns[i].column))
+            return REFUSE(job, "named column %u needs an hf_column and a header", i);
+        if (named & 1U << columns[i].column)
+            return REFUSE(job, "the %s column is named twice", hf_column_name(columns[i].column));
+        named |= 1U << columns[i].column;
+    }
+    return true;
+}
+
+static bool refuse_size(reading *job)
+{
+    return REFUSE(job, "the file is larger than the limit of %u bytes (%u MiB)", HF_FILE_MAX_BYTES,
+                  HF_FILE_MAX_BYTES >> 20);
+}
+
+/* A bracket alone is not enough: a CSV file's title may be [Draft] or {Hall}. */
+static bool is_json(text trimmed)
+{
+    const text second = hfi_trim(text_after(trimmed, 1));
+    if (trimmed.at[0] == '{')
+        return !second.size || strchr("\"}'/", second.at[0]);
+    return trimmed.at[0] == '[' && (!second.size || strchr("{[]\"", second.at[0]));
+}
+
+static bool list_seats(plan *map, text bytes)
+{
+    text content;
+    char *storage;
+    bool ok = hfi_decode(map->job, bytes, &content, &storage);
+    const text trimmed = hfi_trim(content);
+    if (ok && trimmed.size == 0)
+        ok = REFUSE(map->job, "the file is empty");
+    else if (ok)
+        ok = is_json(trimmed) ? hfi_read_pretix(map, content) : hfi_read_csv(map, content);
+    free(storage);
+    return ok;
+}
+
+/* Frees `owned`, which may hold the bytes, before the venue takes its own memory. */
+static void read_bytes(reading *job, text bytes, void *owned, hf_venue **venue)
+{
+    plan map;
+    const bool listed = hfi_plan_start(&map, job) && list_seats(&map, bytes);
+    free(owned);
+    if (listed && hf_venue_create_with(&job->options.allocator, venue) != HF_OK) {
+        out_of_memory(job);
+    } else if (listed && !hfi_assemble(&map, *venue)) {
+        hf_venue_destroy(*venue);
+        *venue = NULL;
+    }
+    hfi_plan_free(&map);
+}
+
+hf_status hf_venue_read_memory(const void *bytes, size_t size, const hf_read_options *options,
+                               hf_venue **venue, hf_error *error)
+{
+    reading job;
+    if (start(&job, options, bytes || size == 0, venue) &&
+        (size <= HF_FILE_MAX_BYTES || refuse_size(&job)))
+        read_bytes(&job, (text){bytes ? bytes : "", size}, NULL, venue);
+    return conclude(&job, error);
+}
+
+static bool cannot_read(reading *job, const char *path)
+{
+    if (errno == ENOMEM)
+        return out_of_memory(job);
+    hfi_complain(job, "cannot read %.160s: %s", path, strerror(errno));
+    job->status = HF_NOT_FOUND;
+    return false;
+}
+
+/* Reads to the end and not to the stated size, so that a pipe will do. */
+static bool load(reading *job, const char *path, FILE *file, array *bytes)
+{
+    const size_t step = 65536;
+    struct stat about;
+    if (fstat(fileno(file), &about) == 0 && about.st_size > HF_FILE_MAX_BYTES)
+        return refuse_size(job);
+    for (size_t got = step; got == step;) {
+        char *room = hfi_append(bytes, step, 1);
+        if (!room)
+            return out_of_memory(job);
+        got = fread(room, 1, step, file);
+        bytes->count -= step - got;
+        if (bytes->count > HF_FILE_MAX_BYTES)
+            return refuse_size(job);
+    }
+    return !ferror(file) || cannot_read(job, path);
+}
+
+hf_status hf_venue_read_file(const char *path, const hf_read_options *options, hf_venue **venue,
+                             hf_error *error)
+{
+    reading job;
+    if (!start(&job, options, path != NULL, venue))
+        return conclude(&job, error);
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        cannot_read(&job, path);
+        return conclude(&job, error);
+    }
+    array bytes = {0};
+    const bool loaded = load(&job, path, file, &bytes);
+    (void)fclose(file);
+    if (loaded)
+        read_bytes(&job, (text){bytes.items, bytes.count}, bytes.items, venue);
+    else
+        free(bytes.items);
+    return conclude(&job, error);
+}

@@ -1,0 +1,9 @@
+if(NOT TARGET holdfast::formats)
+  message(STATUS "Skipping holdfast-venue: it needs the seat-map readers")
+  return()
+endif()
+
+add_executable(holdfast-venue main.c sketch.c summary.c svg.c)
+target_link_libraries(holdfast-venue PRIVATE holdfast::formats m)
+holdfast_strict(holdfast-venue)
+holdfast_install_program(holdfast-venue)
