@@ -1,0 +1,83 @@
+/* A call on a sale and its answer, as data. */
+#ifndef TESTS_SALE_CALL_H
+#define TESTS_SALE_CALL_H
+
+#include <holdfast/sale.h>
+
+#ifndef CALL_LINES
+#define CALL_LINES 160
+#endif
+
+typedef enum verb {
+    HOLD,
+    BUY,
+    AMEND,
+    EXCHANGE,
+    CONFIRM_PART,
+    RENEW,
+    CONFIRM,
+    RELEASE,
+    CANCEL,
+    INSPECT,
+    COUNT,
+    SET_LIMIT,
+    BLOCK,
+    UNBLOCK,
+    SWEEP,
+    TAKE_EXPIRED,
+    STATS, /* after a full sweep */
+    RESTORE,
+    WAIT, /* the clock moves by `number`; whoever owns the clock does this */
+    VERBS
+} verb;
+
+extern const char *const verb_names[VERBS];
+
+typedef struct call {
+    verb verb;
+    hf_hold_id id;
+    uint64_t buyer, key;
+    uint32_t ttl_ms, revision, flags, room;
+    hf_scope scope;
+    uint32_t target;                  /* the scope's id, or a seat */
+    uint32_t number;                  /* a limit, the most to sweep, or milliseconds */
+    hf_hold saved;                    /* to restore */
+    const struct call *first_request; /* of the hold to restore */
+    uint32_t line_count;
+    hf_line lines[CALL_LINES];
+} call;
+
+typedef struct answer {
+    hf_status status;
+    hf_hold hold;
+    hf_refusal why;
+    hf_count count;
+    hf_sale_stats stats;
+    uint32_t number; /* holds swept, or milliseconds left */
+    hf_line lines[CALL_LINES];
+} answer;
+
+static inline bool is_request(verb v)
+{
+    return v == HOLD || v == BUY;
+}
+
+static inline bool is_change(verb v)
+{
+    return v == AMEND || v == EXCHANGE || v == CONFIRM_PART;
+}
+
+static inline bool names_a_hold(verb v)
+{
+    return v >= AMEND && v <= INSPECT;
+}
+
+void call_perform(hf_sale *sale, const call *c, answer *a);
+
+/* The same verb and lines. */
+bool call_asks_the_same(const call *a, const call *b);
+
+/* One line on standard error. `a` is NULL for a call that never returned. */
+void call_print(const call *c, const answer *a);
+
+#endif

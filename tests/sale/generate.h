@@ -1,0 +1,32 @@
+/* Random sales and random calls on them. */
+#ifndef TESTS_SALE_GENERATE_H
+#define TESTS_SALE_GENERATE_H
+
+#include "sale/model.h"
+
+enum {
+    GENERATED_TARIFFS = 6
+};
+
+/* The kind of sequence to make. */
+typedef struct profile {
+    const char *name;
+    uint32_t sequences, steps;
+    uint32_t most_rows, longest_row, most_holds, most_lines, largest_party;
+    bool seating_only; /* no limits, and mostly best available */
+} profile;
+
+typedef struct generated_sale {
+    hall hall;
+    hf_sale_options options;
+    uint32_t quota_limits[MODEL_QUOTAS], tariff_quotas[GENERATED_TARIFFS][MODEL_QUOTAS];
+    hf_tariff tariffs[GENERATED_TARIFFS];
+} generated_sale;
+
+void generate_sale(generated_sale *sale, const profile *kind, uint64_t *random);
+
+/* Makes calls[step], which may repeat an earlier call or restore what an earlier one answered. */
+void generate_call(const model *m, const profile *kind, call *calls, const answer *answers,
+                   uint32_t step, uint64_t *random);
+
+#endif

@@ -1,0 +1,262 @@
+/* A search for an order of the calls that the model accepts. The order respects real time: a call
+ * that returned before another began comes first. Beyond plain linearizability it allows only what
+ * the contract does:
+ *
+ * - A call may act on any reading of the clock that it could have made.
+ * - A frozen call may or may not have taken effect.
+ * - A refusal may be due to an overlapping call that takes or gives back, but not to a confirm, a
+ *   renew or the call's own twin. A frozen call excuses only what it may keep back. */
+#include "sale/history.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    ANY_NUMBER = 1000
+};
+
+static const history *past;
+static doubt doubts[HISTORY_EVENTS];
+static model models[HISTORY_EVENTS + 1];
+static answer guess;
+
+static struct {
+    unsigned depth, event;
+    const char *wrong;
+} furthest;
+
+#define FOR_EACH(i, set)                                                                           \
+    for (uint64_t rest_##i = (set), i; rest_##i && (i = __builtin_ctzll(rest_##i), true);          \
+         rest_##i &= rest_##i - 1)
+
+static bool has(uint64_t set, uint64_t index)
+{
+    return set >> index & 1;
+}
+
+static uint32_t units_of(const call *c)
+{
+    uint32_t units = c->verb == BLOCK || c->verb == UNBLOCK;
+    if (c->verb == SET_LIMIT && c->scope == HF_SCOPE_AREA)
+        return (uint32_t)abs((int)c->number - (int)past->hall->areas[c->target].units);
+    for (uint32_t i = 0; i < c->line_count; i++)
+        units += c->lines[i].units;
+    return units;
+}
+
+static bool are_twins(const call *a, const call *b)
+{
+    return a->key && a->key == b->key && a->buyer == b->buyer && call_asks_the_same(a, b);
+}
+
+/* Whether it may have been taking or giving back: any call may retire a hold that has lapsed. */
+static bool moves_stock(uint64_t index)
+{
+    const event *e = &past->events[index];
+    const verb v = e->call.verb;
+    if (v == CONFIRM || v == RENEW || v == INSPECT)
+        return !has(past->returned, index) || e->answer.status == HF_GONE;
+    return v != WAIT;
+}
+
+static int64_t life_ms(const call *c)
+{
+    const uint32_t most_ms = past->options->max_lifetime_ms;
+    return most_ms && most_ms < c->ttl_ms ? most_ms : c->ttl_ms;
+}
+
+static void doubt_from_frozen(doubt *d, const event *e, const event *frozen)
+{
+    uint32_t largest = 0;
+    bool retiring = false;
+    FOR_EACH(i, past->begun & ~past->at_rest)
+    {
+        const event *other = &past->events[i];
+        const uint32_t units = units_of(&other->call);
+        retiring |=
+            other->call.verb == HOLD && other->first_ms + life_ms(&other->call) <= frozen->last_ms;
+        largest = units > largest ? units : largest;
+    }
+    const int64_t stalled_ms = e->first_ms - frozen->last_ms;
+    const bool changing = is_change(frozen->call.verb);
+    d->named_seats |= stalled_ms < HF_STALL_MS;
+    d->runs |= stalled_ms < 2 * (int64_t)HF_STALL_MS;
+    d->busy |= stalled_ms < 2 * (int64_t)HF_STALL_MS ||
+               (changing && is_change(e->call.verb) && e->call.id == frozen->call.id);
+    d->units += units_of(&frozen->call) + largest * (retiring + names_a_hold(frozen->call.verb));
+    d->records += 1 + retiring;
+    d->notices += retiring;
+}
+
+static doubt doubt_for(uint64_t index)
+{
+    const event *e = &past->events[index];
+    const bool answered = has(past->returned, index);
+    doubt d = {.details = !answered || e->first_ms != e->last_ms, .unanswered = !answered};
+    FOR_EACH(i, past->begun & ~e->after & ~(UINT64_C(1) << index))
+    {
+        const event *other = &past->events[i];
+        if (has(other->after, index))
+            continue;
+        d.details = true;
+        if (are_twins(&e->call, &other->call) && !has(past->at_rest, index)) {
+            d.busy = true;
+        } else if (moves_stock(i) && !has(past->returned, i)) {
+            doubt_from_frozen(&d, e, other);
+        } else if (moves_stock(i)) {
+            d.named_seats = d.runs = d.busy = true;
+            d.units = d.records = d.notices = ANY_NUMBER;
+        }
+    }
+    return d;
+}
+
+/* Whether a call still to be placed read the clock before the deadline and found the hold live. */
+static bool is_awaited(const model_hold *hold, uint64_t waiting)
+{
+    FOR_EACH(i, waiting)
+    {
+        const event *e = &past->events[i];
+        const bool found = !has(past->returned, i) || e->answer.status != HF_GONE;
+        if (found && e->first_ms < hold->deadline_ms &&
+            (e->call.id == hold->id || e->answer.hold.id == hold->id))
+            return true;
+    }
+    return false;
+}
+
+/* Expires the holds that must have lapsed for this event, and those of the others that `choice`
+ * picks. False once `choice` has run through all the ways. */
+static bool expire_some(model *m, const event *e, uint64_t waiting, unsigned choice)
+{
+    for (model_hold *hold = m->holds; hold < m->holds + m->hold_count; hold++) {
+        if (hold->state != HF_HOLD_HELD || hold->deadline_ms > e->last_ms)
+            continue;
+        const bool must = hold->deadline_ms <= e->first_ms && !is_awaited(hold, waiting);
+        if (must || choice & 1)
+            model_expire(m, hold);
+        choice >>= !must;
+    }
+    return !choice;
+}
+
+/* The `choice`th grant that a frozen call might have got. False once there are no more. */
+static bool guess_answer(const call *c, unsigned choice)
+{
+    uint32_t count = 0;
+    for (const hf_line *line = c->lines; line < c->lines + c->line_count; line++) {
+        if (line->kind == HF_LINE_BEST) {
+            for (uint32_t seat = 0; seat < past->hall->seat_count; seat++, choice >>= 1)
+                if (choice & 1 && count < CALL_LINES)
+                    guess.lines[count++] = (hf_line){HF_LINE_SEAT, seat, 1, line->tariff, 0};
+        } else if (line->kind == HF_LINE_POOL_IN_CATEGORY) {
+            const uint32_t pool = past->hall->area_count - 1 - choice % 2;
+            guess.lines[count++] = (hf_line){HF_LINE_POOL, pool, line->units, line->tariff, 0};
+            choice /= 2;
+        } else {
+            guess.lines[count++] = *line;
+        }
+    }
+    while (count < CALL_LINES)
+        guess.lines[count++] = (hf_line){0};
+    return !choice;
+}
+
+static bool explain_rest(unsigned depth, uint64_t done);
+
+static bool try_event(unsigned depth, uint64_t done, uint64_t index, int64_t now_ms,
+                      const answer *a)
+{
+    const event *e = &past->events[index];
+    model *m = &models[depth + 1];
+    done |= UINT64_C(1) << index;
+    const uint64_t waiting = has(past->at_rest, index) ? 0 : past->begun & ~done;
+    for (unsigned lapses = 0;; lapses++) {
+        model_copy(m, &models[depth]);
+        if (!expire_some(m, e, waiting, lapses))
+            return false;
+        m->now_ms = now_ms;
+        const char *wrong = model_step(m, &e->call, a, &doubts[index]);
+        if (!wrong && explain_rest(depth + 1, done))
+            return true;
+        const unsigned answered = (unsigned)__builtin_popcountll(done & past->returned);
+        if (wrong && a != &guess && answered > furthest.depth) {
+            furthest.depth = answered;
+            furthest.event = (unsigned)index;
+            furthest.wrong = wrong;
+        }
+    }
+}
+
+static bool try_at(unsigned depth, uint64_t done, uint64_t index, int64_t now_ms)
+{
+    const event *e = &past->events[index];
+    if (has(past->returned, index))
+        return try_event(depth, done, index, now_ms, &e->answer);
+    for (unsigned choice = 0; guess_answer(&e->call, choice); choice++)
+        if (try_event(depth, done, index, now_ms, &guess))
+            return true;
+    return false;
+}
+
+/* The clock's next value after `now_ms`: each shows as the time when some event returned. */
+static int64_t next_reading(int64_t now_ms)
+{
+    int64_t next_ms = INT64_MAX;
+    FOR_EACH(i, past->begun)
+    {
+        const int64_t ms = past->events[i].last_ms;
+        next_ms = ms > now_ms && ms < next_ms ? ms : next_ms;
+    }
+    return next_ms;
+}
+
+static bool explain_rest(unsigned depth, uint64_t done)
+{
+    if (!(past->returned & ~done))
+        return true;
+    FOR_EACH(i, (done & past->at_rest ? past->returned : past->begun) & ~done)
+    {
+        const event *e = &past->events[i];
+        if (e->after & ~done)
+            continue;
+        if (try_at(depth, done, i, e->first_ms))
+            return true;
+        const bool keeps_the_time = is_request(e->call.verb) || e->call.verb == RENEW;
+        for (int64_t now_ms = e->first_ms; keeps_the_time && now_ms < e->last_ms;)
+            if (try_at(depth, done, i, now_ms = next_reading(now_ms)))
+                return true;
+    }
+    return false;
+}
+
+const char *history_explain(const history *h)
+{
+    static char message[200];
+    uint64_t waits = 0;
+    past = h;
+    furthest.depth = 0;
+    FOR_EACH(i, h->begun)
+    {
+        doubts[i] = doubt_for(i);
+        waits |= (uint64_t)(h->events[i].call.verb == WAIT && !has(h->at_rest, i)) << i;
+    }
+    model_start(&models[0], h->hall, h->options);
+    if (explain_rest(0, waits))
+        return NULL;
+    history_print(h);
+    (void)snprintf(message, sizeof message, "no order explains call %u: %s", furthest.event,
+                   furthest.wrong);
+    return message;
+}
+
+void history_print(const history *h)
+{
+    FOR_EACH(i, h->begun)
+    {
+        const event *e = &h->events[i];
+        (void)fprintf(stderr, "%2u %c at %d..%d ms: ", (unsigned)i, e->thread, (int)e->first_ms,
+                      (int)e->last_ms);
+        call_print(&e->call, has(h->returned, i) ? &e->answer : NULL);
+    }
+}

@@ -1,0 +1,33 @@
+/* Runs scripted threads (script.h) on a small sale under the scheduler, and has each history
+ * explained by the model. At rest the sale must pass its audit and agree with the model on every
+ * hold, count and notice; once all holds have lapsed, every unsold seat must be on sale again. */
+#ifndef TESTS_SALE_RACE_H
+#define TESTS_SALE_RACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    RACE_THREADS = 4
+};
+
+typedef struct race {
+    const char *name;
+    const char *before; /* calls made before the threads start */
+    const char *threads[RACE_THREADS];
+    uint32_t max_holds;   /* 0: 32 */
+    uint32_t max_expired; /* 0: 16 */
+    uint32_t capacity, buyer_limit, max_lifetime_ms;
+    unsigned preemptions; /* more than the search's own, for a case that needs them */
+} race;
+
+typedef struct race_search {
+    unsigned preemptions, random_runs;
+    bool only_random;
+    bool freeze;
+    bool shared_lane; /* as threads past the 64th */
+} race_search;
+
+bool race_passes(const race *r, race_search search);
+
+#endif

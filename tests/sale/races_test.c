@@ -1,0 +1,104 @@
+/* The written races, each searched several ways, and then races made up at random. */
+#include "sale/cases.h"
+#include "schedule/schedule.h"
+#include "support/random.h"
+
+#include <string.h>
+
+enum {
+    MADE_UP_RACES = 300,
+    SCRIPT_BYTES = 256
+};
+
+static bool written_race_passes(const race *r)
+{
+    const unsigned bound = r->threads[2] ? 1 : 2;
+    return race_passes(r,
+                       (race_search){.preemptions = bound + r->preemptions, .random_runs = 200}) &&
+           race_passes(r,
+                       (race_search){.preemptions = 1, .random_runs = 100, .shared_lane = true}) &&
+           race_passes(r, (race_search){.freeze = true, .random_runs = 100}) &&
+           race_passes(r, (race_search){.freeze = true, .shared_lane = true});
+}
+
+#define ONE_OF(random, ...)                                                                        \
+    ((const char *[]){__VA_ARGS__})[random_below(random, sizeof(const char *[]){__VA_ARGS__} /     \
+                                                             sizeof(const char *))]
+
+/* Holds A and B exist before the threads start; C, D and E are the threads' own. */
+static void add_call(char *script, uint64_t *random, char own_name, bool must_take)
+{
+    const char *lines = ONE_OF(random, "s0", "s1", "s0 s1", "s1 s2", "s2/1 p1", "p1", "p2",
+                               "p1/2 q1", "c1", "b2", "b2/1", "b4", "s0/3 s3/2");
+    const char *key = ONE_OF(random, "", "", "key=1", "key=2", "buyer=2", "ttl=3000");
+    const char name =
+        (char)(random_below(random, 3) ? 'A' + (int)random_below(random, 2) : own_name);
+    const uint32_t kind = must_take ? 0 : random_below(random, 12);
+    char *end = script + strlen(script);
+    const size_t room = SCRIPT_BYTES - strlen(script);
+    if (kind < 4)
+        (void)snprintf(end, room, "%s %c %s %s; ", ONE_OF(random, "hold", "hold", "buy"), own_name,
+                       lines, key);
+    else if (kind < 6)
+        (void)snprintf(end, room, "%s %c %s; ",
+                       ONE_OF(random, "amend", "amend", "exchange", "confirm_part"), name, lines);
+    else if (kind < 9)
+        (void)snprintf(end, room, "%s %c %s; ",
+                       ONE_OF(random, "renew", "confirm", "release", "cancel", "inspect"), name,
+                       ONE_OF(random, "", "", "rev=1 ttl=200"));
+    else if (kind < 10)
+        (void)snprintf(end, room, "wait %s; ", ONE_OF(random, "50", "100", "100", "1000"));
+    else
+        (void)snprintf(end, room, "%s; ",
+                       ONE_OF(random, "sweep 9", "notice", "count sale", "block s1", "unblock s1",
+                              "limit sale 3", "limit pool 1", "wait 100"));
+}
+
+static bool made_up_race_passes(uint64_t seed)
+{
+    uint64_t random = seed;
+    char name[40], before[SCRIPT_BYTES] = "", scripts[3][SCRIPT_BYTES] = {""};
+    (void)snprintf(name, sizeof name, "made up %" PRIu64, seed);
+    add_call(before, &random, 'A', true);
+    add_call(before, &random, 'B', true);
+    add_call(before, &random, 'B', false);
+    for (int i = 0; i < 9; i++)
+        add_call(scripts[i % 3], &random, (char)('C' + i % 3), false);
+    race r = {name, before, {scripts[0], scripts[1], scripts[2]}};
+    r.max_holds = random_below(&random, 2) ? 2 + random_below(&random, 3) : 0;
+    r.capacity = random_below(&random, 4) ? 0 : 4;
+    r.buyer_limit = random_below(&random, 3) ? 0 : 4;
+    const bool shared_lane = !random_below(&random, 4), freeze = !random_below(&random, 3);
+    const bool passed = race_passes(&r, (race_search){.random_runs = 200,
+                                                      .only_random = true,
+                                                      .freeze = freeze,
+                                                      .shared_lane = shared_lane});
+    if (!passed)
+        (void)fprintf(stderr, "  with max_holds %u, capacity %u, buyer_limit %u\n", r.max_holds,
+                      r.capacity, r.buyer_limit);
+    return passed;
+}
+
+static bool made_up_races_pass(void)
+{
+    const char *replay = getenv("HOLDFAST_SCHEDULE");
+    if (replay)
+        return strncmp(replay, "made up ", 8) != 0 ||
+               made_up_race_passes(strtoull(replay + 8, NULL, 10));
+    const uint64_t seed = test_seed("made-up races");
+    for (uint64_t i = 0; i < MADE_UP_RACES; i++)
+        if (!made_up_race_passes(seed * 1000 + i))
+            return false;
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    const bool stop_at_first = argc > 1 && !strcmp(argv[1], "--stop-at-first");
+    bool passed = true;
+    for (const race *r = written_races; r->name && (passed || !stop_at_first); r++)
+        passed &= written_race_passes(r);
+    passed = (passed || !stop_at_first) && made_up_races_pass() && passed;
+    schedule_print_totals();
+    return !passed;
+}

@@ -1,0 +1,99 @@
+#include "sale/script.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t number_in(const char *word)
+{
+    return (uint32_t)strtoul(word + strcspn(word, "0123456789"), NULL, 10);
+}
+
+static bool read_line(const char *word, call *c)
+{
+    const uint32_t n = number_in(word);
+    const hf_line lines[] = {
+        {HF_LINE_SEAT, n, 1, 0, 0},           {HF_LINE_POOL, FIRST_POOL, n, 0, 0},
+        {HF_LINE_POOL, SECOND_POOL, n, 0, 0}, {HF_LINE_POOL_IN_CATEGORY, 1, n, 0, 0},
+        {HF_LINE_BEST, HF_ANY_AREA, n, 0, 0}, {HF_LINE_BEST, SEATED_AREA, n, 0, HF_MAY_SPLIT},
+    };
+    static const char letters[] = "spqcbm";
+    const char *letter = strchr(letters, word[0]);
+    const char *tariff = strchr(word, '/');
+    if (!letter || !isdigit(word[1]) || c->line_count == CALL_LINES)
+        return false;
+    if (c->verb == BLOCK || c->verb == UNBLOCK) {
+        c->target = n;
+        return true;
+    }
+    c->lines[c->line_count] = lines[letter - letters];
+    c->lines[c->line_count++].tariff = tariff ? number_in(tariff) : 0;
+    return true;
+}
+
+static bool read_scope(const char *word, call *c)
+{
+    static const struct {
+        const char *name;
+        hf_scope scope;
+        uint32_t id;
+    } scopes[] = {
+        {"sale", HF_SCOPE_SALE, 0},
+        {"pool", HF_SCOPE_AREA, FIRST_POOL},
+        {"seats", HF_SCOPE_AREA, SEATED_AREA},
+        {"quota0", HF_SCOPE_QUOTA, 0},
+        {"quota1", HF_SCOPE_QUOTA, 1},
+    };
+    for (size_t i = 0; i < sizeof scopes / sizeof *scopes; i++)
+        if (!strcmp(word, scopes[i].name)) {
+            c->scope = scopes[i].scope;
+            c->target = scopes[i].id;
+            return true;
+        }
+    return false;
+}
+
+static bool read_argument(const char *word, call *c, unsigned *name)
+{
+    if (word[0] >= 'A' && word[0] < 'A' + SCRIPT_NAMES)
+        *name = (unsigned)(word[0] - 'A');
+    else if (isdigit(word[0]))
+        c->number = number_in(word);
+    else if (!strncmp(word, "ttl=", 4))
+        c->ttl_ms = number_in(word);
+    else if (!strncmp(word, "buyer=", 6))
+        c->buyer = number_in(word);
+    else if (!strncmp(word, "key=", 4))
+        c->key = number_in(word);
+    else if (!strncmp(word, "rev=", 4))
+        c->revision = number_in(word);
+    else
+        return read_scope(word, c) || read_line(word, c);
+    return true;
+}
+
+static bool read_verb(const char *word, call *c)
+{
+    for (c->verb = HOLD; c->verb < VERBS; c->verb++)
+        if (!strcmp(word, verb_names[c->verb]))
+            return true;
+    return false;
+}
+
+bool script_read(const char **text, call *c, unsigned *name)
+{
+    char word[32];
+    int length, words = 0;
+    *c = (call){.buyer = 1, .ttl_ms = 100, .revision = HF_ANY_REVISION, .room = CALL_LINES};
+    *name = NO_NAME;
+    if (!*text)
+        return false;
+    *text += strspn(*text, "; ");
+    for (; sscanf(*text, " %31[^; ]%n", word, &length) == 1; *text += length)
+        if (!(words++ ? read_argument(word, c, name) : read_verb(word, c))) {
+            (void)fprintf(stderr, "cannot read \"%s\" in a script\n", word);
+            abort();
+        }
+    return words;
+}
