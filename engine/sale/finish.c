@@ -68,6 +68,7 @@ bool hfi_end(call *c, hf_hold_id id, status seen, ending how)
 {
     const status dead = status_with_state(seen, DEAD);
     const uint64_t outer = lane_begin(c);
+    key_announce(c);
     const bool won = status_swap(record_of(c->sale, id), seen, dead);
     if (won) {
         call_count(c, STAT_ENDED);

@@ -93,13 +93,10 @@ static hf_status take(call *c, attempt *a)
     a->due_ms = a->verb == HELD ? call_now_ms(c) + a->hold.ms_left : NEVER_MS;
     if (a->verb == HELD && a->due_ms >= NEVER_MS)
         return HF_CLOCK_RANGE;
-    if (a->hold.key)
-        key_announce(c, &a->key, 1);
+    key_announce(c);
     hf_status answer = use_record(c, a);
     for (bool more = true; more && answer == HF_FULL; answer = use_record(c, a))
         more = retire_due(c, ALL_HOLDS, 1);
-    if (a->hold.key)
-        key_announce(c, &a->key, -1);
     return answer;
 }
 
@@ -109,6 +106,7 @@ static hf_status try_once(call *c, attempt *a, const hf_request *request, hf_hol
     const cart *wanted = &a->plan.cart;
     if (request->key) {
         a->key = listing_find(c->sale, request->buyer, request->key);
+        c->key_tag = key_tag(&a->key);
         const hf_status answer = hfi_key_answer(c, &a->key, request, a->hold.request_digest, out);
         if (answer == HF_OK)
             call_count(c, STAT_REPEATS);
@@ -122,6 +120,7 @@ static hf_status try_once(call *c, attempt *a, const hf_request *request, hf_hol
     hf_status answer = hfi_plan(c, &a->plan);
     if (answer == HF_OK)
         answer = take(c, a);
+    key_withdraw(c);
     if (answer != HF_OK)
         return request->key && hfi_key_contested(c->sale, &a->key, answer) ? HF_BUSY : answer;
     call_count(c, STAT_HOLDS);
@@ -158,6 +157,7 @@ hf_status hfi_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_re
             return HF_INVALID;
         demand_start(&a.plan.demand, sale, needs, request->buyer, request->flags);
         answer = try_once(&c, &a, request, out);
+        key_withdraw(&c);
     } while (answer == HF_BUSY && hfi_try_again(&c, &attempts));
     return answer == HF_OK ? HF_OK : refuse(&c, answer, &a.plan.why, why);
 }

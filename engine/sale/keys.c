@@ -1,6 +1,8 @@
 /* An attempt lists its key before it takes a seat or a unit, and removes it after giving them back.
- * So if a key's bucket has not changed since it was found free, no twin stood in the way. Only the
- * record is taken before the key is listed, and for that moment the lane announces the key. */
+ * So if a key's bucket has not changed since it was found free, no twin stood in the way, unless it
+ * had taken only its record, was retiring a lapsed hold, or had been aborted and not yet given its
+ * units back. For those times its lane announces the key. The shared lane has only the sum of its
+ * announcements, so there a twin among other keyed calls is recognised only against HF_FULL. */
 #include "sale/keys.h"
 
 #include "sale/expiry.h"
@@ -39,9 +41,10 @@ hf_status hfi_key_answer(call *c, const listing *key, const hf_request *request,
 
 bool hfi_key_contested(const hf_sale *sale, const listing *key, hf_status refusal)
 {
-    for (uint32_t i = 0; refusal == HF_FULL && i < LOAD(&sale->lanes_used, SEQ_CST); i++) {
+    for (uint32_t i = 0;
+         refusal != HF_TAKEN && refusal != HF_BUSY && i < LOAD(&sale->lanes_used, SEQ_CST); i++) {
         const uint64_t announced = LOAD(&lane_at(sale, i)->key_in_flight, SEQ_CST);
-        if (i == SHARED_LANE ? announced != 0 : announced == (key->hash >> 16 | 1))
+        if (announced == key_tag(key) || (i == SHARED_LANE && announced && refusal == HF_FULL))
             return true;
     }
     return !listing_is_current(key);

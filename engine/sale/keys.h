@@ -12,10 +12,31 @@ uint64_t hfi_request_digest(const hf_request *request, record_state verb);
 hf_status hfi_key_answer(call *c, const listing *key, const hf_request *request, uint64_t digest,
                          hf_hold *out);
 
-/* Says, with a `sign` of 1 and until -1, that a record may be in use for a key not yet listed. */
-static inline void key_announce(const call *c, const listing *key, int64_t sign)
+static inline uint64_t key_tag(const listing *key)
 {
-    lane_add(c, &c->lane->key_in_flight, sign * (int64_t)(key->hash >> 16 | 1));
+    return key->hash >> 16 | 1;
+}
+
+/* Says, until key_withdraw, that a record or units may be out of reach on account of the call's
+ * key. Does nothing for a call with no key. */
+static inline void key_announce(call *c)
+{
+    if (c->key_tag && !c->key_announced) {
+        lane_add(c, &c->lane->key_in_flight, (int64_t)c->key_tag);
+        c->key_announced = true;
+    }
+}
+
+static inline void key_withdraw(call *c)
+{
+    if (c->key_announced) {
+        /* Whoever sees the announcement gone also sees the key listed. */
+        if (c->alone)
+            STORE(&c->lane->key_in_flight, 0, RELEASE);
+        else
+            SUB(&c->lane->key_in_flight, c->key_tag, RELEASE);
+        c->key_announced = false;
+    }
 }
 
 /* Whether a twin may have taken anything since `key` was read, so that no refusal can be trusted.

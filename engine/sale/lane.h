@@ -13,9 +13,11 @@
 typedef struct call {
     hf_sale *sale;
     lane *lane;
-    bool alone;      /* the lane is private */
-    uint64_t now_ms; /* read on first need */
-    size_t expired;  /* holds that this call has expired */
+    bool alone;       /* the lane is private */
+    uint64_t now_ms;  /* read on first need */
+    size_t expired;   /* holds that this call has expired */
+    uint64_t key_tag; /* of the request's key, or 0; see keys.c */
+    bool key_announced;
 } call;
 
 #ifdef HOLDFAST_SCHEDULED
@@ -52,12 +54,12 @@ ALWAYS_INLINE call call_begin(hf_sale *sale)
     lane *own = lane_at(sale, own_lane_number());
     if (UNLIKELY(own->mode != LANE_PRIVATE))
         own = hfi_lane_join(sale);
-    return (call){sale, own, own->mode == LANE_PRIVATE, UNREAD_MS, 0};
+    return (call){sale, own, own->mode == LANE_PRIVATE, UNREAD_MS, 0, 0, false};
 }
 
 ALWAYS_INLINE call call_on_private_lane(hf_sale *sale, lane *own)
 {
-    return (call){sale, own, true, UNREAD_MS, 0};
+    return (call){sale, own, true, UNREAD_MS, 0, 0, false};
 }
 
 /* For handing a call to a function that is not inlined, so that the original stays in registers. */

@@ -100,9 +100,9 @@ typedef struct lane {
     uint32_t hint_count;
     _Atomic uint32_t hints[SHELF_ITEMS]; /* records that were free when last seen, plus 1 */
     _Atomic uint64_t busy;               /* see lane_begin */
-    _Atomic uint64_t key_in_flight;      /* see keys.c */
     _Atomic uint64_t stats[STATISTICS];
     shelf chunks, entries;
+    _Atomic uint64_t key_in_flight; /* see keys.c; away from the statistics that refusals write */
     tally tallies[];
 } lane;
 
