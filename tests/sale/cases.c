@@ -223,6 +223,6 @@ const race written_races[] = {
     {"a search meets an amend", "hold A s0 s1 s2 ttl=5000; hold B b4", {"amend A s4", "hold C b4"}},
     {"an amend to the best", "hold A s1 s2 ttl=5000", {"amend A b4", "hold B b2"}},
     {"a long attempt on the best run", "", {"hold A b4 ttl=5000", "hold B b4 ttl=5000"}},
-    {"a party splits", "hold A s1", {"hold B m4", "hold C s4"}},
+    {"a party splits", "hold A s1 s3", {"hold B m3", "hold C s4"}},
     {NULL},
 };

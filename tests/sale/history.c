@@ -83,6 +83,7 @@ static void doubt_from_frozen(doubt *d, const event *e, const event *frozen)
     d->runs |= stalled_ms < 2 * (int64_t)HF_STALL_MS;
     d->busy |= stalled_ms < 2 * (int64_t)HF_STALL_MS ||
                (changing && is_change(e->call.verb) && e->call.id == frozen->call.id);
+    d->busy_for_refusal |= e->call.key && frozen->call.key;
     d->units += units_of(&frozen->call) + largest * (retiring + names_a_hold(frozen->call.verb));
     d->records += 1 + retiring;
     d->notices += retiring;
@@ -146,9 +147,13 @@ static bool guess_answer(const call *c, unsigned choice)
     uint32_t count = 0;
     for (const hf_line *line = c->lines; line < c->lines + c->line_count; line++) {
         if (line->kind == HF_LINE_BEST) {
-            for (uint32_t seat = 0; seat < past->hall->seat_count; seat++, choice >>= 1)
-                if (choice & 1 && count < CALL_LINES)
-                    guess.lines[count++] = (hf_line){HF_LINE_SEAT, seat, 1, line->tariff, 0};
+            for (uint32_t i = 0, seat = 0; i < line->units; i++, seat++) {
+                if (!i || line->flags & HF_MAY_SPLIT) {
+                    seat = choice % past->hall->seat_count;
+                    choice /= past->hall->seat_count;
+                }
+                guess.lines[count++] = (hf_line){HF_LINE_SEAT, seat, 1, line->tariff, 0};
+            }
         } else if (line->kind == HF_LINE_POOL_IN_CATEGORY) {
             const uint32_t pool = past->hall->area_count - 1 - choice % 2;
             guess.lines[count++] = (hf_line){HF_LINE_POOL, pool, line->units, line->tariff, 0};
@@ -157,8 +162,6 @@ static bool guess_answer(const call *c, unsigned choice)
             guess.lines[count++] = *line;
         }
     }
-    while (count < CALL_LINES)
-        guess.lines[count++] = (hf_line){0};
     return !choice;
 }
 

@@ -171,7 +171,8 @@ static const char *give_back(model *m, model_hold *hold, const call *c, const an
 static const char *on_one_hold(model *m, const call *c, const answer *a, const doubt *d)
 {
     model_hold *hold = model_find(m, c->id);
-    for (uint32_t i = 0; !hold && c->verb == INSPECT && a->status == HF_OK && i < m->hold_count; i++)
+    for (uint32_t i = 0; !hold && c->verb == INSPECT && a->status == HF_OK && i < m->hold_count;
+         i++)
         hold = !m->holds[i].id && is_live(&m->holds[i]) ? &m->holds[i] : NULL;
     if (is_change(c->verb))
         return model_change(m, hold, c, a, d);

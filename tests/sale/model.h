@@ -41,7 +41,8 @@ typedef struct doubt {
     bool named_seats; /* HF_TAKEN */
     bool runs;        /* HF_NO_RUN */
     bool busy;        /* HF_BUSY */
-    bool unanswered;  /* the answer is a guess at what a frozen call did: only its lines are set */
+    bool busy_for_refusal; /* HF_BUSY in place of a refusal that is justified */
+    bool unanswered; /* the answer is a guess at what a frozen call did: only its lines are set */
     uint32_t units, records, notices; /* how many may be kept back */
 } doubt;
 

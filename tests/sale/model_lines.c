@@ -274,6 +274,8 @@ static const char *judge(const model *m, const model_hold *own, const call *c, c
         refuse(&p, HF_NO_ROOM);
     if (a->status == HF_OK)
         return p.impossible ? "the request does not fit" : NULL;
+    if (a->status == HF_BUSY && d->busy_for_refusal && p.refusals)
+        return NULL;
     if (!(p.refusals & BIT(a->status)))
         return "nothing justifies this refusal";
     DEMAND(a->status != HF_NO_ROOM || a->hold.line_count == lines_granted(c->lines, c->line_count));

@@ -29,6 +29,11 @@ static struct {
     unsigned threads, scripted, used;
 } cast;
 
+typedef struct variant {
+    race_lanes lanes;
+    bool probe_by_name;
+} variant;
+
 static void open_hall(void)
 {
     static const hf_place worse[] = {{.label = "1", .rank = 1}, {.label = "2", .rank = 1}};
@@ -57,10 +62,12 @@ static const answer *perform(unsigned index)
 
 static void run(void *context, unsigned thread)
 {
-    (void)context;
+    const variant *how = context;
+    if (how->lanes == KNOWN_THREADS)
+        schedule_assert(hf_sale_renew(sale, 1, 1, NULL) == HF_GONE);
     for (unsigned i = cast.first[thread]; i < cast.end[thread]; i++) {
         call *c = &past.events[i].call;
-        if (i > cast.first[thread])
+        if (i > cast.first[thread] || how->lanes == KNOWN_THREADS)
             schedule_yield();
         if (names_a_hold(c->verb) && !(c->id = schedule_observe(named[cast.names[i]])))
             continue;
@@ -171,7 +178,7 @@ static void check(void *context)
     cast.used = cast.scripted;
     if (frozen) {
         frozen->last_ms = (int64_t)schedule_now_ms();
-        probe_after_freeze(frozen, *(const bool *)context);
+        probe_after_freeze(frozen, ((const variant *)context)->probe_by_name);
     } else {
         audit();
         ask_about_each_hold();
@@ -208,15 +215,16 @@ static void read_scripts(const race *r)
 
 static bool explore(const race *r, race_search search, bool by_name)
 {
+    static const char *const lane_names[] = {"", ", on new threads", ", on the shared lane"};
     char name[200];
     (void)snprintf(name, sizeof name, "%s%s%s", r->name,
                    !search.freeze ? ""
                    : by_name      ? ", frozen, then by name"
                                   : ", frozen, then the best",
-                   search.shared_lane ? ", on the shared lane" : "");
+                   lane_names[search.lanes]);
     return schedule_explore(&(schedule_case){
         .name = name,
-        .context = &by_name,
+        .context = &(variant){search.lanes, by_name},
         .setup = setup,
         .run = run,
         .check = check,
@@ -225,7 +233,7 @@ static bool explore(const race *r, race_search search, bool by_name)
         .random_runs = search.random_runs,
         .only_random = search.only_random,
         .freeze = search.freeze,
-        .lane_offset = search.shared_lane ? FIRST_SHARED_LANE : 0,
+        .lane_offset = search.lanes == SHARED_LANE ? FIRST_SHARED_LANE : 0,
     });
 }
 

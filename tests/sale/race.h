@@ -18,14 +18,21 @@ typedef struct race {
     uint32_t max_holds;   /* 0: 32 */
     uint32_t max_expired; /* 0: 16 */
     uint32_t capacity, buyer_limit, max_lifetime_ms;
-    unsigned preemptions; /* more than the search's own, for a case that needs them */
 } race;
+
+/* The engine's paths differ with the thread's standing. */
+typedef enum race_lanes {
+    KNOWN_THREADS, /* each has called before, so simple carts take the short way */
+    NEW_THREADS,
+    SHARED_LANE, /* as when there are more threads than lanes */
+    LANE_KINDS
+} race_lanes;
 
 typedef struct race_search {
     unsigned preemptions, random_runs;
     bool only_random;
     bool freeze;
-    bool shared_lane; /* as threads past the 64th */
+    race_lanes lanes;
 } race_search;
 
 bool race_passes(const race *r, race_search search);

@@ -12,13 +12,18 @@ enum {
 
 static bool written_race_passes(const race *r)
 {
-    const unsigned bound = r->threads[2] ? 1 : 2;
-    return race_passes(r,
-                       (race_search){.preemptions = bound + r->preemptions, .random_runs = 200}) &&
-           race_passes(r,
-                       (race_search){.preemptions = 1, .random_runs = 100, .shared_lane = true}) &&
-           race_passes(r, (race_search){.freeze = true, .random_runs = 100}) &&
-           race_passes(r, (race_search){.freeze = true, .shared_lane = true});
+    const unsigned most = r->threads[2] ? 1 : 2;
+    const race_search searches[] = {
+        {.lanes = KNOWN_THREADS, .preemptions = most, .random_runs = 200},
+        {.lanes = NEW_THREADS, .preemptions = 1, .random_runs = 200},
+        {.lanes = SHARED_LANE, .preemptions = most, .random_runs = 200},
+        {.lanes = KNOWN_THREADS, .freeze = true, .random_runs = 100},
+        {.lanes = SHARED_LANE, .freeze = true, .random_runs = 100},
+    };
+    for (size_t i = 0; i < sizeof searches / sizeof *searches; i++)
+        if (!race_passes(r, searches[i]))
+            return false;
+    return true;
 }
 
 #define ONE_OF(random, ...)                                                                        \
@@ -68,11 +73,11 @@ static bool made_up_race_passes(uint64_t seed)
     r.max_holds = random_below(&random, 2) ? 2 + random_below(&random, 3) : 0;
     r.capacity = random_below(&random, 4) ? 0 : 4;
     r.buyer_limit = random_below(&random, 3) ? 0 : 4;
-    const bool shared_lane = !random_below(&random, 4), freeze = !random_below(&random, 3);
-    const bool passed = race_passes(&r, (race_search){.random_runs = 200,
-                                                      .only_random = true,
-                                                      .freeze = freeze,
-                                                      .shared_lane = shared_lane});
+    const race_lanes lanes = (race_lanes)random_below(&random, LANE_KINDS);
+    const bool freeze = !random_below(&random, 3);
+    const bool passed = race_passes(
+        &r,
+        (race_search){.random_runs = 200, .only_random = true, .freeze = freeze, .lanes = lanes});
     if (!passed)
         (void)fprintf(stderr, "  with max_holds %u, capacity %u, buyer_limit %u\n", r.max_holds,
                       r.capacity, r.buyer_limit);
