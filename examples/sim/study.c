@@ -1,0 +1,67 @@
+#include "study.h"
+
+#include "fail.h"
+#include "run.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void spread_add(spread *s, double value)
+{
+    if (isnan(value))
+        return;
+    s->least = s->count ? fmin(s->least, value) : value;
+    s->most = fmax(s->most, value);
+    s->total += value;
+    s->count++;
+}
+
+static void add_seed(study *s, const scenario *seeded, const house *h)
+{
+    buyer *crowd = crowd_draw(seeded);
+    for (trial *t = s->trials; t < s->trials + s->count; t++) {
+        outcome result;
+        run_sale(seeded, h, crowd, t->policy, &result);
+        if (s->seeds == 0)
+            t->first = result;
+        for (figure f = 0; f < FIGURE_COUNT; f++)
+            spread_add(&t->spreads[f], result.figures[f]);
+    }
+    free(crowd);
+    s->seeds++;
+}
+
+study *study_run(const options *o, const house *h)
+{
+    const uint32_t count = POLICY_COUNT + o->sweep_count;
+    study *s = require_memory(calloc(1, sizeof *s + count * sizeof *s->trials));
+    s->count = count;
+    for (uint32_t i = 0; i < POLICY_COUNT; i++)
+        s->trials[i].policy = o->scenario.policies[i];
+    for (uint32_t i = 0; i < o->sweep_count; i++)
+        s->trials[POLICY_COUNT + i].policy = (policy){.name = "fixed", .ttl_ms = o->sweep_ms[i]};
+    for (scenario seeded = o->scenario; s->seeds < o->seeds; seeded.seed++)
+        add_seed(s, &seeded, h);
+    return s;
+}
+
+static bool fails_too_many(const trial *t)
+{
+    const double failed = t->spreads[FAILED_AT_PAYMENT].total;
+    return failed * 100 > (failed + t->spreads[BOUGHT].total) * TOLERATED_FAILURE_PERCENT;
+}
+
+static bool is_better(const trial *a, const trial *b)
+{
+    const double more_sold = a->spreads[SOLD].total - b->spreads[SOLD].total;
+    return more_sold != 0 ? more_sold > 0 : a->policy.ttl_ms < b->policy.ttl_ms;
+}
+
+const trial *study_best_hold(const study *s)
+{
+    const trial *best = NULL;
+    for (const trial *t = s->trials + POLICY_COUNT; t < s->trials + s->count; t++)
+        if (!fails_too_many(t) && (!best || is_better(t, best)))
+            best = t;
+    return best;
+}

@@ -1,0 +1,44 @@
+/* How buyers and bots behave. A visitor sleeps until a time, takes one step, and says when next. */
+#ifndef SIM_VISITOR_H
+#define SIM_VISITOR_H
+
+#include "crowd.h"
+#include "house.h"
+#include "outcome.h"
+
+#include <holdfast/room.h>
+
+#define VISITOR_DONE UINT32_MAX
+
+enum {
+    LONGEST_POLL_GAP_MS = 60000,
+};
+
+/* All that a visitor can see and touch. */
+typedef struct world {
+    const scenario *scenario;
+    const house *house;
+    policy policy;
+    hf_sale *sale;
+    hf_room *room; /* NULL: there is none */
+    uint32_t now_ms;
+    double *figures;
+} world;
+
+typedef struct visitor visitor;
+
+/* `id` is not 0. A NULL `b` makes a bot. */
+visitor *visitor_create(uint64_t id, const buyer *b);
+
+/* Returns the time of the next step, or VISITOR_DONE. */
+uint32_t visitor_step(visitor *v, world *w);
+
+/* Counts a visitor whom the close found in mid-visit. */
+void visitor_interrupt(const visitor *v, world *w);
+
+void visitor_destroy(visitor *v);
+
+/* The whole sale's count, as its page would show it now. */
+hf_count world_count(const world *w);
+
+#endif
