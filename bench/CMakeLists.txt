@@ -1,0 +1,25 @@
+if(NOT TARGET holdfast::formats)
+  message(STATUS "Skipping holdfast-bench: it needs the seat-map readers (libcsv, jansson)")
+  return()
+endif()
+
+# Variants register themselves, so they are linked as objects and never from an archive.
+file(GLOB sources CONFIGURE_DEPENDS driver/*.c report/*.c table/*.c table/variants/*.c entry/*.c
+     sale/*.c sale/variants/*.c room/*.c)
+add_library(bench_objects OBJECT ${sources})
+target_include_directories(bench_objects PUBLIC .)
+target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats Threads::Threads m)
+# As in libholdfast, so that a rival reaches the clock and its mutex at the same cost.
+target_compile_options(bench_objects PRIVATE -fno-plt)
+target_compile_definitions(bench_objects PRIVATE
+  BENCH_BUILD="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}, $<CONFIG>$<$<BOOL:${HOLDFAST_SANITIZE}>: with sanitizers>")
+holdfast_strict(bench_objects)
+
+add_executable(holdfast-bench main.c)
+target_link_libraries(holdfast-bench PRIVATE bench_objects)
+holdfast_strict(holdfast-bench)
+holdfast_install_program(holdfast-bench)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/peers/CMakeLists.txt)
+  add_subdirectory(peers)
+endif()

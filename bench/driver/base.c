@@ -1,0 +1,65 @@
+#include "driver/base.h"
+
+#include <malloc.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static atomic_bool failed;
+static char failure[512];
+
+bool bench_fail(const char *format, ...)
+{
+    if (atomic_exchange(&failed, true))
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(failure, sizeof failure, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool bench_expect_ok(hf_status status, const char *call)
+{
+    return status == HF_OK || bench_fail("%s answered %s", call, hf_status_name(status));
+}
+
+bool bench_has_failed(void)
+{
+    return atomic_load_explicit(&failed, memory_order_relaxed);
+}
+
+const char *bench_failure(void)
+{
+    return failure;
+}
+
+void *bench_allocate(size_t count, size_t size)
+{
+    const size_t bytes = (count * size / CACHE_LINE + 1) * CACHE_LINE;
+    void *memory = aligned_alloc(CACHE_LINE, bytes);
+    if (!memory) {
+        (void)fprintf(stderr, "holdfast-bench: out of memory for %zu bytes\n", bytes);
+        _Exit(1);
+    }
+    return memset(memory, 0, bytes);
+}
+
+double resident_bytes(void)
+{
+    static const char field[] = "Anonymous:";
+    /* Otherwise memory that was freed earlier and is used again would seem to cost nothing. */
+    malloc_trim(0);
+    FILE *file = fopen("/proc/self/smaps_rollup", "r");
+    double kilobytes = -1;
+    char line[256];
+    while (file && fgets(line, sizeof line, file))
+        if (strncmp(line, field, strlen(field)) == 0)
+            kilobytes = strtod(line + strlen(field), NULL);
+    if (file)
+        (void)fclose(file);
+    if (kilobytes < 0)
+        bench_fail("cannot read /proc/self/smaps_rollup");
+    return kilobytes * 1024;
+}

@@ -1,0 +1,193 @@
+#include "driver/crew.h"
+
+#include "driver/machine.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/select.h>
+
+enum {
+    BATCH_STEPS = 256, /* between looks at the stop flag */
+    STALL_MS = 1,
+    STALL_EVERY_MS = 2,
+};
+
+typedef struct crew {
+    /* All that the threads read while they are timed. */
+    alignas(CACHE_LINE) atomic_bool stop;
+    _Atomic uint64_t start_ns; /* 0 until the last thread is ready */
+    uint64_t length_ns;
+
+    alignas(CACHE_LINE) pthread_mutex_t lock;
+    pthread_cond_t changed;
+    uint32_t unready, unfinished;
+} crew;
+
+typedef struct member {
+    pthread_t thread;
+    crew *crew;
+    worker *worker;
+} member;
+
+static bool must_stop(const crew *c)
+{
+    return atomic_load_explicit(&c->stop, memory_order_relaxed) || bench_has_failed();
+}
+
+static void run_flat_out(const crew *c, worker *w)
+{
+    const trial *t = w->trial;
+    const uint32_t batch = t->workload->min_ms || t->variant->slow ? 1 : BATCH_STEPS;
+    uint64_t left = t->settings->steps ? t->settings->steps : UINT64_MAX;
+    bool more;
+    do {
+        const uint32_t count = left < batch ? (uint32_t)left : batch;
+        left -= count;
+        more = t->workload->steps(w, count);
+    } while (more && left && !must_stop(c));
+}
+
+/* Each step is timed from when it was due, so a hold-up is charged to every step that it delays.
+ * Steps that are still waiting at twice the run's length count with their wait so far. */
+static void run_paced(const crew *c, worker *w)
+{
+    const trial *t = w->trial;
+    const uint64_t start_ns = atomic_load(&c->start_ns);
+    const bool shares_core = t->threads > machine_cores() || t->variant->networked;
+    uint64_t now_ns = stopwatch_ns();
+    for (uint64_t step = w->index; !bench_has_failed(); step += t->threads) {
+        const uint64_t due_ns = start_ns + (uint64_t)((double)step * NS_PER_S / t->paced_rate);
+        if (due_ns >= start_ns + c->length_ns)
+            return;
+        for (; now_ns < due_ns; now_ns = stopwatch_ns())
+            if (shares_core)
+                sched_yield();
+        if (now_ns < start_ns + 2 * c->length_ns || step == w->index) {
+            if (!t->workload->steps(w, 1))
+                return;
+            now_ns = stopwatch_ns();
+        }
+        histogram_add(w->latencies, now_ns - due_ns);
+    }
+}
+
+static void report_ready(crew *c)
+{
+    pthread_mutex_lock(&c->lock);
+    if (--c->unready == 0) {
+        atomic_store(&c->start_ns, stopwatch_ns());
+        pthread_cond_signal(&c->changed);
+    }
+    pthread_mutex_unlock(&c->lock);
+}
+
+static void report_finished(crew *c)
+{
+    pthread_mutex_lock(&c->lock);
+    if (--c->unfinished == 0)
+        pthread_cond_signal(&c->changed);
+    pthread_mutex_unlock(&c->lock);
+}
+
+static void *work(void *argument)
+{
+    crew *c = ((member *)argument)->crew;
+    worker *w = ((member *)argument)->worker;
+    const trial *t = w->trial;
+    if (!t->settings->unpinned)
+        machine_pin(w->index);
+    const bool connected = worker_connect(w);
+    report_ready(c);
+    while (!atomic_load(&c->start_ns))
+        sched_yield();
+
+    w->start_ns = stopwatch_ns();
+    if (connected)
+        (t->paced_rate ? run_paced : run_flat_out)(c, w);
+    w->end_ns = stopwatch_ns();
+    w->timed = w->tally;
+    report_finished(c);
+
+    /* Taking stock for good while others are timed would change their workload. */
+    while (!atomic_load(&c->stop))
+        sleep_ns(NS_PER_MS / 4);
+    if (!bench_has_failed() && t->workload->hooks->finish)
+        t->workload->hooks->finish(w);
+    worker_disconnect(w);
+    return NULL;
+}
+
+static void stall(int signal_number)
+{
+    (void)signal_number;
+    const int saved = errno;
+    const struct timespec length = {.tv_nsec = STALL_MS * NS_PER_MS};
+    /* POSIX lets a handler call pselect, and no sleep that is finer than a second. */
+    pselect(0, NULL, NULL, NULL, &length, NULL); /* NOLINT(bugprone-signal-handler) */
+    errno = saved;
+}
+
+/* Wakes only when it has something to do, since each waking takes a core from a worker. */
+static void supervise(crew *c, const trial *t, pthread_t first)
+{
+    const bool timed = !t->paced_rate && !t->settings->steps && !t->workload->to_the_end;
+    const bool has_chores = t->workload->stalls || t->settings->clock == TICK_CLOCK;
+    pthread_mutex_lock(&c->lock);
+    while (c->unready)
+        pthread_cond_wait(&c->changed, &c->lock);
+    const uint64_t end_ns = timed ? atomic_load(&c->start_ns) + c->length_ns : UINT64_MAX;
+    for (uint64_t beat = 1, now_ns; c->unfinished && (now_ns = stopwatch_ns()) < end_ns; beat++) {
+        const uint64_t wake_ns = now_ns + (has_chores ? NS_PER_MS : NS_PER_S);
+        const struct timespec until = timespec_from_ns(wake_ns < end_ns ? wake_ns : end_ns);
+        pthread_cond_timedwait(&c->changed, &c->lock, &until);
+        clock_update_tick();
+        if (t->workload->stalls && beat % STALL_EVERY_MS == 0)
+            pthread_kill(first, SIGUSR1);
+    }
+    pthread_mutex_unlock(&c->lock);
+}
+
+static void crew_init(crew *c, const trial *t)
+{
+    const uint32_t min_ms = t->workload->min_ms, run_ms = t->settings->run_ms;
+    c->length_ns = (run_ms > min_ms ? run_ms : min_ms) * NS_PER_MS;
+    c->unready = c->unfinished = t->threads;
+    pthread_mutex_init(&c->lock, NULL);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&c->changed, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
+void crew_run(trial *t)
+{
+    crew c = {0};
+    crew_init(&c, t);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = stall, .sa_flags = SA_RESTART}, NULL);
+
+    member *members = bench_allocate(t->threads, sizeof *members);
+    uint32_t started = 0;
+    for (; started < t->threads; started++) {
+        members[started] = (member){.crew = &c, .worker = &t->workers[started]};
+        const int error = pthread_create(&members[started].thread, NULL, work, &members[started]);
+        if (error) {
+            bench_fail("cannot start thread %u: %s", started + 1, strerror(error));
+            break;
+        }
+    }
+    if (started == t->threads)
+        supervise(&c, t, members[0].thread);
+    else
+        atomic_store(&c.start_ns, stopwatch_ns());
+    atomic_store(&c.stop, true);
+    for (uint32_t i = 0; i < started; i++)
+        pthread_join(members[i].thread, NULL);
+    free(members);
+    pthread_cond_destroy(&c.changed);
+    pthread_mutex_destroy(&c.lock);
+}

@@ -1,0 +1,51 @@
+/* holdfast-bench: races Holdfast against its rivals. docs/benchmarks.md gives the method. */
+#include "driver/halls.h"
+#include "report/report.h"
+
+#include <stdio.h>
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+/* Finds bad paths before the minutes that a run may take. */
+static bool files_are_usable(const settings *s)
+{
+    hf_error error;
+    if (s->venue_path && !hall_choose(s->venue_path, &error))
+        return complain("--venue %s: %s", s->venue_path, error.message);
+    return (!s->charts_path || charts_prepare(s->charts_path)) &&
+           (!s->csv_path || csv_prepare(s->csv_path));
+}
+
+static bool run_and_report(const plan *p)
+{
+    const settings *s = p->settings;
+    clock_select(s->clock);
+    print_conditions(p);
+    (void)fflush(stdout);
+    if (!plan_run(p))
+        return false;
+    print_results(p);
+    print_ratios(p);
+    bool written = fflush(stdout) == 0 || complain("cannot write to standard output");
+    if (s->csv_path)
+        written &= csv_write(p, s->csv_path);
+    if (s->charts_path)
+        written &= charts_draw(p, s->charts_path);
+    return written;
+}
+
+int main(int argc, char **argv)
+{
+    settings s;
+    const options_result parsed = options_parse(argc, argv, &s);
+    if (parsed != OPTIONS_RUN)
+        return parsed == OPTIONS_DONE ? 0 : EXIT_USAGE;
+
+    plan p;
+    int status = EXIT_USAGE;
+    if (plan_make(&s, &p) && files_are_usable(&s))
+        status = run_and_report(&p) ? 0 : EXIT_FAILED;
+    plan_destroy(&p);
+    halls_destroy();
+    return status;
+}
