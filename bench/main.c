@@ -4,7 +4,10 @@
 
 #include <stdio.h>
 
-enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+enum {
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2
+};
 
 /* Finds bad paths before the minutes that a run may take. */
 static bool files_are_usable(const settings *s)

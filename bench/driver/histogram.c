@@ -1,6 +1,8 @@
 #include "driver/histogram.h"
 
-enum { STEPS = 1 << HISTOGRAM_STEP_BITS };
+enum {
+    STEPS = 1 << HISTOGRAM_STEP_BITS
+};
 
 static uint32_t bucket_of(uint64_t ns)
 {

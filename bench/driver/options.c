@@ -37,26 +37,16 @@ static const char usage[] =
     "Lists are comma-separated. Exit status: 1 if a check or a run failed, 2 for bad options.\n";
 
 static const struct option known[] = {
-    {"venue", required_argument, NULL, 'v'},
-    {"suite", required_argument, NULL, 's'},
-    {"workload", required_argument, NULL, 'w'},
-    {"variant", required_argument, NULL, 'a'},
-    {"threads", required_argument, NULL, 't'},
-    {"repeats", required_argument, NULL, 'r'},
-    {"ms", required_argument, NULL, 'm'},
-    {"steps", required_argument, NULL, 'n'},
-    {"rate", required_argument, NULL, 'R'},
-    {"no-latency", no_argument, NULL, 'L'},
-    {"clock", required_argument, NULL, 'k'},
-    {"work-us", required_argument, NULL, 'W'},
-    {"ttl-ms", required_argument, NULL, 'T'},
-    {"seed", required_argument, NULL, 'S'},
-    {"no-pin", no_argument, NULL, 'P'},
-    {"csv", required_argument, NULL, 'c'},
-    {"charts", required_argument, NULL, 'C'},
-    {"list", no_argument, NULL, 'l'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
+    {"venue", required_argument, NULL, 'v'},    {"suite", required_argument, NULL, 's'},
+    {"workload", required_argument, NULL, 'w'}, {"variant", required_argument, NULL, 'a'},
+    {"threads", required_argument, NULL, 't'},  {"repeats", required_argument, NULL, 'r'},
+    {"ms", required_argument, NULL, 'm'},       {"steps", required_argument, NULL, 'n'},
+    {"rate", required_argument, NULL, 'R'},     {"no-latency", no_argument, NULL, 'L'},
+    {"clock", required_argument, NULL, 'k'},    {"work-us", required_argument, NULL, 'W'},
+    {"ttl-ms", required_argument, NULL, 'T'},   {"seed", required_argument, NULL, 'S'},
+    {"no-pin", no_argument, NULL, 'P'},         {"csv", required_argument, NULL, 'c'},
+    {"charts", required_argument, NULL, 'C'},   {"list", no_argument, NULL, 'l'},
+    {"help", no_argument, NULL, 'h'},           {0},
 };
 
 bool complain(const char *format, ...)

@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SLOW_PACED_RATE = 2000 };
+enum {
+    SLOW_PACED_RATE = 2000
+};
 
 static bool is_selected(const settings *s, const suite *group, const workload *load)
 {

@@ -9,7 +9,9 @@
 /* Longer than any run, so that such a hold never lapses. */
 #define LONG_TTL_MS 86400000u
 
-enum { MAX_FIGURES = 4 };
+enum {
+    MAX_FIGURES = 4
+};
 
 typedef struct tally {
     uint64_t grants;   /* requests for stock that got it */

@@ -48,11 +48,14 @@ static const target targets[] = {
     {"best-80k-fragmented", 0, 0.8, .other_workload = "best-8k-fragmented"},
     {"named-seats", 0, 0.85, .other_variant = HOLDFAST_VARIANT, .variant = "holdfast-indexed"},
     {"poll-1m", 0, 0.8, .other_workload = "poll-100k"},
+    {"poll-1m-cached", 0, 0.8, .other_workload = "poll-100k-cached"},
 };
 
 /* Where Holdfast's p99.9 is to be below that of every lock. */
 static const char tail_workloads[] = "churn,cart-2";
-enum { TAIL_THREADS = 8 };
+enum {
+    TAIL_THREADS = 8
+};
 
 typedef struct section {
     const char *title;

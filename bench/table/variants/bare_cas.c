@@ -10,7 +10,8 @@ ALWAYS_INLINE hf_status apply(void *store, uint32_t seat, seat_call *call)
     for (;;) {
         uint64_t next = seen;
         const hf_status status = decide(call, &next);
-        if (next == seen || atomic_compare_exchange_weak_explicit(word, &seen, next, memory_order_acq_rel, memory_order_acquire))
+        if (next == seen || atomic_compare_exchange_weak_explicit(
+                                word, &seen, next, memory_order_acq_rel, memory_order_acquire))
             return status;
     }
 }

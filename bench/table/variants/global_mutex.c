@@ -38,7 +38,7 @@ static const variant global_mutex = {
     .calls = &calls,
     .features = FEATURE_EXPIRY,
     .locks = true,
-.create = create,
+    .create = create,
     .destroy = free,
 };
 REGISTER_VARIANT(global_mutex)

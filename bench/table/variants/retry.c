@@ -4,7 +4,9 @@
 
 #include <stdlib.h>
 
-enum { MAX_ATTEMPTS = 16 };
+enum {
+    MAX_ATTEMPTS = 16
+};
 
 typedef struct versioned_seat {
     _Atomic uint64_t version;
@@ -36,7 +38,8 @@ ALWAYS_INLINE hf_status apply(void *store, uint32_t seat, seat_call *call)
     versioned_table *table = store;
     hf_status status;
     uint32_t attempts = 1;
-    for (; (status = attempt(&table->seats[seat], call)) == HF_BUSY && attempts < MAX_ATTEMPTS; attempts++)
+    for (; (status = attempt(&table->seats[seat], call)) == HF_BUSY && attempts < MAX_ATTEMPTS;
+         attempts++)
         spin_pause();
     if (UNLIKELY(attempts > 1))
         atomic_fetch_add_explicit(&table->retries, attempts - 1, memory_order_relaxed);
@@ -62,7 +65,7 @@ static const variant retry = {
     .calls = &calls,
     .features = FEATURE_EXPIRY,
     .retries = count_retries,
-.create = create,
+    .create = create,
     .destroy = free,
 };
 REGISTER_VARIANT(retry)

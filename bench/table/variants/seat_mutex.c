@@ -35,7 +35,7 @@ static const variant seat_mutex = {
     .calls = &calls,
     .features = FEATURE_EXPIRY,
     .locks = true,
-.create = create,
+    .create = create,
     .destroy = free,
 };
 REGISTER_VARIANT(seat_mutex)

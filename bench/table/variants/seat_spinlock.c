@@ -5,7 +5,9 @@
 #include <sched.h>
 #include <stdlib.h>
 
-enum { SPINS_BEFORE_YIELD = 64 };
+enum {
+    SPINS_BEFORE_YIELD = 64
+};
 
 typedef struct spin_seat {
     _Atomic uint64_t word;
@@ -58,7 +60,7 @@ static const variant seat_spinlock = {
     .calls = &calls,
     .features = FEATURE_EXPIRY,
     .locks = true,
-.create = create,
+    .create = create,
     .destroy = free,
 };
 REGISTER_VARIANT(seat_spinlock)

@@ -4,7 +4,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { STRIPES = 1024 };
+enum {
+    STRIPES = 1024
+};
 
 typedef struct striped_table {
     struct {
@@ -41,7 +43,7 @@ static const variant striped_mutex = {
     .calls = &calls,
     .features = FEATURE_EXPIRY,
     .locks = true,
-.create = create,
+    .create = create,
     .destroy = free,
 };
 REGISTER_VARIANT(striped_mutex)

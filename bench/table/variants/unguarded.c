@@ -33,7 +33,7 @@ static const variant unguarded = {
     .calls = &calls,
     .features = FEATURE_EXPIRY,
     .on_request = true,
-.create = create,
+    .create = create,
     .destroy = free,
 };
 REGISTER_VARIANT(unguarded)

@@ -1,0 +1,140 @@
+/* Holding and releasing carts, in a hall of 80,000 seats. */
+#include "sale/client.h"
+
+#include <inttypes.h>
+
+enum {
+    SHARED_UNITS = HALL_POOL_UNITS, /* of the pool, and of the quota */
+    BUYER_LIMIT = 8,
+    BUYERS_A_THREAD = 1 << 16,
+    WARM_UP_STEPS = 10000,
+    KEPT_CARTS = 32,
+};
+
+ALWAYS_INLINE void hold_and_release(worker *w, uint32_t count, uint32_t size)
+{
+    const sale_client c = sale_client_of(w);
+    const cart_shape shape = *(const cart_shape *)w->trial->workload->shape;
+    const uint32_t carts = (shape.held_seats ? shape.held_seats : w->trial->seats) / size;
+    const bool has_buyers = shape.buyer_limit || shape.keys;
+    hf_line lines[MAX_CART];
+    for (uint32_t i = 0; i < size; i++)
+        lines[i] = seat_line(0);
+    hf_request request = request_for(w, lines, size);
+    hf_hold hold;
+    for (; count; count--) {
+        const uint32_t first = random_below(&w->random, carts) * size;
+        for (uint32_t i = 0; i < size; i++)
+            lines[i].id = first + i;
+        if (has_buyers) {
+            request.buyer = (uint64_t)holder_of(w) * BUYERS_A_THREAD + ++w->position % BUYERS_A_THREAD;
+            request.key = shape.keys ? w->position : 0;
+        }
+        if (client_hold(c, &request, &hold))
+            client_release(c, hold.id);
+    }
+}
+
+static hf_line pool_line(const cart_shape *shape, uint32_t pool)
+{
+    return (hf_line){.kind = HF_LINE_POOL, .id = pool, .units = shape->units};
+}
+
+static void hold_and_release_units(worker *w, uint32_t count)
+{
+    const sale_client c = sale_client_of(w);
+    const hf_line line = pool_line(w->trial->workload->shape, hall_generated(STADIUM_SEATS)->pool);
+    const hf_request request = request_for(w, &line, 1);
+    hf_hold hold;
+    for (; count; count--)
+        if (client_hold(c, &request, &hold))
+            client_release(c, hold.id);
+}
+
+/* The usual sizes get loops of their own, which keeps the driver's share of a step small. */
+bool cart_steps(worker *w, uint32_t count)
+{
+    const cart_shape *shape = w->trial->workload->shape;
+    if (shape->pooled)
+        hold_and_release_units(w, count);
+    else if (shape->units == 1)
+        hold_and_release(w, count, 1);
+    else if (shape->units == 2)
+        hold_and_release(w, count, 2);
+    else
+        hold_and_release(w, count, shape->units);
+    return true;
+}
+
+static void try_to_keep(worker *w, uint32_t first, hf_seat_state state)
+{
+    const cart_shape *shape = w->trial->workload->shape;
+    hf_line lines[MAX_CART];
+    for (uint32_t i = 0; i < shape->units; i++)
+        lines[i] = seat_line(first + i);
+    if (shape->pooled)
+        lines[0] = pool_line(shape, hall_generated(STADIUM_SEATS)->pool);
+    hf_request request = request_for(w, lines, shape->pooled ? 1 : shape->units);
+    request.buyer = 1;
+    hf_hold hold;
+    if (client_hold(sale_client_of(w), &request, &hold))
+        sale_keep(w, hold.id, lines, request.line_count, state);
+}
+
+static void prepare(trial *t)
+{
+    const cart_shape *shape = t->workload->shape;
+    const hf_sale_options options = {
+        .quota_limits = (const uint32_t[]){SHARED_UNITS},
+        .quota_count = shape->quota,
+        .tariffs = &(const hf_tariff){(const uint32_t[]){0}, 1},
+        .tariff_count = shape->quota,
+        .buyer_limit = shape->buyer_limit ? BUYER_LIMIT : 0,
+    };
+    if (!sale_open(t, hall_generated(STADIUM_SEATS), options))
+        return;
+    for (uint32_t first = 0; first < shape->held_seats; first += shape->units)
+        try_to_keep(t->house, first, HF_SEAT_HELD);
+    /* So that no variant is timed while it faults its memory in. */
+    if (!t->variant->slow)
+        cart_steps(t->house, WARM_UP_STEPS);
+}
+
+/* As one buyer, every thread goes for the same seats, and for more than any limit allows. */
+static void keep_some(worker *w)
+{
+    const cart_shape *shape = w->trial->workload->shape;
+    const uint32_t carts = shape->pooled || shape->quota ? SHARED_UNITS : KEPT_CARTS;
+    uint64_t random = w->trial->seed;
+    for (uint32_t i = 0; i < carts; i++)
+        try_to_keep(w, random_below(&random, w->trial->seats - shape->units),
+                    i % 2 ? HF_SEAT_SOLD : HF_SEAT_HELD);
+}
+
+static void check_count(trial *t, hf_scope scope, uint32_t id, uint64_t told)
+{
+    const sale_client house = sale_client_of(t->house);
+    hf_count count = {0};
+    bench_expect_ok(house.calls->count(house.sale, scope, id, &count), "count");
+    if (count.held + count.sold != told)
+        bench_fail("mismatch: %u units are taken, but threads were granted %" PRIu64,
+                   count.held + count.sold, told);
+}
+
+static void check(trial *t)
+{
+    const cart_shape *shape = t->workload->shape;
+    uint64_t told = 0;
+    for (const worker *w = t->workers; w <= t->house; w++)
+        told += w->units;
+    sale_check_seats(t);
+    if (shape->pooled)
+        check_count(t, HF_SCOPE_AREA, hall_generated(STADIUM_SEATS)->pool, told);
+    if (shape->quota)
+        check_count(t, HF_SCOPE_QUOTA, 0, told);
+    if (((shape->pooled || shape->quota) && told > SHARED_UNITS) ||
+        (shape->buyer_limit && told > BUYER_LIMIT))
+        bench_fail("mismatch: %" PRIu64 " units were granted, which is past the limit", told);
+}
+
+const workload_hooks cart_hooks = {prepare, keep_some, check};

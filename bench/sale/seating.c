@@ -1,0 +1,150 @@
+/* Best available: its cost by the hall's size and state, its index, and a whole sell-out. */
+#include "sale/client.h"
+
+enum {
+    PARTY = 4,
+    GAP_EVERY = 400, /* seats; however full the hall, a run of PARTY is left this often */
+};
+
+typedef struct hall_shape {
+    uint32_t seats;
+    uint32_t sold_tenths;
+} hall_shape;
+
+typedef struct party {
+    hf_line line;
+    hf_line seats[MAX_CART];
+    hf_hold hold;
+} party;
+
+ALWAYS_INLINE bool seat_party(worker *w, party *p, uint32_t size)
+{
+    p->line = (hf_line){.kind = HF_LINE_BEST, .id = HF_ANY_AREA, .units = size};
+    hf_request request = request_for(w, &p->line, 1);
+    request.granted = p->seats;
+    request.room = MAX_CART;
+    if (!client_hold(sale_client_of(w), &request, &p->hold))
+        return false;
+    if (p->hold.line_count != size || p->seats[size - 1].id != p->seats[0].id + size - 1)
+        return bench_fail("mismatch: a party of %u was not seated together", size);
+    return true;
+}
+
+static void sell_at_random(trial *t, uint32_t tenths)
+{
+    worker *house = t->house;
+    hf_line lines[MAX_CART];
+    hf_request request = request_for(house, lines, 0);
+    for (uint32_t seat = 0; seat < t->seats; seat++) {
+        if (seat % GAP_EVERY >= PARTY && random_below(&house->random, 10) < tenths)
+            lines[request.line_count++] = seat_line(seat);
+        if (request.line_count < MAX_CART)
+            continue;
+        hf_hold hold;
+        if (client_hold(sale_client_of(house), &request, &hold))
+            sale_keep(house, hold.id, lines, MAX_CART, HF_SEAT_SOLD);
+        request.line_count = 0;
+    }
+}
+
+static bool seat_and_release(worker *w, uint32_t count)
+{
+    party p;
+    hf_count left;
+    for (; count; count--) {
+        if (!seat_party(w, &p, PARTY))
+            continue;
+        bench_expect_ok(hf_sale_count(w->handle, HF_SCOPE_SALE, 0, &left), "hf_sale_count");
+        w->tally.others++;
+        client_release(sale_client_of(w), p.hold.id);
+    }
+    return true;
+}
+
+static void prepare_hall(trial *t)
+{
+    const hall_shape *shape = t->workload->shape;
+    if (!sale_open(t, hall_generated(shape->seats), (hf_sale_options){0}))
+        return;
+    sell_at_random(t, shape->sold_tenths);
+    /* The first request builds the index, which a sale does once. */
+    seat_and_release(t->house, 1);
+}
+
+static void keep_one(worker *w)
+{
+    party p;
+    if (seat_party(w, &p, PARTY))
+        sale_keep(w, p.hold.id, p.seats, PARTY, HF_SEAT_HELD);
+}
+
+static void prepare_sell_out(trial *t)
+{
+    sale_open(t, hall_chosen(), (hf_sale_options){0});
+}
+
+/* A thread stops once not even a pair can be seated. */
+static bool sell_out(worker *w, uint32_t count)
+{
+    static const uint8_t sizes[] = {1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 6, 8};
+    party p;
+    for (; count; count--) {
+        const uint32_t size = sizes[random_below(&w->random, COUNT_OF(sizes))];
+        if (seat_party(w, &p, size))
+            sale_keep(w, p.hold.id, p.seats, size, HF_SEAT_SOLD);
+        else if (size <= 2)
+            return false;
+    }
+    return true;
+}
+
+/* Seats that are only sold on request were never on offer, so they are not stranded. */
+static uint32_t count_stranded(const trial *t)
+{
+    const hf_venue *venue = hall_chosen()->venue;
+    uint32_t stranded = 0;
+    for (uint32_t seat = 0; seat < t->seats; seat++) {
+        uint8_t state = HF_SEAT_FREE;
+        hf_seat_info about = {0};
+        hf_area area = {0};
+        hf_sale_seat_states(t->store, seat, 1, &state);
+        hf_venue_get_seat(venue, seat, &about);
+        hf_venue_get_area(venue, about.area, &area, NULL);
+        stranded += state == HF_SEAT_FREE && !area.on_request;
+    }
+    return stranded;
+}
+
+static void check_sell_out(trial *t)
+{
+    sale_check_seats(t);
+    trial_add_figure(t, "sell_out_ms", trial_seconds(t) * 1000);
+    trial_add_figure(t, "seats_stranded", count_stranded(t));
+}
+
+static const workload_hooks hall_hooks = {prepare_hall, keep_one, sale_check_seats};
+
+#define BEST(name, about, seats, sold_tenths)                                                      \
+    {                                                                                              \
+        "best-" name, "hold the best four, count, release: " about, &hall_hooks, seat_and_release, \
+            &(const hall_shape){seats, sold_tenths}, FEATURE_NATIVE, .extra = true                 \
+    }
+
+static const workload workloads[] = {
+    BEST("8k-empty", "8,000 seats, empty", 8000, 0),
+    BEST("80k-empty", "80,000 seats, empty", 80000, 0),
+    BEST("800k-empty", "800,000 seats, empty", 800000, 0),
+    BEST("8k-half", "8,000 seats, half sold", 8000, 5),
+    BEST("80k-half", "80,000 seats, half sold", 80000, 5),
+    BEST("800k-half", "800,000 seats, half sold", 800000, 5),
+    BEST("8k-fragmented", "8,000 seats, nine tenths sold", 8000, 9),
+    BEST("80k-fragmented", "80,000 seats, nine tenths sold", 80000, 9),
+    BEST("800k-fragmented", "800,000 seats, nine tenths sold", 800000, 9),
+    {"named-seats", "cart-2, in a sale that keeps the seating index and in one that does not",
+     &cart_hooks, cart_steps, &(const cart_shape){.units = 2}, FEATURE_NATIVE, .extra = true},
+    {"sell-out", "parties of 1 to 8 buy the venue's best seats until no pair is left",
+     &(const workload_hooks){prepare_sell_out, NULL, check_sell_out}, sell_out,
+     .needs = FEATURE_NATIVE, .to_the_end = true, .extra = true},
+};
+
+const suite seating_suite = {"seating", FAMILY_SALE, workloads, COUNT_OF(workloads)};

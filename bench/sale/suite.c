@@ -1,0 +1,89 @@
+/* The sale's workloads. */
+#include "sale/client.h"
+
+enum {
+    PACED_RATE = 500000,
+    WANTED_SEATS = 1000,
+    SOLD_PAIRS = 400, /* over all threads */
+    PAIR = 2,
+};
+
+typedef struct order {
+    hf_hold_id id;
+    uint32_t first_seat;
+} order;
+
+/* Each thread has a ring of orders, a whole number of cache lines from the next thread's. */
+enum { RING_ROOM = SOLD_PAIRS };
+_Static_assert(RING_ROOM * sizeof(order) % CACHE_LINE == 0, "rings share no line");
+
+static void prepare_rush(trial *t)
+{
+    t->state = bench_allocate((size_t)t->threads * RING_ROOM, sizeof(order));
+    sale_open(t, hall_chosen(), (hf_sale_options){0});
+}
+
+static void refund(sale_client c, const order *old)
+{
+    client_cancel(c, old->id);
+    ledger_strike_sold(c.worker, old->first_seat);
+    ledger_strike_sold(c.worker, old->first_seat + 1);
+}
+
+/* A purchase refunds the thread's oldest, so most of the best seats stay sold and the rush lasts. */
+static bool rush(worker *w, uint32_t count)
+{
+    const sale_client c = sale_client_of(w);
+    const hall *venue = hall_chosen();
+    const uint32_t wanted = venue->seats < WANTED_SEATS ? venue->seats : WANTED_SEATS;
+    const uint32_t ring_size = (SOLD_PAIRS - 1) * wanted / WANTED_SEATS / w->trial->threads + 1;
+    order *ring = (order *)w->trial->state + (size_t)w->index * RING_ROOM;
+    hf_line lines[PAIR] = {seat_line(0), seat_line(0)};
+    const hf_request request = request_for(w, lines, PAIR);
+    hf_hold hold;
+    for (; count; count--) {
+        const uint32_t even = venue->best_first[random_below(&w->random, wanted)] & ~1U;
+        lines[0].id = even + PAIR <= venue->seats ? even : even - PAIR;
+        lines[1].id = lines[0].id + 1;
+        if (!client_hold(c, &request, &hold))
+            continue;
+        if (w->tally.grants % 3 == 0) {
+            client_release(c, hold.id);
+            continue;
+        }
+        sale_keep(w, hold.id, lines, PAIR, HF_SEAT_SOLD);
+        order *slot = &ring[w->position++ % ring_size];
+        if (slot->id)
+            refund(c, slot);
+        *slot = (order){hold.id, lines[0].id};
+    }
+    return true;
+}
+
+static const workload workloads[] = {
+    {"sale-rush", "pairs among the venue's best 1,000 seats: hold, then buy or walk away",
+     &(const workload_hooks){prepare_rush, NULL, sale_check_seats}, rush, .paced_rate = PACED_RATE},
+    {"cart-1", "hold and release one seat of 80,000", &cart_hooks, cart_steps,
+     &(const cart_shape){.units = 1}, .paced_rate = PACED_RATE},
+    {"cart-2", "hold and release two seats of 80,000", &cart_hooks, cart_steps,
+     &(const cart_shape){.units = 2}, .paced_rate = PACED_RATE, .paced_every_round = true},
+    {"cart-6", "hold and release six seats of 80,000", &cart_hooks, cart_steps,
+     &(const cart_shape){.units = 6}, .paced_rate = PACED_RATE},
+    {"sale-refusals", "everyone asks for pairs among 500 held seats", &cart_hooks, cart_steps,
+     &(const cart_shape){.units = 2, .held_seats = 500}, .paced_rate = PACED_RATE},
+    {"hot-pool", "hold and release two units of one pool", &cart_hooks, cart_steps,
+     &(const cart_shape){.units = 2, .pooled = true}, FEATURE_POOLS, .paced_rate = PACED_RATE},
+    {"quota", "cart-2, with every seat drawing on one quota", &cart_hooks, cart_steps,
+     &(const cart_shape){.units = 2, .quota = true}, FEATURE_QUOTAS, .paced_rate = PACED_RATE},
+    {"buyer-limit", "cart-2, with a limit a buyer", &cart_hooks, cart_steps,
+     &(const cart_shape){.units = 2, .buyer_limit = true}, FEATURE_BUYERS, .paced_rate = PACED_RATE,
+     .extra = true},
+    {"keys", "cart-2, with idempotency keys", &cart_hooks, cart_steps,
+     &(const cart_shape){.units = 2, .keys = true}, FEATURE_BUYERS, .paced_rate = PACED_RATE,
+     .extra = true},
+    {"buyer-limit-keys", "cart-2, with a limit a buyer and idempotency keys", &cart_hooks,
+     cart_steps, &(const cart_shape){.units = 2, .buyer_limit = true, .keys = true}, FEATURE_BUYERS,
+     .paced_rate = PACED_RATE},
+};
+
+const suite sale_suite = {"sale", FAMILY_SALE, workloads, COUNT_OF(workloads)};
