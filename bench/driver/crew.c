@@ -12,6 +12,7 @@
 
 enum {
     BATCH_STEPS = 256, /* between looks at the stop flag */
+    LEAD_IN_MS = 2,    /* before a fixed-rate run, for the start's own wakings to pass */
     STALL_MS = 1,
     STALL_EVERY_MS = 2,
 };
@@ -56,7 +57,7 @@ static void run_flat_out(const crew *c, worker *w)
 static void run_paced(const crew *c, worker *w)
 {
     const trial *t = w->trial;
-    const uint64_t start_ns = atomic_load(&c->start_ns);
+    const uint64_t start_ns = atomic_load(&c->start_ns) + LEAD_IN_MS * NS_PER_MS;
     const bool shares_core = t->threads > machine_cores() || t->variant->networked;
     uint64_t now_ns = stopwatch_ns();
     for (uint64_t step = w->index; !bench_has_failed(); step += t->threads) {

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-extern const suite table_suite, entry_suite, sale_suite, seating_suite, memory_suite;
+extern const suite table_suite, entry_suite, sale_suite, seating_suite, memory_suite, room_suite;
 
 const suite *suite_at(size_t index)
 {
-    static const suite *const suites[] = {&table_suite, &entry_suite};
+    static const suite *const suites[] = {&table_suite,   &entry_suite,  &sale_suite,
+                                          &seating_suite, &memory_suite, &room_suite};
     return index < COUNT_OF(suites) ? suites[index] : NULL;
 }
 

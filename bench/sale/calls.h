@@ -11,7 +11,9 @@
 
 #include "driver/variant.h"
 
-enum { MAX_CART = 8 };
+enum {
+    MAX_CART = 8
+};
 
 typedef struct sale_calls {
     hf_status (*hold)(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);

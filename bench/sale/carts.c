@@ -27,7 +27,8 @@ ALWAYS_INLINE void hold_and_release(worker *w, uint32_t count, uint32_t size)
         for (uint32_t i = 0; i < size; i++)
             lines[i].id = first + i;
         if (has_buyers) {
-            request.buyer = (uint64_t)holder_of(w) * BUYERS_A_THREAD + ++w->position % BUYERS_A_THREAD;
+            request.buyer =
+                (uint64_t)holder_of(w) * BUYERS_A_THREAD + ++w->position % BUYERS_A_THREAD;
             request.key = shape.keys ? w->position : 0;
         }
         if (client_hold(c, &request, &hold))

@@ -72,7 +72,8 @@ static void measure_lapse(trial *t)
     const hall *where = hall_generated(BIG_HALL_SEATS);
     hf_tick tick = {0};
     hf_sale *sale = create_sale(where, hf_clock_tick(&tick));
-    bench_expect_ok(hf_sale_set_limit(sale, HF_SCOPE_AREA, where->pool, LAPSING_HOLDS), "set_limit");
+    bench_expect_ok(hf_sale_set_limit(sale, HF_SCOPE_AREA, where->pool, LAPSING_HOLDS),
+                    "set_limit");
 
     hf_line line = {.kind = HF_LINE_POOL, .id = where->pool, .units = 1};
     hf_hold held;

@@ -48,7 +48,8 @@ static uint32_t *account_link(sequential *s, const cart *c)
 static uint32_t *key_link(sequential *s, const cart *c)
 {
     uint32_t *link = &s->key_buckets[c->key_bucket];
-    while (*link && (s->records[*link].cart.key != c->key || s->records[*link].cart.buyer != c->buyer))
+    while (*link &&
+           (s->records[*link].cart.key != c->key || s->records[*link].cart.buyer != c->buyer))
         link = &s->records[*link].next;
     return link;
 }
@@ -115,7 +116,8 @@ ALWAYS_INLINE hf_status find_shortage(sequential *s, const cart *c)
         if ((uint64_t)count->held + count->sold + c->draws[i].units > count->limit)
             return HF_SOLD_OUT;
     }
-    if (s->buyer_limit && (uint64_t)s->accounts[*account_link(s, c)].units + c->units > s->buyer_limit)
+    if (s->buyer_limit &&
+        (uint64_t)s->accounts[*account_link(s, c)].units + c->units > s->buyer_limit)
         return HF_OVER_LIMIT;
     return s->free_record || s->records_used < s->max_holds ? HF_OK : HF_FULL;
 }

@@ -8,7 +8,9 @@
 
 #include "sale/calls.h"
 
-enum { MAX_DRAWS = 16 };
+enum {
+    MAX_DRAWS = 16
+};
 
 /* A hold's total on one counter. */
 typedef struct draw {

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
-enum { SPARE_HOLDS = 4096 };
+enum {
+    SPARE_HOLDS = 4096
+};
 
 static uint32_t copy_areas(sequential *s, const hf_venue *venue)
 {
@@ -66,8 +68,17 @@ sequential *sequential_create(const hf_sale_options *options)
 
 void sequential_destroy(sequential *s)
 {
-    void *const parts[] = {s->seat_areas,    s->seats, s->pooled,   s->tariffs, s->counters, s->key_buckets,
-                           s->buyer_buckets, s->heap,  s->accounts, s->records, s};
+    void *const parts[] = {s->seat_areas,
+                           s->seats,
+                           s->pooled,
+                           s->tariffs,
+                           s->counters,
+                           s->key_buckets,
+                           s->buyer_buckets,
+                           s->heap,
+                           s->accounts,
+                           s->records,
+                           s};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         free(parts[i]);
 }

@@ -4,7 +4,9 @@
 
 #include "sale/sequential.h"
 
-enum { MAX_TARIFF_QUOTAS = 4 };
+enum {
+    MAX_TARIFF_QUOTAS = 4
+};
 
 typedef struct counter {
     uint32_t limit, held, sold;

@@ -14,7 +14,9 @@ typedef struct order {
 } order;
 
 /* Each thread has a ring of orders, a whole number of cache lines from the next thread's. */
-enum { RING_ROOM = SOLD_PAIRS };
+enum {
+    RING_ROOM = SOLD_PAIRS
+};
 _Static_assert(RING_ROOM * sizeof(order) % CACHE_LINE == 0, "rings share no line");
 
 static void prepare_rush(trial *t)
@@ -30,7 +32,8 @@ static void refund(sale_client c, const order *old)
     ledger_strike_sold(c.worker, old->first_seat + 1);
 }
 
-/* A purchase refunds the thread's oldest, so most of the best seats stay sold and the rush lasts. */
+/* A purchase refunds the thread's oldest, so most of the best seats stay sold and the rush lasts.
+ */
 static bool rush(worker *w, uint32_t count)
 {
     const sale_client c = sale_client_of(w);

@@ -77,7 +77,8 @@ static hf_status unlock_and_answer(hf_status status)
     return status;
 }
 
-static hf_status locked_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why)
+static hf_status locked_hold(hf_sale *sale, const hf_request *request, hf_hold *out,
+                             hf_refusal *why)
 {
     pthread_mutex_lock(&guard.lock);
     return unlock_and_answer(hf_sale_hold(sale, request, out, why));

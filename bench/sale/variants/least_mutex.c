@@ -100,7 +100,9 @@ static hf_status seat_states(const hf_sale *handle, uint32_t first, uint32_t cou
     const uint64_t now_ms = clock_now_ms();
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t deadline = sale->seats[first + i] >> SERIAL_BITS;
-        states[i] = deadline == SOLD ? HF_SEAT_SOLD : deadline > now_ms ? HF_SEAT_HELD : HF_SEAT_FREE;
+        states[i] = deadline == SOLD    ? HF_SEAT_SOLD
+                    : deadline > now_ms ? HF_SEAT_HELD
+                                        : HF_SEAT_FREE;
     }
     return HF_OK;
 }
