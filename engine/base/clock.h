@@ -20,10 +20,13 @@ typedef struct timeline {
 /* A timeline on which it is now 0. */
 timeline hfi_timeline_start(hf_clock clock);
 
+/* clock_gettime, by the shortest way that this process has. */
+extern __attribute__((visibility("hidden"))) int (*hfi_clock_gettime)(clockid_t, struct timespec *);
+
 static inline uint64_t system_clock_ms(clockid_t id)
 {
     struct timespec now;
-    clock_gettime(id, &now);
+    hfi_clock_gettime(id, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000;
 }
 
@@ -38,6 +41,12 @@ ALWAYS_INLINE uint64_t timeline_now_ms(const timeline *time)
     else
         now_ms = time->clock.now_ms(time->clock.context);
     return now_ms > time->epoch_ms ? now_ms - time->epoch_ms : 0;
+}
+
+/* The same, for a timeline on the coarse clock, which never steps back past its epoch. */
+ALWAYS_INLINE uint64_t timeline_coarse_ms(const timeline *time)
+{
+    return system_clock_ms(CLOCK_MONOTONIC_COARSE) - time->epoch_ms;
 }
 
 /* The same, without the other cases, for a timeline that has a tick. */

@@ -30,24 +30,51 @@ ALWAYS_INLINE hf_status claim_at(_Atomic uint64_t *word, uint64_t seen, uint64_t
     return HF_TAKEN;
 }
 
-/* Apart, so that the paths that call no clock need no stack frame. */
-static NEVER_INLINE hf_status claim_by_clock(const hf_table *table, _Atomic uint64_t *word,
-                                             uint64_t holder, uint32_t ttl_ms, uint64_t seen)
+/* Claim and release are compiled once for each kind of clock, which keeps the others' tests and
+ * branches out of each path. */
+typedef enum reading {
+    BY_COARSE_CLOCK,
+    BY_TICK,
+    BY_CALL
+} reading;
+
+ALWAYS_INLINE uint64_t read_ms(reading how, const timeline *time)
 {
-    return claim_at(word, seen, holder, ttl_ms, timeline_now_ms(&table->time));
+    if (how == BY_COARSE_CLOCK)
+        return timeline_coarse_ms(time);
+    return how == BY_TICK ? timeline_tick_ms(time) : timeline_now_ms(time);
+}
+
+ALWAYS_INLINE hf_status claim_with(reading how, const hf_table *table, uint32_t seat,
+                                   uint64_t holder, uint32_t ttl_ms)
+{
+    _Atomic uint64_t *word = &table->words[seat];
+    const uint64_t seen = LOAD(word, RELAXED);
+    if (word_is_permanent(seen))
+        return HF_TAKEN;
+    return claim_at(word, seen, holder, ttl_ms, read_ms(how, &table->time));
+}
+
+static NEVER_INLINE hf_status claim_by_call(const hf_table *table, uint32_t seat, uint64_t holder,
+                                            uint32_t ttl_ms)
+{
+    return claim_with(BY_CALL, table, seat, holder, ttl_ms);
+}
+
+static NEVER_INLINE hf_status claim_by_tick(const hf_table *table, uint32_t seat, uint64_t holder,
+                                            uint32_t ttl_ms)
+{
+    return claim_with(BY_TICK, table, seat, holder, ttl_ms);
 }
 
 hf_status hf_table_claim(hf_table *table, uint32_t seat, uint64_t holder, uint32_t ttl_ms)
 {
     if (UNLIKELY(!table_has_seat(table, seat) || !holder_is_valid(holder) || !ttl_ms))
         return HF_INVALID;
-    _Atomic uint64_t *word = &table->words[seat];
-    const uint64_t seen = LOAD(word, RELAXED);
-    if (word_is_permanent(seen))
-        return HF_TAKEN;
-    if (table->time.tick)
-        return claim_at(word, seen, holder, ttl_ms, timeline_tick_ms(&table->time));
-    return claim_by_clock(table, word, holder, ttl_ms, seen);
+    if (UNLIKELY(table->time.clock.now_ms))
+        return table->time.tick ? claim_by_tick(table, seat, holder, ttl_ms)
+                                : claim_by_call(table, seat, holder, ttl_ms);
+    return claim_with(BY_COARSE_CLOCK, table, seat, holder, ttl_ms);
 }
 
 /* What renew and release answer when the word is not a hold of this holder. */
@@ -67,23 +94,34 @@ ALWAYS_INLINE hf_status release_at(_Atomic uint64_t *word, uint64_t seen, uint64
     return LIKELY(word_is_live(seen, now_ms)) ? HF_OK : HF_GONE;
 }
 
-static NEVER_INLINE hf_status release_by_clock(const hf_table *table, _Atomic uint64_t *word,
-                                               uint64_t seen)
+ALWAYS_INLINE hf_status release_with(reading how, const hf_table *table, uint32_t seat,
+                                     uint64_t holder)
 {
-    return release_at(word, seen, timeline_now_ms(&table->time));
+    _Atomic uint64_t *word = &table->words[seat];
+    const uint64_t seen = LOAD(word, RELAXED);
+    if (UNLIKELY(!word_is_held_by(seen, holder)))
+        return sold_or_gone(seen, holder);
+    return release_at(word, seen, read_ms(how, &table->time));
+}
+
+static NEVER_INLINE hf_status release_by_call(const hf_table *table, uint32_t seat, uint64_t holder)
+{
+    return release_with(BY_CALL, table, seat, holder);
+}
+
+static NEVER_INLINE hf_status release_by_tick(const hf_table *table, uint32_t seat, uint64_t holder)
+{
+    return release_with(BY_TICK, table, seat, holder);
 }
 
 hf_status hf_table_release(hf_table *table, uint32_t seat, uint64_t holder)
 {
     if (UNLIKELY(!table_has_seat(table, seat) || !holder_is_valid(holder)))
         return HF_INVALID;
-    _Atomic uint64_t *word = &table->words[seat];
-    const uint64_t seen = LOAD(word, RELAXED);
-    if (UNLIKELY(!word_is_held_by(seen, holder)))
-        return sold_or_gone(seen, holder);
-    if (table->time.tick)
-        return release_at(word, seen, timeline_tick_ms(&table->time));
-    return release_by_clock(table, word, seen);
+    if (UNLIKELY(table->time.clock.now_ms))
+        return table->time.tick ? release_by_tick(table, seat, holder)
+                                : release_by_call(table, seat, holder);
+    return release_with(BY_COARSE_CLOCK, table, seat, holder);
 }
 
 /* On failure, *seen is the word that replaced it. */

@@ -153,9 +153,14 @@ hf_status hf_table_create_shared(const hf_table_options *options, int fd, hf_tab
     if (status != HF_OK)
         return status;
 
+    /* The coarse clock lags the precise one, and no process may read a time before the epoch. */
+    timeline time = hfi_timeline_start(options->clock);
+    if (kind_of(options->clock) == CLOCK_KIND_SYSTEM)
+        time.epoch_ms = system_clock_ms(CLOCK_MONOTONIC_COARSE);
+
     /* Mapped before it grows, so that a descriptor unfit for mapping leaves the file empty. */
     hf_table *made = NULL;
-    status = map_table(fd, options->seats, hfi_timeline_start(options->clock), &made, error);
+    status = map_table(fd, options->seats, time, &made, error);
     if (!made)
         return status;
     status = reserve(fd, made->mapping_size, error);
@@ -208,6 +213,9 @@ static hf_status check_time(const header *head, hf_clock clock, hf_error *error)
     if (head->clock != kind_of(clock))
         return hfi_fail(error, HF_INVALID, "the table was created with %s clock",
                         head->clock == CLOCK_KIND_SYSTEM ? "the system's" : "a host's own");
+    if (head->clock == CLOCK_KIND_SYSTEM &&
+        system_clock_ms(CLOCK_MONOTONIC_COARSE) < head->epoch_ms)
+        return hfi_fail(error, HF_INVALID, "the table was created in another time namespace");
     return HF_OK;
 }
 

@@ -127,6 +127,14 @@ Test(shared, handles_share_seats_and_outlive_the_descriptor_and_each_other)
     ANSWERS(hf_table_confirm(table, 999, ANN, NULL), HF_OK);
 }
 
+Test(shared, a_table_made_on_the_precise_clock_serves_the_coarse_one_at_once)
+{
+    ANSWERS(create(1, hf_clock_precise()), HF_OK);
+    close_table();
+    ANSWERS(hf_table_attach(fd, (hf_clock){0}, &table, NULL), HF_OK);
+    ANSWERS(hf_table_claim(table, 0, ANN, UINT32_MAX), HF_OK);
+}
+
 Test(shared, one_of_several_racing_creators_succeeds)
 {
     int gate[2], created = 0, status;

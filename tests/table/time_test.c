@@ -1,6 +1,8 @@
 /* Deadlines, and clocks that are stale, step back or run out. */
 #include "table/fixture.h"
 
+#include <time.h>
+
 #define LAST_MS ((UINT64_C(1) << 38) - 1)
 
 static void (*during_next_reading)(void);
@@ -153,6 +155,24 @@ Test(time, answers_that_no_time_could_change_read_no_clock)
     ANSWERS(hf_table_cancel(table, 0, ANN), HF_OK);
     cr_assert(seat_is(0, HF_SEAT_FREE, 0, 0));
     cr_assert(readings == 0);
+}
+
+static uint64_t libc_ms(clockid_t id)
+{
+    struct timespec now;
+    clock_gettime(id, &now);
+    return now.tv_sec * UINT64_C(1000) + now.tv_nsec / 1000000;
+}
+
+Test(time, the_system_clocks_agree_with_libc)
+{
+    const hf_clock clocks[] = {{0}, hf_clock_precise()};
+    const clockid_t ids[] = {CLOCK_MONOTONIC_COARSE, CLOCK_MONOTONIC};
+    for (int i = 0; i < 2; i++) {
+        const uint64_t before_ms = libc_ms(ids[i]);
+        const uint64_t now_ms = hf_clock_now_ms(clocks[i]);
+        cr_assert(before_ms <= now_ms && now_ms <= libc_ms(ids[i]));
+    }
 }
 
 Test(time, holds_lapse_on_the_system_clocks, .timeout = 60)
