@@ -37,11 +37,11 @@ pace hfi_pace_read(call *c)
     const uint64_t credit_ms = cell_value(&room->credit_ms);
     c->now_ms = max64(c->now_ms, credit_ms);
     p.credit = min64(cell_value(&room->credit) + (c->now_ms - credit_ms) * p.rate, MAX_CREDIT);
-    const uint64_t batch_credit = (uint64_t)p.batch * CREDIT_PER_TURN;
     if (p.stopped)
         overflow(room, &p);
-    if (p.credit >= (uint64_t)p.turns * CREDIT_PER_TURN + CREDIT_PER_TURN)
-        p.turns = (uint32_t)max64(p.turns, p.credit / batch_credit * p.batch);
+    const uint64_t earned = p.credit / CREDIT_PER_TURN;
+    if (earned >= (uint64_t)p.turns + p.batch)
+        p.turns += (uint32_t)(earned - p.turns) / p.batch * p.batch;
     return p;
 }
 
