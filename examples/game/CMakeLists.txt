@@ -1,0 +1,3 @@
+add_executable(holdfast-game main.c party.c world.c)
+target_link_libraries(holdfast-game PRIVATE holdfast Threads::Threads)
+holdfast_strict(holdfast-game)
