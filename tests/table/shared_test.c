@@ -143,7 +143,7 @@ Test(shared, one_of_several_racing_creators_succeeds)
     for (uint32_t child = 1; child <= 8; child++) {
         if (fork() == 0) {
             close(gate[1]);
-            _exit(read(gate[0], &byte, 1) ? HF_CORRUPT : create(1000 * child, (hf_clock){0}));
+            _exit(read(gate[0], &byte, 1) ? -1 : (int)create(1000 * child, (hf_clock){0}));
         }
     }
     close(gate[1]);
