@@ -76,15 +76,18 @@ static void write_script(FILE *script, const plan *p, const cell *first, const c
 {
     (void)fprintf(script, "%sset title \"%s: %s\"\n$rates << END", style, first->workload->name,
                   first->workload->summary);
+    size_t groups = 0;
     for (const cell *c = first; c < end; c++) {
         const spread calls = spread_of(p, c, METRIC_CALLS);
-        if (c == first || c->threads != c[-1].threads)
+        if (c == first || c->threads != c[-1].threads) {
+            groups++;
             (void)fprintf(script, "\n\"%u%s\"", c->threads,
                           c->threads > machine_cores() ? "*" : "");
+        }
         if (c->variant->networked == networked)
             (void)fprintf(script, " %f %f %f", calls.median, calls.low, calls.high);
     }
-    (void)fputs("\nEND\nplot", script);
+    (void)fprintf(script, "\nEND\nset xrange [-0.5:%zu.5]\nplot", groups - 1);
     size_t bar = 0;
     for (const cell *c = first; c < end && c->threads == first->threads; c++) {
         if (c->variant->networked != networked)

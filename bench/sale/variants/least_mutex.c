@@ -66,6 +66,8 @@ ALWAYS_INLINE hf_status settle(hf_sale *handle, hf_hold_id id, bool must_be_sold
         status = HF_GONE;
     } else if ((seats[0] >> SERIAL_BITS == SOLD) != must_be_sold) {
         status = must_be_sold ? HF_NOT_SOLD : HF_ALREADY_SOLD;
+        if (seats[0] >> SERIAL_BITS <= clock_now_ms())
+            status = HF_GONE;
     } else {
         for (uint32_t i = 0; i < count; i++)
             seats[i] = deadline ? deadline << SERIAL_BITS | serial : 0;

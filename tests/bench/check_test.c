@@ -1,0 +1,127 @@
+/* The driver, with variants that are wrong in one way each. */
+#include "driver/halls.h"
+#include "driver/trial.h"
+#include "sale/calls.h"
+#include "table/calls.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+static double metrics[METRIC_COUNT];
+
+static variant holdfast_of(family wanted)
+{
+    size_t i = 0;
+    while (variant_at(i)->family != wanted)
+        i++;
+    return *variant_at(i);
+}
+
+static bool run(const char *workload_name, const variant *v, uint32_t paced_rate)
+{
+    const settings s = {.run_ms = 20, .steps = paced_rate ? 0 : 100, .unpinned = true};
+    trial t = {.settings = &s, .variant = v, .threads = 2, .seed = 1, .paced_rate = paced_rate};
+    for (size_t i = 0; suite_at(i); i++)
+        for (size_t k = 0; k < suite_at(i)->workload_count; k++)
+            if (strcmp(suite_at(i)->workloads[k].name, workload_name) == 0)
+                t.workload = &suite_at(i)->workloads[k];
+    clock_select(COARSE_CLOCK);
+    const bool passed = trial_run(&t, metrics);
+    halls_destroy();
+    return passed;
+}
+
+static void expect_failure(const char *workload_name, const variant *v, const char *message)
+{
+    cr_assert_not(run(workload_name, v, 0));
+    cr_assert(strstr(bench_failure(), message), "%s", bench_failure());
+}
+
+static hf_status release_nothing(hf_table *table, uint32_t seat, uint64_t holder)
+{
+    return HF_OK;
+}
+
+Test(check, a_lost_release_is_a_mismatch)
+{
+    variant v = holdfast_of(FAMILY_TABLE);
+    table_calls calls = *(const table_calls *)v.calls;
+    calls.release = release_nothing;
+    v.calls = &calls;
+    expect_failure("hot-seat", &v, "seat 0 is held, but by the threads' answers it is free");
+}
+
+static void *create_without_limits(const void *options)
+{
+    hf_sale_options loose = *(const hf_sale_options *)options;
+    loose.quota_limits = (const uint32_t[]){loose.quota_limits[0] + 2};
+    loose.buyer_limit = 0;
+    return holdfast_of(FAMILY_SALE).create(&loose);
+}
+
+Test(check, one_cart_past_a_quota_is_a_mismatch)
+{
+    variant v = holdfast_of(FAMILY_SALE);
+    v.create = create_without_limits;
+    expect_failure("quota", &v, "past the limit");
+}
+
+Test(check, an_ignored_buyer_limit_is_a_mismatch)
+{
+    variant v = holdfast_of(FAMILY_SALE);
+    v.create = create_without_limits;
+    expect_failure("buyer-limit", &v, "past the limit");
+}
+
+static atomic_int opened, closed;
+
+static void *open_two_at_most(void *store)
+{
+    if (atomic_fetch_add(&opened, 1) < 2)
+        return store;
+    bench_fail("too many clients");
+    return NULL;
+}
+
+static void count_close(void *connection)
+{
+    closed++;
+}
+
+Test(driver, a_refused_connection_fails_with_its_message_and_closes_the_others)
+{
+    variant v = holdfast_of(FAMILY_TABLE);
+    v.open = open_two_at_most;
+    v.close = count_close;
+    expect_failure("hot-seat", &v, "too many clients");
+    cr_assert_eq(closed, 2);
+}
+
+Test(driver, grants_and_refusals_are_counted_apart)
+{
+    const variant v = holdfast_of(FAMILY_TABLE);
+    cr_assert(run("refusals", &v, 0));
+    cr_assert(metrics[METRIC_GRANTS] == 0 && metrics[METRIC_REFUSALS] > 0);
+    cr_assert(metrics[METRIC_REFUSALS] == metrics[METRIC_CALLS] && metrics[METRIC_FAIRNESS] == 1);
+}
+
+/* Each thread's first refusal takes longer than the whole run. */
+static hf_status claim_late(hf_table *table, uint32_t seat, uint64_t holder, uint32_t ttl_ms)
+{
+    static _Thread_local bool slept;
+    const hf_status status = hf_table_claim(table, seat, holder, ttl_ms);
+    if (status == HF_TAKEN && !slept)
+        sleep_ns(50 * NS_PER_MS);
+    slept |= status == HF_TAKEN;
+    return status;
+}
+
+Test(driver, one_hold_up_is_charged_to_every_step_that_it_delays)
+{
+    variant v = holdfast_of(FAMILY_TABLE);
+    table_calls calls = *(const table_calls *)v.calls;
+    calls.claim = claim_late;
+    v.calls = &calls;
+    cr_assert(run("refusals", &v, 10000));
+    cr_assert_geq(metrics[METRIC_P50], 30 * NS_PER_MS);
+}
