@@ -182,12 +182,19 @@ static void describe_columns(const reading *job, const records *file, const head
         hfi_note(job, "no row column: each section is one row without a name");
 }
 
+static const char *separator_name(char separator)
+{
+    return separator == ';' ? "semicolon" : separator == '\t' ? "tab" : "vertical bar";
+}
+
 bool hfi_find_header(reading *job, text content, records *file, header *found)
 {
     candidate best = {0};
     uint32_t lines_above = 0;
     if (!search(job, content, &best, &lines_above))
         return false;
+    if (best.score == 0 && memmem(content.at, content.size, "\"zones\"", strlen("\"zones\"")))
+        return REFUSE(job, "line 1: invalid JSON: a pretix seating plan must begin with '{'");
     if (best.score == 0)
         return REFUSE(job,
                       "line 1: no header such as section,row,seat here or in the next %d lines; "
@@ -205,10 +212,7 @@ bool hfi_find_header(reading *job, text content, records *file, header *found)
         return false;
     }
     if (best.separator != ',')
-        hfi_note(job, "separator: %s",
-                 best.separator == ';'    ? "semicolon"
-                 : best.separator == '\t' ? "tab"
-                                          : "vertical bar");
+        hfi_note(job, "separator: %s", separator_name(best.separator));
     if (lines_above)
         hfi_note(job, "lines ignored above the header on line %u: %u", best.line, lines_above);
     describe_columns(job, file, &best.columns);

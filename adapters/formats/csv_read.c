@@ -1,4 +1,5 @@
 /* The lines of a CSV file, each a seat or a standing area. */
+#include "column_names.h"
 #include "csv_header.h"
 #include "csv_values.h"
 #include "label.h"
@@ -24,7 +25,7 @@ typedef struct csv_reader {
     mark_use points, commas;
     bool has_hundreds;                      /* a whole coordinate of three digits */
     uint32_t with_section, without_section; /* the first line of each kind */
-    uint32_t repeated_headers, seats_without_row;
+    uint32_t repeated_headers, short_lines, seats_without_row;
 } csv_reader;
 
 static bool has_column(const csv_reader *csv, hf_column column)
@@ -133,6 +134,19 @@ static bool check_section(csv_reader *csv, uint32_t section)
                   csv->without_section, csv->with_section);
 }
 
+/* A sum under the capacities would double the standing places. */
+static bool is_total(const csv_reader *csv)
+{
+    static const char *const words[] = {"total", "totals", "subtotal", "grandtotal",
+                                        "sum",   "summe",  "gesamt"};
+    const plain_name first = hfi_plain_name(hfi_cell(&csv->file, 0));
+    const plain_name section = hfi_plain_name(cell_of(csv, HF_COLUMN_SECTION));
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (strcmp(first.letters, words[i]) == 0 || strcmp(section.letters, words[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool read_line(csv_reader *csv)
 {
     const uint32_t line = csv->file.line;
@@ -149,6 +163,9 @@ static bool read_line(csv_reader *csv)
         !read_whole(csv, HF_COLUMN_CAPACITY, &row.units))
         return false;
     row.pooled = seat.label == EMPTY_NAME;
+    csv->short_lines += csv->file.ends.count < csv->columns.width;
+    if (row.pooled && is_total(csv))
+        return REFUSE(csv->job, "line %u looks like a total, not a standing area; remove it", line);
     if (row.pooled && !cell_of(csv, HF_COLUMN_CAPACITY).size)
         return REFUSE(csv->job, "line %u has no seat, and no capacity to make it a standing area",
                       line);
@@ -243,6 +260,9 @@ bool hfi_read_csv(plan *map, text content)
                     check_decimal_marks(&csv);
     if (ok && csv.repeated_headers)
         hfi_note(csv.job, "repeats of the header ignored: %u", csv.repeated_headers);
+    if (ok && csv.short_lines)
+        hfi_note(csv.job, "lines with fewer cells than the header, read as empty at the end: %u",
+                 csv.short_lines);
     if (ok && csv.seats_without_row)
         hfi_note(csv.job, "seats with an empty row, put in a row without a name: %u",
                  csv.seats_without_row);

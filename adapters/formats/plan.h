@@ -66,6 +66,9 @@ bool hfi_plan_add_seat(plan *map, plan_seat seat);
 /* Refuses a seat or a pool that is listed twice. */
 bool hfi_plan_check_repeats(const plan *map);
 
+/* Notes sections, and categories, that may be one name mistyped. */
+bool hfi_note_lookalikes(reading *job, const hf_venue *venue);
+
 bool hfi_read_csv(plan *map, text content);
 bool hfi_read_pretix(plan *map, text content);
 bool hfi_assemble(const plan *map, hf_venue *venue);

@@ -64,7 +64,7 @@ static void read_bytes(reading *job, text bytes, void *owned, hf_venue **venue)
     free(owned);
     if (listed && hf_venue_create_with(&job->options.allocator, venue) != HF_OK) {
         out_of_memory(job);
-    } else if (listed && !hfi_assemble(&map, *venue)) {
+    } else if (listed && !(hfi_assemble(&map, *venue) && hfi_note_lookalikes(job, *venue))) {
         hf_venue_destroy(*venue);
         *venue = NULL;
     }

@@ -85,7 +85,8 @@ static void draw_row(const hf_venue *venue, const sketch *map, uint32_t number, 
     for (uint32_t i = 0; i < row.seat_count; i++) {
         (void)fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\"/>", seats[i].x, seats[i].y,
                       PITCH * 0.4);
-        write_label("seat", seats[i], row.places[i].label, out);
+        write_label(strlen(row.places[i].label) > 3 ? "long" : "seat", seats[i],
+                    row.places[i].label, out);
     }
     (void)fputs("</g>\n", out);
 }
@@ -145,9 +146,10 @@ bool draw_svg(const hf_venue *venue, FILE *out)
         out,
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %.0f %.0f\">\n"
         "<style>text{font-family:sans-serif;fill:#222;text-anchor:middle;dominant-baseline:central}"
-        ".seat{font-size:7px}.row{font-size:8px;fill:#666}.legend{font-size:15px;text-anchor:start}"
+        ".seat{font-size:7px}.long{font-size:5px}"
+        ".row{font-size:8px;fill:#666}.legend{font-size:15px;text-anchor:start}"
         ".section{font-size:22px;font-weight:bold;stroke:#fff;stroke-width:4;paint-order:stroke}"
-        "path{fill:none;stroke:#555;stroke-width:2}.request circle{stroke:#222}</style>\n"
+        "path{fill:none;stroke:#888;stroke-width:2}.request circle{stroke:#222}</style>\n"
         "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
         fmax(map.size.x, MIN_WIDTH), map.size.y + legend + MARGIN);
     for (uint32_t i = 0; i < info.rows; i++)
