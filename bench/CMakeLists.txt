@@ -20,6 +20,7 @@ target_link_libraries(holdfast-bench PRIVATE bench_objects)
 holdfast_strict(holdfast-bench)
 holdfast_install_program(holdfast-bench)
 
+add_subdirectory(formats)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/peers/CMakeLists.txt)
   add_subdirectory(peers)
 endif()

@@ -1,0 +1,3 @@
+add_executable(holdfast-bench-formats main.c)
+target_link_libraries(holdfast-bench-formats PRIVATE holdfast::formats)
+holdfast_strict(holdfast-bench-formats)

@@ -1,0 +1,7 @@
+holdfast_unit_test(venue_test SOURCES venue_test.c layout_test.c LIBRARIES holdfast::holdfast_static)
+holdfast_stress_test(venue_seal_stress SOURCES seal_stress.c LIBRARIES holdfast::holdfast_static)
+foreach(test venue_test venue_seal_stress)
+  if(TARGET ${test})
+    target_include_directories(${test} PRIVATE ${PROJECT_SOURCE_DIR}/engine)
+  endif()
+endforeach()
