@@ -11,8 +11,11 @@ target_include_directories(bench_objects PUBLIC .)
 target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats Threads::Threads m)
 # As in libholdfast, so that a rival reaches the clock and its mutex at the same cost.
 target_compile_options(bench_objects PRIVATE -fno-plt)
+if(HOLDFAST_SANITIZE)
+  set(sanitized " with sanitizers")
+endif()
 target_compile_definitions(bench_objects PRIVATE
-  BENCH_BUILD="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}, $<CONFIG>$<$<BOOL:${HOLDFAST_SANITIZE}>: with sanitizers>")
+  BENCH_BUILD="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}, $<CONFIG>${sanitized}")
 holdfast_strict(bench_objects)
 
 add_executable(holdfast-bench main.c)
