@@ -1,0 +1,158 @@
+import assert from "node:assert/strict";
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import {
+  HOUR, MAP, Server, busySale, infoField, pastDeadline, picture, plainMap, scratchDir, seededRandom,
+  until,
+} from "./support.js";
+
+const LOGGING = ["--appendonly", "yes", "--appendfsync", "always"];
+const fixture = (name) => new URL(`fixtures/${name}`, import.meta.url);
+
+async function restart(s) {
+  await s.kill();
+  await s.start();
+}
+
+async function background(s, command, flag) {
+  await s.run(command);
+  await until(`${command} ends`, async () => (await infoField(s.client, flag)) === "0");
+}
+
+const rewrite = (s) => background(s, "BGREWRITEAOF", "aof_rewrite_in_progress");
+
+// The settings and the step that put every key on disk.
+const ways = {
+  "a background save": [[], async (s) => {
+    await background(s, "BGSAVE", "rdb_bgsave_in_progress");
+  }],
+  "the log": [LOGGING, async () => {}],
+  "a log rewritten as a snapshot": [LOGGING, rewrite],
+  "a log rewritten as commands": [[...LOGGING, "--aof-use-rdb-preamble", "no"], rewrite],
+};
+
+for (const [way, [settings, store]] of Object.entries(ways))
+  test(`${way} keeps ids, keys, deadlines, limits and blocks`, async (t) => {
+    const s = await Server.during(t, settings);
+    const { keyed } = await busySale(s, "e");
+    await s.call("HF.CREATE", "big", plainMap(3000));
+    await s.call("EVAL", "for n = 0, 2999 do redis.call('HF.BUY', KEYS[1], n, 'SEAT', n) end", 1, "big");
+    const look = () => Promise.all([picture(s.client, "e"), s.run("DEBUG DIGEST"), s.run("HF.SEATS big")]);
+    const before = await look();
+    await store(s);
+    const stoppedAt = Date.now();
+    await restart(s);
+    assert.deepEqual(await look(), before);
+
+    const downtime = Date.now() - stoppedAt;
+    const [id, , , msLeft, repeat] = await s.run("HF.HOLD e 1 5 SEAT 0 SEAT 1 TARIFF 1 KEY cart-1");
+    assert.deepEqual([id, repeat], [keyed, 1]);
+    assert.ok(msLeft <= 2 * HOUR - downtime && msLeft > HOUR, `${msLeft} ms left`);
+    await s.refuses("HF.BUY e 9 SEAT 7 TARIFF 1", /^SOLD_OUT .* quota 0/);
+    await s.refuses("HF.BUY e 2 POOL 2 4", /^OVER_LIMIT /);
+  });
+
+test("DUMP and RESTORE, and COPY, give an equal sale", async (t) => {
+  const s = await Server.during(t);
+  await busySale(s, "e");
+  await s.call("RESTORE", "restored", 0, await s.client.dumpBuffer("e"));
+  await s.run("COPY e copied");
+  const original = await picture(s.client, "e");
+  assert.deepEqual(await picture(s.client, "restored"), original);
+  assert.deepEqual(await picture(s.client, "copied"), original);
+});
+
+test("the sample arena chooses the same best seats after a reload", async (t) => {
+  const s = await Server.during(t);
+  const arena = readFileSync(new URL("../../examples/venues/arena.csv", import.meta.url));
+  await s.call("HF.CREATE", "twin", arena);
+  await s.run("DEBUG RELOAD");
+  await s.call("HF.CREATE", "e", arena);
+  for (let i = 0; i < 200; i++) {
+    const best = async (key) => (await s.run(`HF.BUY ${key} 1 BEST ANY ${1 + (i % 6)}`))[5];
+    assert.equal(await best("twin"), await best("e"));
+  }
+});
+
+test("a hold that lapses while it is stored leaves one notice", async (t) => {
+  const s = await Server.during(t);
+  await s.call("HF.CREATE", "e", MAP);
+  const [[, [id]], [, payload]] = await s.client.multi()
+    .call("HF.HOLD", "e", 1, 1, "SEAT", 0).dumpBuffer("e").exec();
+  await s.awaitNotices("e", 1);
+  await s.call("RESTORE", "later", 0, payload);
+  assert.deepEqual((await s.awaitNotices("later", 1)).map((notice) => notice.id), [String(id)]);
+  assert.equal(await s.run("HF.SEATS later 0 1"), ".");
+});
+
+test("replaying an old log neither expires a hold that it confirms nor repeats a notice", async (t) => {
+  const s = await Server.during(t, LOGGING);
+  await s.call("HF.CREATE", "e", MAP);
+  const lapsed = await s.id("HF.HOLD e 1 1 SEAT 1");
+  await s.awaitNotices("e", 1);
+  // On a stalled machine the hold may lapse first, and then leaves a notice of its own.
+  const notices = [lapsed];
+  const sold = await until("a hold is confirmed in time", async () => {
+    const id = await s.id("HF.HOLD e 1 100 SEAT 0");
+    return s.id(`HF.CONFIRM e ${id}`).catch(() => void notices.push(id));
+  });
+  await s.awaitNotices("e", notices.length);
+  await pastDeadline(Date.now() + 100);
+  await restart(s);
+  assert.equal((await s.map(`HF.INSPECT e ${sold}`)).state, "sold");
+  notices.push(await s.id("HF.HOLD e 1 1 SEAT 2"));
+  assert.deepEqual((await s.awaitNotices("e", notices.length)).map((notice) => notice.id), notices);
+});
+
+// The fixtures hold busySale, a keyed sale and one notice. They must open in every later release.
+async function checkFixture(s) {
+  const expected = JSON.parse(readFileSync(fixture("v1.json"), "utf8"));
+  for (const hold of expected.sold)
+    assert.deepEqual(await s.map(`HF.INSPECT e ${hold.id}`), hold);
+  assert.equal((await s.awaitNotices("e", 1))[0].id, expected.lapsed);
+  assert.equal(await s.run("HF.SEATS e 2 14"), expected.seats);
+  assert.deepEqual(await s.run("HF.BUY e 8 SEAT 5 KEY a-uuid"), expected.repeat);
+  assert.equal((await s.map("HF.COUNT e AREA 2")).limit, 15);
+  assert.equal(await s.run("HF.FIND e SEAT Circle B 2"), 11);
+  assert.equal(await s.run("HF.AUDIT e"), "OK");
+}
+
+test("a version 1 payload opens", async (t) => {
+  const s = await Server.during(t);
+  await s.call("RESTORE", "e", 0, readFileSync(fixture("v1.dump")));
+  await checkFixture(s);
+});
+
+test("a version 1 log replays", async (t) => {
+  const dir = scratchDir();
+  copyFileSync(fixture("v1.aof"), join(dir, "appendonly.aof"));
+  await checkFixture(await Server.during(t, LOGGING, { dir }));
+});
+
+test("a damaged payload is refused or gives a sound sale", async (t) => {
+  const s = await Server.during(t, [], { moduleSettings: ["max-sale-bytes", "50000000"] });
+  await s.run("DEBUG SET-SKIP-CHECKSUM-VALIDATION 1");
+  const whole = readFileSync(fixture("v1.dump"));
+  // The type's id comes first, and the server's version and checksum last.
+  const [first, end] = [10, whole.length - 10];
+  const restore = (payload) => s.call("RESTORE", "e", 0, payload, "REPLACE").catch((error) => {
+    assert.match(error.message, /Bad data format/, s.log);
+  });
+  const changed = (at, byte) => Buffer.from(whole).fill(byte, at, at + 1);
+
+  assert.equal(await restore(changed(first - 1, 2)), undefined);
+  assert.match(await until("it is logged", () => s.log.includes("later release") && s.log), /Holdfast/);
+  const random = seededRandom();
+  let accepted = 0;
+  for (let at = first; at < end; at++) {
+    assert.equal(await restore(Buffer.concat([whole.subarray(0, at), whole.subarray(end)])), undefined);
+    for (const byte of [0, 0xff, whole[at] ^ 1, random(256)]) {
+      if (!(await restore(changed(at, byte)))) continue;
+      accepted++;
+      const [audit, copy] = await Promise.all([s.run("HF.AUDIT e"), s.run("COPY e twin REPLACE")]);
+      assert.deepEqual([audit, copy], ["OK", 1], `byte ${at} as ${byte}`);
+    }
+  }
+  assert.ok(accepted > 0 && accepted < 3 * (end - first), `${accepted} accepted`);
+});
