@@ -1,0 +1,11 @@
+pkg_check_modules(HIREDIS IMPORTED_TARGET hiredis)
+if(NOT HIREDIS_FOUND OR NOT TARGET holdfast-valkey)
+  message(STATUS "Skipping holdfast-bench-valkey: it needs hiredis and the Valkey module")
+  return()
+endif()
+
+add_executable(holdfast-bench-valkey main.c node.c workloads.c)
+target_link_libraries(holdfast-bench-valkey PRIVATE PkgConfig::HIREDIS)
+target_compile_definitions(holdfast-bench-valkey PRIVATE MODULE="$<TARGET_FILE:holdfast-valkey>")
+add_dependencies(holdfast-bench-valkey holdfast-valkey)
+holdfast_strict(holdfast-bench-valkey)
