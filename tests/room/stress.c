@@ -120,7 +120,8 @@ static void *lapse_and_meddle(void *argument)
 
 static hf_room_stats run(void *(*work)(void *), uint32_t ttl_ms, uint32_t opens_in_ms)
 {
-    hf_tick_set(&tick, now_ms = 0);
+    now_ms = 0;
+    hf_tick_set(&tick, 0);
     const hf_room_options options = {
         .max_visitors = THREADS * OWN + SHARED,
         .admit_per_second = RATE,
