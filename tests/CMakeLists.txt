@@ -8,9 +8,6 @@ set(HOLDFAST_REAL_VENUES ${PROJECT_SOURCE_DIR}/../shared/venues CACHE PATH
     "A folder of real seat maps; tests that need them are skipped without it")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-# All that the tests labelled stress run: the only target of the ThreadSanitizer build.
-add_custom_target(stress_programs)
-
 function(holdfast_test_program name label)
   cmake_parse_arguments(PARSE_ARGV 2 TEST "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${TEST_SOURCES})
@@ -21,9 +18,6 @@ function(holdfast_test_program name label)
   target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} Threads::Threads)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77)
-  if(label STREQUAL stress)
-    add_dependencies(stress_programs ${name})
-  endif()
 endfunction()
 
 # A Criterion suite: holdfast_unit_test(name SOURCES ... LIBRARIES ...). Criterion's runner does
