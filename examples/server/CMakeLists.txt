@@ -1,0 +1,29 @@
+pkg_check_modules(SERVER_NEEDS IMPORTED_TARGET
+                  libevent>=2.1.12 jansson>=2.14 sqlite3>=3.35 libsodium libcurl>=7.68)
+if(NOT SERVER_NEEDS_FOUND OR NOT TARGET holdfast::formats)
+  message(STATUS "Skipping holdfast-server: it needs libevent, jansson, SQLite, libsodium, libcurl "
+                 "and the seat-map readers")
+  return()
+endif()
+
+function(embed array)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
+  add_custom_command(
+    OUTPUT ${array}.c
+    COMMAND ${CMAKE_COMMAND} -DARRAY=${array} -DOUTPUT=${array}.c "-DFILES=${files}"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS ${files} embed.cmake
+    VERBATIM)
+endfunction()
+embed(schema_assets record/schema.sql)
+embed(public_assets openapi.json page/index.html page/style.css page/api.js page/app.js
+      page/cart.js page/draw.js page/layout.js page/map.js page/queue.js page/words.js)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c http/*.c record/*.c)
+add_executable(holdfast-server ${sources} public_assets.c schema_assets.c)
+target_include_directories(holdfast-server PRIVATE .)
+target_compile_definitions(holdfast-server PRIVATE SERVER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(holdfast-server PRIVATE holdfast::holdfast holdfast::formats holdfast_sender
+                      PkgConfig::SERVER_NEEDS Threads::Threads)
+holdfast_strict(holdfast-server)
+holdfast_install_program(holdfast-server)

@@ -1,0 +1,87 @@
+/* The waiting room, as visitors and operators see it. */
+#include "api/handlers.h"
+#include "fields.h"
+#include "http/identity.h"
+#include "http/loop.h"
+#include "record/rooms.h"
+
+static struct answer describe_visit(const hf_visit *visit)
+{
+    static const char *const states[] = {[HF_VISIT_EARLY] = "early",
+                                         [HF_VISIT_WAITING] = "waiting",
+                                         [HF_VISIT_ADMITTED] = "admitted"};
+    json_t *wait = visit->wait_ms == HF_WAIT_UNKNOWN ? json_null() : json_integer(visit->wait_ms);
+    return (struct answer){200, json_pack("{sssIsosI}", "state", states[visit->state], "position",
+                                          (json_int_t)visit->position, "wait_ms", wait, "ms_left",
+                                          (json_int_t)visit->ms_left)};
+}
+
+static struct answer ask(struct call *call, hf_status (*how)(hf_room *, uint64_t, hf_visit *))
+{
+    struct answer refusal;
+    uint64_t visitor = identity_buyer(call, &refusal);
+    if (!visitor)
+        return refusal;
+    hf_room *room = atomic_load(&call->event->room);
+    hf_visit visit = {.state = HF_VISIT_ADMITTED};
+    hf_status status = room ? how(room, visitor, &visit) : HF_OK;
+    if (status == HF_GONE)
+        return problem(410, "not_in_queue", "This buyer has no place in the queue.");
+    if (status != HF_OK)
+        return problem(503, "room_full", "The waiting room is full.");
+    return describe_visit(&visit);
+}
+
+struct answer queue_join(struct call *call)
+{
+    return ask(call, hf_room_join);
+}
+
+struct answer queue_poll(struct call *call)
+{
+    return ask(call, hf_room_poll);
+}
+
+struct answer queue_leave(struct call *call)
+{
+    struct answer refusal;
+    uint64_t visitor = identity_buyer(call, &refusal);
+    if (!visitor)
+        return refusal;
+    hf_room *room = atomic_load(&call->event->room);
+    if (room)
+        hf_room_leave(room, visitor);
+    return (struct answer){204, NULL};
+}
+
+struct answer room_get(struct call *call)
+{
+    hf_room *room = atomic_load(&call->event->room);
+    hf_room_stats stats;
+    if (!room || hf_room_get_stats(room, &stats) != HF_OK)
+        return problem(404, "no_room", "This event has no waiting room.");
+    json_t *cap = stats.max_active == HF_ROOM_NO_CAP ? NULL : json_integer(stats.max_active);
+    return (struct answer){
+        200, json_pack("{sIsIsIsIsIso*sbsI}", "waiting", (json_int_t)stats.waiting, "active",
+                       (json_int_t)stats.active, "admit_per_second",
+                       (json_int_t)stats.admit_per_second, "batch", (json_int_t)stats.batch,
+                       "max_visitors", (json_int_t)stats.max_visitors, "max_active", cap, "paused",
+                       stats.paused, "opens_in_ms", (json_int_t)stats.opens_in_ms)};
+}
+
+struct answer room_put(struct call *call)
+{
+    if (!room_configure(call->event, call->body, &call->error))
+        return problem_with_body(call);
+    room_save(call->server, call->event);
+    return room_get(call);
+}
+
+struct answer room_delete(struct call *call)
+{
+    hf_room *room = atomic_exchange(&call->event->room, NULL);
+    loops_wait_for_handlers(call->server);
+    hf_room_destroy(room);
+    room_save(call->server, call->event);
+    return (struct answer){204, NULL};
+}

@@ -1,0 +1,83 @@
+#include "api/refusals.h"
+
+struct answer refusal_not_yours(void)
+{
+    return problem(403, "not_yours", "This hold is another buyer's.");
+}
+
+struct answer refusal_of_hold(hf_status status)
+{
+    switch (status) {
+    case HF_GONE:
+        return problem(410, "gone", "The hold has lapsed, was given back, or never existed.");
+    case HF_ALREADY_SOLD:
+        return problem(409, "already_sold", "The hold is sold: refund or exchange it instead.");
+    case HF_NOT_SOLD:
+        return problem(409, "not_sold", "The hold is not sold: release or amend it instead.");
+    case HF_CHANGED:
+        return problem(409, "changed", "The hold is no longer at that revision.");
+    case HF_KEY_CONFLICT:
+        return problem(422, "key_conflict", "This Idempotency-Key was used for another request.");
+    case HF_BUSY:
+        return problem(503, "busy", "Other requests got in the way. Nothing changed: try again.");
+    case HF_FULL:
+        return problem(503, "full", "The event has all the holds it allows (max_holds).");
+    case HF_INVALID:
+    case HF_NO_ROOM:
+        return problem(400, "invalid",
+                       "Ask for 1 to %d seats and pool lines. A line with \"beside_previous\" must "
+                       "follow one for the same area or category.",
+                       MAX_LINES);
+    default:
+        return problem(500, "internal", "The engine answered %s.", hf_status_name(status));
+    }
+}
+
+struct answer refusal_of_seat(const struct sale_event *event, uint32_t seat)
+{
+    hf_seat_info info = {0};
+    hf_venue_get_seat(event->venue, seat, &info);
+    struct answer answer = problem(409, "taken", "%s%srow %s, seat %s is taken.", info.section,
+                                   info.section[0] ? ", " : "", info.row_name, info.place.label);
+    json_object_set_new_nocheck(answer.body, "seat", json_integer(seat));
+    return answer;
+}
+
+static struct answer refusal_of_scope(const struct sale_event *event, hf_status status,
+                                      const hf_refusal *why)
+{
+    const char *name = "This event";
+    hf_area area;
+    if (why->scope == HF_SCOPE_QUOTA)
+        name = "This kind of ticket";
+    else if (why->scope == HF_SCOPE_CATEGORY)
+        hf_venue_get_category(event->venue, why->scope_id, &name);
+    else if (why->scope == HF_SCOPE_AREA &&
+             hf_venue_get_area(event->venue, why->scope_id, &area, NULL) == HF_OK)
+        name = area.section;
+
+    struct answer answer =
+        status == HF_NO_RUN
+            ? problem(409, "no_run", "%s does not have that many seats side by side.", name)
+            : problem(409, "sold_out", "%s has %u left.", name, why->free);
+    json_object_update_new(answer.body,
+                           json_pack("{sssIsI}", "scope", scope_name(why->scope), "scope_id",
+                                     (json_int_t)why->scope_id, "free", (json_int_t)why->free));
+    return answer;
+}
+
+struct answer refusal_of_lines(const struct sale_event *event, hf_status status,
+                               const struct lines *asked, const hf_refusal *why)
+{
+    if (status == HF_TAKEN)
+        return refusal_of_seat(event, asked->at[why->line].id);
+    if (status == HF_SOLD_OUT || status == HF_NO_RUN)
+        return refusal_of_scope(event, status, why);
+    if (status != HF_OVER_LIMIT)
+        return refusal_of_hold(status);
+    struct answer answer =
+        problem(409, "over_limit", "One buyer may have at most %u tickets.", event->buyer_limit);
+    json_object_update_new(answer.body,
+                           json_pack("{sssI}", "scope", "buyer", "free", (json_int_t)why->free));
+    return answer;
+}

@@ -1,0 +1,16 @@
+/* The engine's refusals as problems that name what stood in the way. */
+#ifndef SERVER_REFUSALS_H
+#define SERVER_REFUSALS_H
+
+#include "http/call.h"
+#include "lines.h"
+
+/* For calls that name no lines. */
+struct answer refusal_of_hold(hf_status status);
+
+struct answer refusal_of_lines(const struct sale_event *event, hf_status status,
+                               const struct lines *asked, const hf_refusal *why);
+struct answer refusal_of_seat(const struct sale_event *event, uint32_t seat);
+struct answer refusal_not_yours(void);
+
+#endif

@@ -1,0 +1,63 @@
+/* Every route. A test holds this table against openapi.json. */
+#include "api/handlers.h"
+#include "http/router.h"
+#include "lines.h"
+#include "record/rooms.h"
+
+#define GET EVHTTP_REQ_GET
+#define POST EVHTTP_REQ_POST
+#define PUT EVHTTP_REQ_PUT
+#define DELETE EVHTTP_REQ_DELETE
+
+const struct route routes[] = {
+    {GET, "/healthz", ANYONE, "", site_health, NULL, 0},
+
+    /* Carts. */
+    {POST, "/events/{event}/holds", BUYER, LINE_FIELDS " buyer ttl_ms", hold_create, order_get, 0},
+    {GET, "/events/{event}/holds/{id}", BUYER, "", hold_get, order_get, EVENT_MAY_BE_CLOSED},
+    {PUT, "/events/{event}/holds/{id}", BUYER, LINE_FIELDS " revision", hold_amend, NULL, 0},
+    {DELETE, "/events/{event}/holds/{id}", BUYER, "revision", hold_release, NULL, 0},
+    {POST, "/events/{event}/holds/{id}/renew", BUYER, "ttl_ms", hold_renew, NULL, 0},
+
+    /* Money. Payments and refunds can still arrive for an event that was retired. */
+    {POST, "/events/{event}/holds/{id}/confirm", BACK_END,
+     "payment revision buyer seats tariffs pools", NULL, payment_confirm, EVENT_MAY_BE_CLOSED},
+    {POST, "/events/{event}/holds/{id}/refund", BACK_END, "revision seats tariffs pools", NULL,
+     order_refund, EVENT_MAY_BE_CLOSED | REMEMBERS_ANSWER},
+    {POST, "/events/{event}/holds/{id}/exchange", BACK_END, LINE_FIELDS " revision", NULL,
+     order_exchange, REMEMBERS_ANSWER},
+    {POST, "/events/{event}/holds/{id}/demo-pay", BUYER, "revision", hold_pretend_to_pay,
+     payment_confirm, DEMO_ONLY},
+
+    /* What is for sale. */
+    {GET, "/events", ANYONE, "", site_events, NULL, 0},
+    {GET, "/events/{event}", ANYONE, "", site_event, NULL, 0},
+    {GET, "/events/{event}/availability", ANYONE, "", availability_get, NULL, 0},
+    {GET, "/events/{event}/seats", ANYONE, "", seats_get, NULL, 0},
+    {GET, "/events/{event}/layout", ANYONE, "", layout_get, NULL, 0},
+    {GET, "/events/{event}/stream", ANYONE, "", stream_open, NULL, 0},
+
+    /* The waiting room. */
+    {POST, "/events/{event}/queue/join", BUYER, "buyer", queue_join, NULL, 0},
+    {POST, "/events/{event}/queue/poll", BUYER, "buyer", queue_poll, NULL, 0},
+    {POST, "/events/{event}/queue/leave", BUYER, "buyer", queue_leave, NULL, 0},
+
+    /* Operating. */
+    {PUT, "/events/{event}", BACK_END, EVENT_FIELDS, NULL, admin_open, EVENT_MAY_BE_CLOSED},
+    {DELETE, "/events/{event}", BACK_END, "", NULL, admin_retire, 0},
+    {PUT, "/events/{event}/limits", BACK_END, "scope id limit", NULL, admin_set_limit, 0},
+    {POST, "/events/{event}/block", BACK_END, "seats", NULL, admin_block, 0},
+    {POST, "/events/{event}/unblock", BACK_END, "seats", NULL, admin_unblock, 0},
+    {GET, "/events/{event}/room", BACK_END, "", room_get, NULL, 0},
+    {PUT, "/events/{event}/room", BACK_END, ROOM_FIELDS, NULL, room_put, 0},
+    {DELETE, "/events/{event}/room", BACK_END, "", NULL, room_delete, 0},
+    {POST, "/events/{event}/audit", BACK_END, "", NULL, admin_audit, 0},
+    {GET, "/metrics", ANYONE, "", metrics_get, NULL, 0},
+
+    /* The page. */
+    {GET, "/", ANYONE, "", site_page, NULL, 0},
+    {GET, "/assets/{file}", ANYONE, "", site_asset, NULL, 0},
+    {GET, "/openapi.json", ANYONE, "", site_openapi, NULL, 0},
+    {POST, "/session", ANYONE, "", site_session, NULL, 0},
+    {0},
+};

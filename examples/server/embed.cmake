@@ -1,0 +1,13 @@
+# cmake -DARRAY=name -DOUTPUT=file.c -DFILES=a;b -P embed.cmake: writes the table of assets.h.
+
+set(source "#include \"assets.h\"\n")
+set(table "")
+foreach(path IN LISTS FILES)
+  cmake_path(GET path FILENAME name)
+  string(MAKE_C_IDENTIFIER "${name}" symbol)
+  file(READ "${path}" bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND source "static const unsigned char ${symbol}[] = {${bytes}0};\n")
+  string(APPEND table "{\"${name}\", ${symbol}, sizeof ${symbol} - 1},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${source}const struct asset ${ARRAY}[] = {\n${table}{NULL, NULL, 0}};\n")

@@ -1,0 +1,53 @@
+/* One request on its way through a handler, and the answer to it. */
+#ifndef SERVER_CALL_H
+#define SERVER_CALL_H
+
+#include "buyers.h"
+#include "events.h"
+
+#include <event2/http.h>
+
+enum {
+    ANSWER_FROM_CLERK = 0, /* the route's clerk handler is to take over */
+    ANSWER_SENT = 1,       /* the handler has replied by itself */
+};
+
+struct answer {
+    int status;
+    json_t *body; /* owned; a problem from 400 up */
+};
+
+struct call {
+    struct server *server;
+    struct loop *loop;
+    struct evhttp_request *request; /* for the loop's thread alone */
+    const struct route *route;
+    bool back_end;
+    uint64_t guest;                      /* a browser's buyer code, else 0 */
+    char event_name[MAX_EVENT_NAME + 1]; /* {event} */
+    struct sale_event *event;            /* NULL unless it is open */
+    hf_hold_id id;                       /* {id} */
+    char file[MAX_EVENT_NAME + 1];       /* {file} */
+    struct name key;                     /* Idempotency-Key, or empty */
+    json_t *body;                        /* an object, or NULL if there was none */
+    hf_error error;                      /* the first fault found in the body */
+    struct answer answer;                /* the clerk's */
+    struct call *next;                   /* in the clerk's queue or a loop's mailbox */
+};
+
+typedef struct answer handler(struct call *call);
+
+/* An RFC 9457 problem. `code` is what clients branch on. */
+struct answer problem(int status, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+struct answer problem_with_body(const struct call *call);
+struct answer problem_no_event(const struct call *call);
+
+/* Sends the answer and frees its body. */
+void call_reply(const struct call *call, struct answer answer);
+
+/* Sends what the handler has put in the request's output buffer. `type` may be NULL. */
+struct answer call_send(const struct call *call, int status, const char *type);
+void call_add_header(const struct call *call, const char *name, const char *value);
+const char *call_header(const struct call *call, const char *name);
+
+#endif

@@ -1,0 +1,103 @@
+/* Starts the parts in order, waits for a signal, and stops them in reverse. */
+#include "buyers.h"
+#include "events.h"
+#include "http/loop.h"
+#include "record/clerk.h"
+#include "record/restart.h"
+#include "record/store.h"
+#include "record/webhook.h"
+
+#include <holdfast/formats.h>
+
+#include <signal.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void report_note(void *path, const char *text)
+{
+    report("%s: %s", (const char *)path, text);
+}
+
+static bool prepare(struct server *server, hf_error *error)
+{
+    const struct options *options = &server->options;
+    const hf_read_options reading = {.note = report_note, .note_context = (void *)options->venue};
+    if (hf_venue_read_file(options->venue, &reading, &server->venue, error) != HF_OK)
+        return false;
+    if (hf_catalog_create(0, &server->catalog) != HF_OK)
+        return fail(error, "out of memory");
+    server->buyers = buyers_create();
+    server->store = store_open(options->db, error);
+    if (!server->store || !loops_listen(server, error))
+        return false;
+    if (options->webhook && !(server->webhook = webhook_create(server, error)))
+        return false;
+    /* Last, because it takes the saved holds out of the database. */
+    return restart_load(server, error);
+}
+
+static void announce(const struct options *options, bool token_is_made_up)
+{
+    bool bracket = strchr(options->host, ':') != NULL;
+    if (token_is_made_up)
+        printf("HOLDFAST_TOKEN=%s\n", options->token);
+    printf("Listening on http://%s%s%s:%u\n", bracket ? "[" : "", options->host, bracket ? "]" : "",
+           options->port);
+    fflush(stdout);
+}
+
+static void serve(struct server *server)
+{
+    static char made_up[2 * 24 + 1];
+    if (!server->options.token) {
+        unsigned char random[24];
+        randombytes_buf(random, sizeof random);
+        server->options.token = sodium_bin2hex(made_up, sizeof made_up, random, sizeof random);
+    }
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGINT);
+    sigaddset(&stop, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stop, NULL);
+
+    clerk_start(server);
+    loops_start(server);
+    announce(&server->options, server->options.token == made_up);
+    int received;
+    sigwait(&stop, &received);
+
+    /* The loops take no new requests, but run on until the clerk's last answers are sent. */
+    atomic_store(&server->stopping, true);
+    loops_wait_for_handlers(server);
+    clerk_stop(server);
+    loops_stop(server);
+}
+
+int main(int argc, char **argv)
+{
+    struct server server = {.options = options_parse(argc, argv)};
+    /* A client that left and a file that cannot grow are errors to handle, not reasons to die. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    json_set_alloc_funcs(must_allocate, free);
+    json_object_seed(0);
+
+    hf_error error = {{0}};
+    bool ok = sodium_init() >= 0 ? prepare(&server, &error) : fail(&error, "libsodium failed");
+    if (ok) {
+        serve(&server);
+        ok = restart_save(&server, &error);
+    }
+    if (!ok)
+        report("%s", error.message);
+
+    loops_destroy(&server);
+    webhook_destroy(server.webhook);
+    store_close(server.store);
+    hf_catalog_destroy(server.catalog);
+    hf_venue_destroy(server.venue);
+    buyers_destroy(server.buyers);
+    return ok ? 0 : 1;
+}

@@ -1,0 +1,223 @@
+// Starts servers on loopback, and checks every answer that they give against openapi.json.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import http from "node:http";
+import net from "node:net";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const source = (name) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
+export const openapi = JSON.parse(fs.readFileSync(source("examples/server/openapi.json"), "utf8"));
+export const TOKEN = "test-token";
+export const E = "/events/default";
+// Seats 0-19 are the Stalls (area 0) and 20-29 the Circle (area 1). The Pit (area 2) takes 5.
+export const HALL = source("tests/server/fixtures/hall.csv");
+export const PIT = 2;
+
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "holdfast-server-"));
+const children = new Set();
+process.on("exit", () => {
+  for (const child of children) child.kill("SIGKILL");
+  fs.rmSync(scratch, { recursive: true, force: true });
+});
+
+let files = 0;
+export const scratchFile = (suffix) => path.join(scratch, `${++files}${suffix}`);
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const range = (count, first = 0) => Array.from({ length: count }, (_, i) => first + i);
+
+export function rowsVenue(rows, width) {
+  const file = scratchFile(".csv");
+  const lines = range(rows * width).map((i) => `Hall,${Math.floor(i / width)},${(i % width) + 1}\n`);
+  fs.writeFileSync(file, `section,row,seat\n${lines.join("")}`);
+  return file;
+}
+
+export async function until(condition) {
+  for (const deadline = Date.now() + 30000; ; await sleep(20)) {
+    const result = await condition();
+    if (result) return result;
+    assert.ok(Date.now() < deadline, `never true: ${condition}`);
+  }
+}
+
+const resolved = (node) =>
+  node.$ref ? node.$ref.split("/").slice(1).reduce((at, key) => at[key], openapi) : node;
+
+function conform(value, described, where) {
+  const schema = resolved(described);
+  const type = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+  const types = [schema.type].flat();
+  assert.ok(types.includes(type) || (types.includes("integer") && Number.isInteger(value)), where);
+  if (schema.enum) assert.ok(schema.enum.includes(value), where);
+  if (schema.pattern) assert.match(value, new RegExp(schema.pattern), where);
+  if (type === "array") for (const item of value) conform(item, schema.items, `${where}[]`);
+  for (const name of schema.required ?? []) assert.ok(name in value, `${where}.${name} is missing`);
+  for (const name of schema.properties ? Object.keys(value) : []) {
+    assert.ok(schema.properties[name], `${where}.${name} is not described`);
+    conform(value[name], schema.properties[name], `${where}.${name}`);
+  }
+}
+
+const patterns = Object.entries(openapi.paths).map(([template, item]) => ({
+  item,
+  pattern: new RegExp(`^${template.replace(/{\w+}/g, "[^/]+")}$`),
+}));
+
+function checkAnswer(method, route, { status, headers, body }) {
+  const where = `${method} ${route} ${status}`;
+  const operation = patterns.find(({ pattern }) => pattern.test(route))?.item[method.toLowerCase()];
+  const response = status >= 400 ? openapi.components.responses.Problem : operation?.responses[status];
+  assert.ok(response, `${where} is not described`);
+  if (!response.content) return assert.equal(body, "", where);
+  const content = response.content[headers["content-type"].split(";")[0]] ?? response.content["*/*"];
+  assert.ok(content, `${where} has the wrong type`);
+  conform(body, content.schema, where);
+  if (status >= 400) assert.equal(body.status, status, where);
+}
+
+class Client {
+  constructor(server, headers) {
+    Object.assign(this, { server, headers });
+  }
+
+  async send(method, route, body, extra) {
+    const text = typeof body === "object" ? JSON.stringify(body) : (body ?? "");
+    const headers = { ...this.headers, ...extra, "Content-Length": Buffer.byteLength(text) };
+    const answer = await new Promise((resolve, reject) => {
+      const request = http.request(this.server.url + route, { method, headers, agent: this.server.agent });
+      request.on("error", reject).on("response", (response) => {
+        let data = "";
+        response.setEncoding("utf8").on("error", reject).on("data", (piece) => (data += piece));
+        response.on("end", () => resolve({ status: response.statusCode, headers: response.headers, body: data }));
+      });
+      request.end(text);
+    });
+    if (/json/.test(answer.headers["content-type"])) answer.body = JSON.parse(answer.body);
+    checkAnswer(method, route, answer);
+    return answer;
+  }
+
+  // `expected` is a status, or a status and a code such as "409 taken". Returns the body.
+  async expect(expected, ...request) {
+    const { status, body } = await this.send(...request);
+    const got = typeof expected === "number" ? status : `${status} ${body.code}`;
+    assert.equal(got, expected, `${request[0]} ${request[1]} gave ${status} ${JSON.stringify(body)}`);
+    return body;
+  }
+
+  get(route) {
+    return this.expect(200, "GET", route);
+  }
+
+  async hold(seats, more, event = E) {
+    const buyer = this.headers.Authorization && "42";
+    const { id } = await this.expect(201, "POST", `${event}/holds`, { buyer, seats, ...more });
+    return `${event}/holds/${id}`;
+  }
+
+  async buy(seats, more, event = E) {
+    const hold = await this.hold(seats, more, event);
+    await this.expect(200, "POST", `${hold}/confirm`, { payment: hold });
+    return hold;
+  }
+
+  async lapse(seats, more) {
+    const hold = await this.hold(seats, { ttl_ms: 1, ...more });
+    await until(async () => (await this.send("GET", hold)).status === 410);
+    return hold;
+  }
+
+  async states(count, event = E) {
+    return (await this.get(`${event}/seats`)).states.slice(0, count);
+  }
+
+  async counts(event = E) {
+    const { free, held, sold } = await this.get(`${event}/availability`);
+    return [free, held, sold];
+  }
+
+  async metric(name) {
+    const line = (await this.get("/metrics")).split("\n").find((l) => l.startsWith(`holdfast_${name} `));
+    return Number(line.split(" ")[1]);
+  }
+}
+
+// Runs the program. `exited` gives its status; `output` has all that it has printed.
+export function run(args, env) {
+  const child = spawn(process.env.SERVER, args, { env: { ...process.env, HOLDFAST_TOKEN: TOKEN, ...env } });
+  const program = { child, output: "", ended: false };
+  children.add(child);
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (program.output += text));
+  program.exited = new Promise((resolve) =>
+    child.on("close", (code, signal) => {
+      children.delete(child);
+      program.ended = true;
+      resolve(code ?? signal);
+    }),
+  );
+  return program;
+}
+
+// A running server, which is also its back end's client. It must stop cleanly by the test's end.
+export async function start(t, { venue = HALL, db = scratchFile(".db"), args = [], env } = {}) {
+  const program = run(["--venue", venue, "--db", db, "--port", "0", "--threads", "2", ...args], env);
+  const address = () => program.output.match(/Listening on (\S+)\n/)?.[1];
+  await until(() => address() || program.ended);
+  assert.ok(address(), program.output);
+
+  const server = new Client(null, { Authorization: `Bearer ${TOKEN}` });
+  const end = async (signal, expected) => {
+    program.child.kill(signal);
+    const status = await program.exited;
+    server.agent.destroy();
+    assert.equal(status, expected, program.output);
+    assert.doesNotMatch(program.output, /Sanitizer|runtime error|stays off sale/);
+  };
+  Object.assign(server, {
+    server,
+    program,
+    db,
+    url: address(),
+    agent: new http.Agent({ keepAlive: true }),
+    as: (headers) => new Client(server, headers),
+    connect: () => net.connect(new URL(server.url).port, "127.0.0.1").on("error", () => {}),
+    stop: (expected = 0) => end("SIGTERM", expected),
+    kill: () => end("SIGKILL", "SIGKILL"),
+    again: (changes) => start(t, { venue, db, args, env, ...changes }),
+    async browser() {
+      const { headers, body } = await server.as({}).send("POST", "/session");
+      return Object.assign(server.as({ Cookie: headers["set-cookie"][0].split(";")[0] }), body);
+    },
+  });
+  t.after(() => program.child.killed || server.stop());
+  return server;
+}
+
+export async function refusesToStart(args, status, reason) {
+  const program = run(args);
+  await until(() => program.ended || /Listening/.test(program.output));
+  program.child.kill();
+  assert.match(program.output, reason);
+  assert.equal(await program.exited, status);
+}
+
+// Collects the messages of a stream as {kind, ...data}.
+export async function watch(server, event = E) {
+  const viewer = { messages: [], ended: false };
+  const response = await new Promise((resolve, reject) =>
+    http.get(`${server.url}${event}/stream`, { agent: false }, resolve).on("error", reject),
+  );
+  let pending = "";
+  response.on("error", () => {}).on("close", () => (viewer.ended = true));
+  response.on("data", (text) => {
+    const frames = (pending + text).split("\n\n");
+    pending = frames.pop();
+    for (const [, kind, data] of frames.map((frame) => frame.match(/^event: (.*)\ndata: (.*)$/)).filter(Boolean))
+      viewer.messages.push({ kind, ...JSON.parse(data) });
+  });
+  return Object.assign(viewer, { status: response.statusCode, close: () => response.destroy() });
+}
