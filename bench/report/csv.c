@@ -46,7 +46,7 @@ static void put_cell(FILE *file, const plan *p, const cell *c, const char *cpu)
     (void)fputc(',', file);
     for (size_t i = 0; i < MAX_FIGURES && c->figure_names[i]; i++)
         (void)fprintf(file, "%s%s=%g", i ? " " : "", c->figure_names[i],
-                      spread_of(p, c, METRIC_FIGURE + i).median);
+                      spread_of(p, c, (metric)(METRIC_FIGURE + i)).median);
     (void)fprintf(file, ",%s,%d,%s", c->suite->name, c->threads > machine_cores(),
                   c->variant->networked ? "network" : "in-process");
     put_text(file, c->variant->durability ? c->variant->durability : "none");

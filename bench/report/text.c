@@ -43,7 +43,8 @@ static void print_count(int width, double value)
 static void print_figures(const plan *p, const cell *c)
 {
     for (size_t i = 0; i < MAX_FIGURES && c->figure_names[i]; i++)
-        printf("  %s %.4g", c->figure_names[i], spread_of(p, c, METRIC_FIGURE + i).median);
+        printf("  %s %.4g", c->figure_names[i],
+               spread_of(p, c, (metric)(METRIC_FIGURE + i)).median);
 }
 
 static void print_row(const plan *p, const cell *c, bool paced)
