@@ -40,6 +40,17 @@ void hfi_schedule_step(const volatile void *address, bool writes);
 #define CAS(at, expected, value, success, failure)                                                 \
     (STEP(at, true), atomic_compare_exchange_strong_explicit(at, expected, value, success, failure))
 
+/* Adds to a word that other threads only read. */
+ALWAYS_INLINE void add_alone(_Atomic uint64_t *at, uint64_t amount)
+{
+#if defined(__x86_64__) && !defined(HOLDFAST_SCHEDULED)
+    /* Compilers make three instructions of the portable form. */
+    __asm__ volatile("addq %1, %0" : "+m"(*(uint64_t *)at) : "er"(amount));
+#else
+    STORE(at, atomic_load_explicit(at, RELAXED) + amount, RELAXED);
+#endif
+}
+
 /* Orders every store before the last sequentially consistent read-modify-write ahead of every load
  * that follows. On x86 that instruction has already done so. */
 static inline void fence_after_rmw(void)

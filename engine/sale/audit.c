@@ -62,7 +62,7 @@ static hf_status check_deadline(audit *a, const record *r, hf_hold_id id, const 
     for (uint32_t i = 0; i < a->sale->deadline_tree_count; i++)
         if ((i == ALL_HOLDS || trees >> i & 1) &&
             !hfi_tree_covers(&a->sale->deadlines[i], word_index(id) / RECORDS_PER_LEAF,
-                             urgency(due.bits & TIME_MAX_MS)))
+                             urgency(deadline_ms(due))))
             return MISMATCH("deadline tree %u hides hold %" PRIu64, i, id);
     return HF_OK;
 }
@@ -119,6 +119,14 @@ static hf_status check_records(audit *a)
     return HF_OK;
 }
 
+static bool is_watched(const hf_sale *sale, span seats)
+{
+    for (uint32_t i = seats.first / SEATS_PER_WATCH; i * SEATS_PER_WATCH < seats.end; i++)
+        if (!(LOAD(&sale->watches[i], RELAXED) & WATCHED))
+            return false;
+    return true;
+}
+
 static hf_status check_seats(audit *a)
 {
     const hf_sale *sale = a->sale;
@@ -132,7 +140,10 @@ static hf_status check_seats(audit *a)
         return MISMATCH("%" PRId64 " seats are taken and holds have %" PRId64, owned, a->seats);
     const uint32_t orders = LOAD(&sale->indexed_orders, RELAXED);
     for (uint32_t i = 0; orders && i < sale->layout->segment_count; i++) {
-        const uint64_t lengths = hfi_run_lengths(sale, i);
+        /* Unless its seats are watched, a change would not widen the segment's bound. */
+        const uint64_t lengths = is_watched(sale, sale->layout->segments[i].seats)
+                                     ? hfi_run_lengths(sale, i)
+                                     : BOUND_MASK;
         for (uint32_t order = 0; order < SEATING_ORDERS; order++)
             if (!hfi_tree_covers(&sale->seating[order], sale->layout->position_of[order][i],
                                  lengths))

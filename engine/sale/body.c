@@ -50,7 +50,7 @@ void hfi_chunks_free(const call *c, uint32_t first)
 hf_hold hfi_body_describe(call *c, const body *b, uint32_t set)
 {
     const int64_t age_ms = (int64_t)call_now_ms(c) - LOAD(&b->start_ms, ACQUIRE);
-    hf_hold hold = {.venue_fingerprint = c->sale->layout->fingerprint,
+    hf_hold hold = {.venue_fingerprint = c->sale->fingerprint,
                     .age_ms = age_ms > 0 ? (uint64_t)age_ms : 0};
     hold.id = LOAD(&b->id, ACQUIRE);
     hold.revision = LOAD(&b->revision[set], ACQUIRE);

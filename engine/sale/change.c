@@ -138,9 +138,11 @@ static hf_status apply(call *c, edit *e, status seen)
     return committed ? HF_OK : HF_BUSY;
 }
 
-static hf_status plan_and_apply(call *c, edit *e, status seen)
+/* Works on a copy of the edit, since the arrays that it points that at are its own. */
+static hf_status plan_and_apply(call *c, edit copy, status seen, hf_refusal *why)
 {
     hf_sale *sale = c->sale;
+    edit *e = &copy;
     plan *p = &e->plan;
     const uint32_t count = e->hold.line_count;
     line old_lines[count + 1];
@@ -158,6 +160,7 @@ static hf_status plan_and_apply(call *c, edit *e, status seen)
     demand_add(&p->demand, sale, old_lines, count, -1);
 
     const hf_status answer = hfi_plan(c, p);
+    *why = p->why;
     if (answer != HF_OK)
         return status_load(e->record).bits == seen.bits ? answer : HF_BUSY;
     e->added = (seat_list){added, 0};
@@ -185,7 +188,8 @@ static hf_status try_once(call *c, edit *e, hf_hold *out)
         out->line_count = wanted->count;
         return HF_NO_ROOM;
     }
-    const hf_status answer = status_phase(seen) == IDLE ? plan_and_apply(c, e, seen) : HF_BUSY;
+    const hf_status answer =
+        status_phase(seen) == IDLE ? plan_and_apply(c, *e, seen, &e->plan.why) : HF_BUSY;
     if (answer != HF_OK)
         return answer;
     call_count(c, STAT_CHANGES);

@@ -88,6 +88,7 @@ static void size_up(hf_sale *s, const hf_sale_options *o, const layout *venue)
     }
     s->layout = venue;
     s->seat_area = venue->seat_area;
+    s->fingerprint = venue->fingerprint;
     s->seat_count = venue->seat_count;
     s->tariff_count = o->tariff_count ? o->tariff_count : 1;
     s->quota_count = o->quota_count;
@@ -102,6 +103,9 @@ static void size_up(hf_sale *s, const hf_sale_options *o, const layout *venue)
     for (uint32_t i = 0; i < o->tariff_count; i++)
         if (o->tariffs[i].quota_count > s->most_quotas)
             s->most_quotas = o->tariffs[i].quota_count;
+    while (!o->buyer_limit && s->simple_tariffs < s->tariff_count &&
+           (!o->tariff_count || !o->tariffs[s->simple_tariffs].quota_count))
+        s->simple_tariffs++;
     s->deadline_tree_count = has_pools || o->quota_count ? DEADLINE_TREES : 1;
     s->lane_size = sizeof(lane) + s->scope_count * sizeof(tally);
     s->lane_size += -s->lane_size % CACHE_PAIR;
@@ -150,6 +154,7 @@ static void carve_parts(carver *from, hf_sale *s, const hf_sale_options *o)
     s->gates = carve(from, s->scope_count, sizeof *s->gates);
     s->lanes = carve(from, PRIVATE_LANES + 1, s->lane_size);
     s->seats = carve(from, s->seat_count, sizeof *s->seats);
+    s->watches = carve(from, s->seat_count / SEATS_PER_WATCH + 1, sizeof *s->watches);
     for (uint32_t i = 0; i < SEATING_ORDERS; i++)
         carve_tree(from, &s->seating[i], TREE_OF_SETS, s->layout->segment_count);
     for (uint32_t i = 0; i < s->deadline_tree_count; i++)

@@ -5,8 +5,8 @@
 /* False if a renewal or the record's next hold got there first. */
 static bool seal(record *r, deadline due)
 {
-    return due.bits & DEADLINE_SEALED ||
-           CAS(&r->deadline, &due.bits, due.bits | DEADLINE_SEALED, SEQ_CST, RELAXED);
+    return deadline_ms(due) == 0 ||
+           CAS(&r->deadline, &due.bits, deadline_sealed(due).bits, SEQ_CST, RELAXED);
 }
 
 status hfi_settle(call *c, hf_hold_id id)

@@ -1,4 +1,4 @@
-/* What the full way of hold and buy (hold.c) shares with the short one (quick.c). */
+/* What the full way of hold and buy (hold.c) shares with the short one (quick.h). */
 #ifndef HOLDFAST_SALE_HOLD_H
 #define HOLDFAST_SALE_HOLD_H
 
@@ -23,7 +23,7 @@ ALWAYS_INLINE hf_hold hold_asked(const hf_sale *sale, const hf_request *request,
         .state = verb == SOLD ? HF_HOLD_SOLD : HF_HOLD_HELD,
         .revision = 1,
         .buyer = request->buyer,
-        .venue_fingerprint = sale->layout->fingerprint,
+        .venue_fingerprint = sale->fingerprint,
         .ms_left = verb == SOLD ? 0 : ttl_ms,
         .line_count = count,
     };

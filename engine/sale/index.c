@@ -1,16 +1,37 @@
-/* Keeping the trees that runs.c searches. */
+/* Keeping the trees that runs.c searches.
+ *
+ * Most changes to a seat find its segment at "any length" already, and to learn that in one load
+ * each few seats share a watch word. A narrower sets the watches of its segment after marking the
+ * leaf and before reading a seat. Whoever changes a watched seat widens all the segments under that
+ * watch, and then clears it unless it has been set again. */
 #include "sale/runs.h"
 #include "sale/seats.h"
 
-void hfi_index_touch(const hf_sale *sale, uint32_t seat, uint32_t orders)
+void hfi_index_touch(const hf_sale *sale, uint32_t seat)
 {
     const layout *venue = sale->layout;
-    const uint32_t segment_id = venue->seat_segment[seat];
-    do {
-        const int order = __builtin_ctz(orders);
-        tree_widen(&sale->seating[order], TREE_OF_SETS, venue->position_of[order][segment_id],
-                   BOUND_MASK);
-    } while (orders &= orders - 1);
+    _Atomic uint32_t *watch = &sale->watches[seat / SEATS_PER_WATCH];
+    uint32_t seen = LOAD(watch, SEQ_CST);
+    const uint32_t orders = LOAD(&sale->indexed_orders, SEQ_CST);
+    const uint32_t first = seat - seat % SEATS_PER_WATCH;
+    for (uint32_t id = venue->seat_segment[first];
+         id < venue->segment_count && venue->segments[id].seats.first < first + SEATS_PER_WATCH;
+         id++)
+        for (uint32_t order = 0; order < SEATING_ORDERS; order++)
+            if (orders >> order & 1)
+                tree_widen(&sale->seating[order], TREE_OF_SETS, venue->position_of[order][id],
+                           BOUND_MASK);
+    (void)CAS(watch, &seen, seen & ~(uint32_t)WATCHED, SEQ_CST, RELAXED);
+}
+
+void hfi_index_watch(const hf_sale *sale, span seats)
+{
+    for (uint32_t i = seats.first / SEATS_PER_WATCH; i * SEATS_PER_WATCH < seats.end; i++) {
+        uint32_t seen = LOAD(&sale->watches[i], RELAXED);
+        while (!CAS(&sale->watches[i], &seen, (seen | WATCHED) + 2, SEQ_CST, RELAXED)) {
+        }
+    }
+    fence_after_rmw();
 }
 
 /* A new tree allows every length everywhere, so it needs no building. Whoever changed a seat and

@@ -8,7 +8,7 @@ hf_hold hfi_describe(call *c, const record *r, status seen)
     hf_hold hold = hfi_body_describe(c, &r->body, status_set(seen));
     hold.state = status_state(seen) == SOLD ? HF_HOLD_SOLD : HF_HOLD_HELD;
     if (hold.state == HF_HOLD_HELD)
-        hold.ms_left = ms_between(call_now_ms(c), deadline_load(r).bits & TIME_MAX_MS);
+        hold.ms_left = ms_between(call_now_ms(c), deadline_ms(deadline_load(r)));
     return hold;
 }
 
@@ -21,7 +21,7 @@ hf_status hfi_inspect(call *c, hf_hold_id id, hf_hold *out, hf_line *lines, uint
         const uint32_t count = lines && !too_short ? hold.line_count : 0;
         line copy[count + 1];
         body_read_lines(c->sale, &r->body, status_set(seen), copy, count);
-        if (status_load(r).bits != seen.bits)
+        if (status_load(r).bits != seen.bits || (hold.state == HF_HOLD_HELD && !hold.ms_left))
             continue;
         if (too_short) {
             out->line_count = hold.line_count;

@@ -18,6 +18,7 @@ typedef struct call {
     size_t expired;   /* holds that this call has expired */
     uint64_t key_tag; /* of the request's key, or 0; see keys.c */
     bool key_announced;
+    uint64_t busy; /* what the lane says; see lane_begin */
 } call;
 
 #ifdef HOLDFAST_SCHEDULED
@@ -54,12 +55,13 @@ ALWAYS_INLINE call call_begin(hf_sale *sale)
     lane *own = lane_at(sale, own_lane_number());
     if (UNLIKELY(own->mode != LANE_PRIVATE))
         own = hfi_lane_join(sale);
-    return (call){sale, own, own->mode == LANE_PRIVATE, UNREAD_MS, 0, 0, false};
+    return (call){
+        .sale = sale, .lane = own, .alone = own->mode == LANE_PRIVATE, .now_ms = UNREAD_MS};
 }
 
 ALWAYS_INLINE call call_on_private_lane(hf_sale *sale, lane *own)
 {
-    return (call){sale, own, true, UNREAD_MS, 0, 0, false};
+    return (call){.sale = sale, .lane = own, .alone = true, .now_ms = UNREAD_MS};
 }
 
 /* For handing a call to a function that is not inlined, so that the original stays in registers. */
@@ -69,7 +71,7 @@ ALWAYS_INLINE call call_on_private_lane(hf_sale *sale, lane *own)
 ALWAYS_INLINE uint64_t sale_now_ms(const hf_sale *sale)
 {
     const uint64_t now_ms = timeline_now_ms(&sale->time);
-    return now_ms < NEVER_MS ? now_ms : NEVER_MS - 1;
+    return LIKELY(now_ms < NEVER_MS) ? now_ms : NEVER_MS - 1;
 }
 
 ALWAYS_INLINE uint64_t call_now_ms(call *c)
@@ -82,7 +84,7 @@ ALWAYS_INLINE uint64_t call_now_ms(call *c)
 ALWAYS_INLINE void lane_add(const call *c, _Atomic uint64_t *word, int64_t amount)
 {
     if (LIKELY(c->alone))
-        STORE(word, atomic_load_explicit(word, RELAXED) + (uint64_t)amount, RELAXED);
+        add_alone(word, (uint64_t)amount);
     else
         ADD(word, (uint64_t)amount, RELAXED);
 }
@@ -98,13 +100,15 @@ ALWAYS_INLINE uint64_t lane_begin(call *c)
 {
     if (!c->alone)
         return ADD(&c->lane->busy, 1, RELAXED);
-    const uint64_t outer = atomic_load_explicit(&c->lane->busy, RELAXED);
-    STORE(&c->lane->busy, call_now_ms(c) + 1, RELAXED);
+    const uint64_t outer = c->busy;
+    c->busy = call_now_ms(c) + 1;
+    STORE(&c->lane->busy, c->busy, RELAXED);
     return outer;
 }
 
-ALWAYS_INLINE void lane_end(const call *c, uint64_t outer)
+ALWAYS_INLINE void lane_end(call *c, uint64_t outer)
 {
+    c->busy = outer;
     if (c->alone)
         STORE(&c->lane->busy, outer, RELEASE);
     else

@@ -19,11 +19,11 @@ typedef struct restoration {
 
 static hf_status check_hold(const hf_sale *sale, const hf_hold *hold, hf_error *error)
 {
-    if (hold->venue_fingerprint != sale->layout->fingerprint)
+    if (hold->venue_fingerprint != sale->fingerprint)
         return hfi_fail(error, HF_INVALID,
                         "the hold was made on another seat map (venue fingerprint %016" PRIx64
                         ", here %016" PRIx64 ")",
-                        hold->venue_fingerprint, sale->layout->fingerprint);
+                        hold->venue_fingerprint, sale->fingerprint);
     if (word_kind(hold->id) != PLAIN)
         return hfi_fail(error, HF_INVALID, "%" PRIu64 " is not a hold's id", hold->id);
     if (!id_is_possible(sale, hold->id))

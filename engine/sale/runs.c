@@ -127,7 +127,9 @@ ALWAYS_INLINE uint64_t try_segment(hunt *h, const segment *in, bool as_written)
 static uint64_t measure_position(void *context, uint32_t position)
 {
     const run_query *q = ((const hunt *)context)->query;
-    return hfi_run_lengths(q->sale, q->sale->layout->segment_at[q->order][position]);
+    const uint32_t id = q->sale->layout->segment_at[q->order][position];
+    hfi_index_watch(q->sale, q->sale->layout->segments[id].seats);
+    return hfi_run_lengths(q->sale, id);
 }
 
 /* True once no segment from this one on can do better. */

@@ -22,6 +22,9 @@ typedef struct run_query {
 /* Starts keeping that order's tree, if nobody has. */
 void hfi_index_enable(hf_sale *sale, seating_order order);
 
+/* Comes between marking a segment's leaf and reading its seats. */
+void hfi_index_watch(const hf_sale *sale, span seats);
+
 /* The first seat of the best `size` adjacent ones. */
 bool hfi_run_find(const run_query *query, uint32_t size, uint32_t *first);
 

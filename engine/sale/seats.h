@@ -18,14 +18,18 @@ ALWAYS_INLINE bool seat_look(call *c, uint32_t seat, uint64_t *word)
     return *word == SEAT_FREE || hfi_word_is_spent(c, *word);
 }
 
-void hfi_index_touch(const hf_sale *sale, uint32_t seat, uint32_t orders);
+void hfi_index_touch(const hf_sale *sale, uint32_t seat);
 
-/* Follows every change of a seat word to or from SEAT_FREE. */
+ALWAYS_INLINE bool index_is_kept(const hf_sale *sale)
+{
+    return LOAD(&sale->indexed_orders, SEQ_CST) != 0;
+}
+
+/* Follows every change of a seat word to or from SEAT_FREE, if the index is kept. */
 ALWAYS_INLINE void index_touch(const hf_sale *sale, uint32_t seat)
 {
-    const uint32_t orders = LOAD(&sale->indexed_orders, SEQ_CST);
-    if (orders)
-        hfi_index_touch(sale, seat, orders);
+    if (UNLIKELY(LOAD(&sale->watches[seat / SEATS_PER_WATCH], SEQ_CST) & WATCHED))
+        hfi_index_touch(sale, seat);
 }
 
 ALWAYS_INLINE bool seat_take(call *c, uint32_t seat, uint64_t word)
@@ -34,7 +38,8 @@ ALWAYS_INLINE bool seat_take(call *c, uint32_t seat, uint64_t word)
     for (uint64_t seen = SEAT_FREE; !CAS(&c->sale->seats[seat], &seen, word, SEQ_CST, ACQUIRE);)
         if (seen != SEAT_FREE && !hfi_word_is_spent(c, seen))
             return false;
-    index_touch(c->sale, seat);
+    if (index_is_kept(c->sale))
+        index_touch(c->sale, seat);
     return true;
 }
 
@@ -43,7 +48,7 @@ ALWAYS_INLINE bool seat_swap(const hf_sale *sale, uint32_t seat, uint64_t *from,
 {
     if (!CAS(&sale->seats[seat], from, to, SEQ_CST, RELAXED))
         return false;
-    if (to == SEAT_FREE || *from == SEAT_FREE)
+    if ((to == SEAT_FREE || *from == SEAT_FREE) && index_is_kept(sale))
         index_touch(sale, seat);
     return true;
 }

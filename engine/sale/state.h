@@ -11,6 +11,8 @@ enum {
     INLINE_LINES = 4,
     CHUNK_LINES = 7,
     RECORDS_PER_LEAF = 8,
+    SEATS_PER_WATCH = 16,
+    WATCHED = 1, /* the rest of a watch is its version; see index.c */
     /* Tree 0 covers every hold. Each other covers the holds on some of the pools and quotas. */
     DEADLINE_TREES = 16,
     PRIVATE_LANES = 128,
@@ -106,18 +108,22 @@ typedef struct lane {
     tally tallies[];
 } lane;
 
-struct hf_sale {
+/* The padding keeps words that are written apart from those that every call reads. */
+struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* Constant after creation. */
     _Atomic uint64_t *seats;
     record *records;
     const uint32_t *seat_area;
+    _Atomic uint32_t *watches;
+    uint64_t fingerprint;
     char *lanes;
     size_t lane_size;
     timeline time;
     uint32_t seat_count, tariff_count, quota_count, scope_count;
     uint32_t buyer_limit, max_lifetime_ms, max_holds, max_lines, max_attempts;
     uint32_t longest_ttl_ms;
-    uint32_t most_quotas; /* of any one tariff */
+    uint32_t simple_tariffs; /* how many, from the first, have no quota; 0 with a buyer limit */
+    uint32_t most_quotas;    /* of any one tariff */
     uint32_t deadline_tree_count;
     /* Written once or twice in a sale's life. */
     _Atomic uint32_t capacity_mode;

@@ -10,7 +10,7 @@
 #define INDEX_MASK ((UINT64_C(1) << INDEX_BITS) - 1)
 #define SERIAL_MASK ((UINT64_C(1) << 38) - 1)
 
-/* ---- status: serial:38 | simple:1 | changed:1 | set:1 | phase:2 | state:3 ----
+/* ---- status: serial:38 | unused:16 | simple:1 | changed:1 | set:1 | phase:2 | state:3 ----
  *
  * The serial goes up when the record is taken and when a change opens, and under one serial state
  * and phase only move forward. So a status never returns to an earlier value, and a successful CAS,
@@ -41,10 +41,10 @@ enum {
     STATE_MASK = 7,
     PHASE_SHIFT = 3,
     PHASE_MASK = 3 << PHASE_SHIFT,
-    STATUS_SET = 1 << 5,     /* which of the record's two line sets is current */
-    STATUS_CHANGED = 1 << 6, /* the serial is no longer the one in the hold's id */
-    STATUS_SIMPLE = 1 << 7,  /* granted by quick.c, and not changed since */
-    SERIAL_SHIFT = 8,
+    STATUS_SET = 1 << 5,       /* which of the record's two line sets is current */
+    STATUS_CHANGED = 1 << 6,   /* the serial is no longer the one in the hold's id */
+    STATUS_SIMPLE = 1 << 7,    /* granted the short way, and not changed since */
+    SERIAL_SHIFT = INDEX_BITS, /* where an id has it */
 };
 
 static inline record_state status_state(status s)
@@ -133,32 +133,38 @@ static inline uint32_t word_index(uint64_t word)
     return (uint32_t)(word & INDEX_MASK);
 }
 
-/* ---- deadline: tag:25 | sealed:1 | ms:38 ----
+/* ---- deadline: ms:38 | tag:26 ----
  *
- * Once sealed, no renewal can move it. The tag is the low end of the id's serial, so that a renewal
- * that stalled does not extend the record's next hold. */
+ * An expirer seals it by setting it to 0, which has passed by every clock and which no renewal
+ * moves. The tag is the low end of the id's serial, so that a renewal that stalled does not extend
+ * the record's next hold. */
 
 typedef struct deadline {
     uint64_t bits;
 } deadline;
 
 #define NEVER_MS TIME_MAX_MS
-#define DEADLINE_SEALED (UINT64_C(1) << TIME_BITS)
+#define TAG_BITS (64 - TIME_BITS)
+#define TAG_MASK ((UINT32_C(1) << TAG_BITS) - 1)
 
 static inline deadline deadline_new(hf_hold_id id, uint64_t ms)
 {
-    return (deadline){word_serial(id) << (TIME_BITS + 1) | ms};
+    return (deadline){ms << TAG_BITS | (word_serial(id) & TAG_MASK)};
+}
+
+static inline deadline deadline_sealed(deadline d)
+{
+    return (deadline){d.bits & TAG_MASK};
 }
 
 static inline bool deadline_belongs_to(deadline d, hf_hold_id id)
 {
-    return (d.bits ^ deadline_new(id, 0).bits) >> (TIME_BITS + 1) == 0;
+    return ((d.bits ^ id >> INDEX_BITS) & TAG_MASK) == 0;
 }
 
-/* A sealed deadline has passed by every clock. */
 static inline uint64_t deadline_ms(deadline d)
 {
-    return d.bits & DEADLINE_SEALED ? 0 : d.bits & TIME_MAX_MS;
+    return d.bits >> TAG_BITS;
 }
 
 /* ---- line: pooled:1 | tariff:13 | area:18 | seat or units:32 ---- */

@@ -99,7 +99,7 @@ static void mix_calls(uint32_t number)
     for (uint32_t i = 0; i < calls; i++) {
         hf_line lines[6];
         hf_request request = {.buyer = 1 + random_below(&random, 6), .lines = lines};
-        request.key = random_below(&random, 2) * random_below(&random, 4);
+        request.key = random_below(&random, 2) ? random_below(&random, 4) : 0;
         request.ttl_ms = 1 + random_below(&random, 6);
         request.line_count = random_lines(&random, lines);
         if (i % 4 == 0)

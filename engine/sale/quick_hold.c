@@ -1,0 +1,194 @@
+/* The short way through hold and buy. */
+#include "sale/hold.h"
+#include "sale/quick.h"
+
+/* Undoes an attempt from its record. Its seats may be tried whether it got them or not. */
+static NEVER_INLINE void abandon(hf_sale *sale, lane *own, hf_hold_id id, bool has_units)
+{
+    call c = call_on_private_lane(sale, own);
+    const body *b = &record_of(sale, id)->body;
+    const uint32_t count = body_line_count(b, 0);
+    line lines[SIMPLE_LINES] = {0};
+    body_read_lines(sale, b, 0, lines, count);
+    const bool pooled = line_is_pool(lines[0]);
+    const simple_cart cart = {pooled, count, pooled ? line_units(lines[0]) : count, lines};
+    if (pooled && !has_units)
+        tally_cart(&c, &cart, -1);
+    else
+        return_stock(&c, &cart, id);
+    chain_free(&c, body_chain(b, 0));
+    record_free(&c, word_index(id), word_serial(id));
+    lane_end(&c, 0);
+    call_count(&c, STAT_RETRIES);
+}
+
+ALWAYS_INLINE bool grant(call *c, const hf_request *request, const simple_cart *cart,
+                         record_state verb, hf_hold *out)
+{
+    hf_sale *sale = c->sale;
+    hf_hold hold = hold_asked(sale, request, verb, cart->count);
+    const uint64_t due_ms = verb == HELD ? c->now_ms + hold.ms_left : NEVER_MS;
+    uint32_t chain;
+    if (UNLIKELY((verb == HELD && due_ms >= NEVER_MS) ||
+                 !chain_make(c, 0, cart->lines, cart->count, &chain)))
+        return false;
+    if (UNLIKELY(!(hold.id = record_take(c)))) {
+        chain_free(c, chain);
+        return false;
+    }
+    record *r = record_of(sale, hold.id);
+    (void)lane_begin(c);
+    record_fill(r, &hold, (int64_t)c->now_ms, cart->lines, chain, trees_of(cart), due_ms);
+    tally_cart(c, cart, 1);
+    const bool taken = cart->pooled ? hfi_gate_take(sale, scope_of(cart, 0), cart->units)
+                                    : swap_seats(sale, cart->lines, cart->count, SEAT_FREE,
+                                                 hold.id) == cart->count;
+    fence_after_rmw();
+    if (verb == HELD && LIKELY(taken))
+        deadline_enter(sale, hold.id, trees_of(cart), due_ms);
+    const status pending = status_new(word_serial(hold.id), PENDING);
+    const status granted = {status_with_state(pending, verb).bits | STATUS_SIMPLE};
+    if (UNLIKELY(!taken || capacity_mode_load(sale) != NO_CAPACITY ||
+                 !status_swap(r, pending, granted))) {
+        abandon(sale, c->lane, hold.id, taken);
+        return false;
+    }
+    lane_end(c, 0);
+    call_count(c, STAT_HOLDS);
+    *out = hold;
+    if (verb == SOLD)
+        hfi_tally_sold(COPY_OF(c), cart->lines, cart->count, 1);
+    lines_export(cart->lines, cart->count, request->granted);
+    return true;
+}
+
+ALWAYS_INLINE bool grant_seats(call *c, const hf_request *request, uint32_t count,
+                               record_state verb, hf_hold *out)
+{
+    const uint32_t *areas = c->sale->seat_area;
+    const hf_line *asked = request->lines;
+    line lines[SIMPLE_LINES];
+    UNROLLED
+    for (uint32_t i = 0; i < count; i++)
+        lines[i] = line_of_seat(asked[i].id, areas[asked[i].id], asked[i].tariff);
+    return grant(c, request, &(simple_cart){false, count, count, lines}, verb, out);
+}
+
+ALWAYS_INLINE bool grant_pool(call *c, const hf_request *request, record_state verb, hf_hold *out)
+{
+    const hf_line *asked = request->lines;
+    const line only = line_of_pool(asked->id, asked->units, asked->tariff);
+    return grant(c, request, &(simple_cart){true, 1, asked->units, &only}, verb, out);
+}
+
+/* One copy of the steps for each shape of cart, so that the compiler unrolls the small ones. The
+ * clock is read before anything that would have to be kept across that call. */
+#define QUICK_WAY(name, verb, steps)                                                               \
+    static NEVER_INLINE hf_status name(hf_sale *sale, const hf_request *request, hf_hold *out,     \
+                                       hf_refusal *why)                                            \
+    {                                                                                              \
+        const uint64_t now_ms = sale_now_ms(sale);                                                 \
+        call c = call_on_private_lane(sale, lane_at(sale, own_lane_number()));                     \
+        c.now_ms = now_ms;                                                                         \
+        return LIKELY(c.lane->mode == LANE_PRIVATE && (steps))                                     \
+                   ? HF_OK                                                                         \
+                   : hfi_hold(sale, request, out, why, verb);                                      \
+    }
+
+QUICK_WAY(hold_one_seat, HELD, grant_seats(&c, request, 1, HELD, out))
+QUICK_WAY(hold_two_seats, HELD, grant_seats(&c, request, 2, HELD, out))
+QUICK_WAY(hold_more_seats, HELD, grant_seats(&c, request, request->line_count, HELD, out))
+QUICK_WAY(hold_one_pool, HELD, grant_pool(&c, request, HELD, out))
+QUICK_WAY(buy_seats, SOLD, grant_seats(&c, request, request->line_count, SOLD, out))
+QUICK_WAY(buy_one_pool, SOLD, grant_pool(&c, request, SOLD, out))
+
+/* `at` is a line whose seat was found with that word. */
+static NEVER_INLINE hf_status refuse_seat(hf_sale *sale, const hf_request *request, hf_hold *out,
+                                          hf_refusal *why, uint64_t word, uint32_t at_and_verb)
+{
+    call c = call_on_private_lane(sale, NULL);
+    const record *r = record_of(sale, word);
+    if (LIKELY(word_kind(word) == PLAIN && hold_stands(&c, r, status_load(r), word))) {
+        c.lane = lane_at(sale, own_lane_number());
+        if (LIKELY(c.lane->mode == LANE_PRIVATE)) {
+            call_count(&c, (statistic)HF_TAKEN);
+            if (why)
+                *why = (hf_refusal){.line = at_and_verb >> 8};
+            return HF_TAKEN;
+        }
+    }
+    return hfi_hold(sale, request, out, why, (record_state)(at_and_verb & STATE_MASK));
+}
+
+ALWAYS_INLINE hf_status ask_for_seats(hf_sale *sale, const hf_request *request, hf_hold *out,
+                                      hf_refusal *why, record_state verb, uint32_t count)
+{
+    const hf_line *asked = request->lines;
+    uint32_t highest_tariff = 0;
+    UNROLLED
+    for (uint32_t i = 0; i < count; i++) {
+        const hf_line *l = &asked[i];
+        if (UNLIKELY(l->kind != HF_LINE_SEAT || l->units != 1 || l->flags ||
+                     l->id >= sale->seat_count))
+            return hfi_hold(sale, request, out, why, verb);
+        for (uint32_t before = 0; before < i; before++)
+            if (UNLIKELY(asked[before].id == l->id))
+                return hfi_hold(sale, request, out, why, verb);
+        highest_tariff = l->tariff > highest_tariff ? l->tariff : highest_tariff;
+    }
+
+    if (UNLIKELY(highest_tariff >= sale->tariff_count))
+        return hfi_hold(sale, request, out, why, verb);
+    const _Atomic uint64_t *seats = sale->seats;
+    UNROLLED
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t word = LOAD(&seats[asked[i].id], ACQUIRE);
+        if (word != SEAT_FREE)
+            return refuse_seat(sale, request, out, why, word, i << 8 | verb);
+    }
+    if (UNLIKELY(highest_tariff >= sale->simple_tariffs || capacity_mode_load(sale) != NO_CAPACITY))
+        return hfi_hold(sale, request, out, why, verb);
+    return (verb == SOLD ? buy_seats
+            : count == 2 ? hold_two_seats
+            : count == 1 ? hold_one_seat
+                         : hold_more_seats)(sale, request, out, why);
+}
+
+static NEVER_INLINE hf_status ask_for_more(hf_sale *sale, const hf_request *request, hf_hold *out,
+                                           hf_refusal *why, record_state verb)
+{
+    const hf_line *l = request->lines;
+    if (l->kind != HF_LINE_POOL && request->line_count <= SIMPLE_LINES)
+        return ask_for_seats(sale, request, out, why, verb, request->line_count);
+    if (request->line_count != 1 || !l->units || l->flags || l->id >= sale->layout->area_count ||
+        !sale->layout->areas[l->id].pooled || l->tariff >= sale->simple_tariffs ||
+        capacity_mode_load(sale) != NO_CAPACITY ||
+        hfi_gate_room(sale, area_scope(l->id)) < l->units)
+        return hfi_hold(sale, request, out, why, verb);
+    return (verb == HELD ? hold_one_pool : buy_one_pool)(sale, request, out, why);
+}
+
+ALWAYS_INLINE hf_status acquire(hf_sale *sale, const hf_request *request, hf_hold *out,
+                                hf_refusal *why, record_state verb)
+{
+    if (UNLIKELY(!sale || !request || !out || !request_is_valid(sale, request, verb)))
+        return HF_INVALID;
+    const uint32_t count = request->line_count;
+    if (UNLIKELY(request->key || (request->granted && request->room < count)))
+        return hfi_hold(sale, request, out, why, verb);
+    if (count == 2)
+        return ask_for_seats(sale, request, out, why, verb, 2);
+    if (count == 1 && request->lines->kind == HF_LINE_SEAT)
+        return ask_for_seats(sale, request, out, why, verb, 1);
+    return ask_for_more(sale, request, out, why, verb);
+}
+
+hf_status hf_sale_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why)
+{
+    return acquire(sale, request, out, why, HELD);
+}
+
+hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why)
+{
+    return acquire(sale, request, out, why, SOLD);
+}
