@@ -24,6 +24,7 @@ holdfast_strict(holdfast-bench)
 holdfast_install_program(holdfast-bench)
 
 add_subdirectory(formats)
+add_subdirectory(valkey)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/peers/CMakeLists.txt)
   add_subdirectory(peers)
 endif()

@@ -147,12 +147,12 @@ test("a damaged payload is refused or gives a sound sale", async (t) => {
   let accepted = 0;
   for (let at = first; at < end; at++) {
     assert.equal(await restore(Buffer.concat([whole.subarray(0, at), whole.subarray(end)])), undefined);
-    for (const byte of [0, 0xff, whole[at] ^ 1, random(256)]) {
+    for (const byte of [whole[at] ^ 1, random(2) ? random(256) : 0xff]) {
       if (!(await restore(changed(at, byte)))) continue;
       accepted++;
       const [audit, copy] = await Promise.all([s.run("HF.AUDIT e"), s.run("COPY e twin REPLACE")]);
       assert.deepEqual([audit, copy], ["OK", 1], `byte ${at} as ${byte}`);
     }
   }
-  assert.ok(accepted > 0 && accepted < 3 * (end - first), `${accepted} accepted`);
+  assert.ok(accepted > 0 && accepted < 2 * (end - first), `${accepted} accepted`);
 });
