@@ -108,7 +108,9 @@ entry hfi_enter(dictionary *known, const void *key, size_t size, uint32_t *numbe
 
 entry hfi_enter_pair(dictionary *known, uint32_t first, uint32_t second, uint32_t *number)
 {
-    const uint32_t key[2] = {first, second};
+    unsigned char key[sizeof first + sizeof second];
+    memcpy(key, &first, sizeof first);
+    memcpy(key + sizeof first, &second, sizeof second);
     return hfi_enter(known, key, sizeof key, number);
 }
 

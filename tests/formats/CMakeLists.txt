@@ -32,7 +32,7 @@ target_compile_options(formats_fuzzed PRIVATE -O1 -g ${CMAKE_REQUIRED_FLAGS}
                        -fno-sanitize-recover=all)
 target_link_options(formats_fuzzed INTERFACE ${CMAKE_REQUIRED_FLAGS})
 target_link_libraries(formats_fuzzed PUBLIC holdfast::holdfast_static ${CSV_LIBRARY}
-                      ${FORMATS_JANSSON_LINK_LIBRARIES} m)
+                      ${FORMATS_JANSSON_LDFLAGS} m)
 
 # One harness serves both readers, as the content picks the format; the seeds steer it.
 add_executable(formats_fuzz)

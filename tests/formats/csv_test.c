@@ -26,8 +26,8 @@ Test(csv, a_file_as_people_save_it_gives_the_clean_venue)
          "\"Süd\",\"€\",\"A\",\"2\",\"1.5\",\"2\"\n"),
         ("No.,Y,\"SEAT\nNR.\",Notes,Price-Level,Row number,Block #,x\n"
          "7,2,1,12\" step,€,A,Süd,0.5\n8,2,2,\"a,\r\nb\",€,A,Süd,1.5\n"),
-        "Zone,Category,Row No,Number,x,y\nSüd,€,A,1,0.5,2\n"
-        "Zone,Category,Row No,Number,x,y\nSüd,€,A,2,1.5,2\n",
+        ("Zone,Category,Row No,Number,x,y\nSüd,€,A,1,0.5,2\n"
+         "Zone,Category,Row No,Number,x,y\nSüd,€,A,2,1.5,2\n"),
     };
     for (size_t i = 0; i < sizeof saved / sizeof *saved; i++)
         expect_as_clean(saved[i], strlen(saved[i]));

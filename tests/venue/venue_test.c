@@ -136,19 +136,19 @@ Test(venue, a_refused_addition_adds_nothing)
     add_area("Pit", "", 5);
     add_row(add_area(name + 1, name + 1, 0), name + 1, 1, &(hf_place){name + 1});
     const hf_venue_info before = info_of(venue);
-    const hf_row bad[] = {
-        {0, "in a pool", 1},
-        {2, "in no area", 1},
-        {1, "empty", 0},
-        {1, "too many", HF_VENUE_MAX_SEATS},
-        {1, "far too many", UINT32_MAX},
-        {1, name, 1},
-        {1, "long label", 2, (hf_place[]){{"1"}, {name}}},
-        {1, "nowhere", 1, &(hf_place){.x = NAN}},
-        {1, "far away", 1, &(hf_place){.y = INFINITY}},
+    const hf_row *bad[] = {
+        &(hf_row){0, "in a pool", 1},
+        &(hf_row){2, "in no area", 1},
+        &(hf_row){1, "empty", 0},
+        &(hf_row){1, "too many", HF_VENUE_MAX_SEATS},
+        &(hf_row){1, "far too many", UINT32_MAX},
+        &(hf_row){1, name, 1},
+        &(hf_row){1, "long label", 2, (hf_place[]){{"1"}, {name}}},
+        &(hf_row){1, "nowhere", 1, &(hf_place){.x = NAN}},
+        &(hf_row){1, "far away", 1, &(hf_place){.y = INFINITY}},
     };
-    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
-        cr_assert_eq(hf_venue_add_row(venue, &bad[i], NULL), HF_INVALID, "%s", bad[i].name);
+    for (size_t i = 0; i < sizeof bad / sizeof(void *); i++)
+        cr_assert_eq(hf_venue_add_row(venue, bad[i], NULL), HF_INVALID, "%s", bad[i]->name);
     cr_assert_eq(hf_venue_add_area(venue, &(hf_area){name, "new"}, NULL), HF_INVALID);
     cr_assert_eq(hf_venue_add_area(venue, &(hf_area){"new", name}, NULL), HF_INVALID);
     const hf_venue_info after = info_of(venue);
