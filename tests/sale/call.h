@@ -34,9 +34,9 @@ typedef enum verb {
 extern const char *const verb_names[VERBS];
 
 typedef struct call {
-    verb verb;
     hf_hold_id id;
     uint64_t buyer, key;
+    verb verb;
     uint32_t ttl_ms, revision, flags, room;
     hf_scope scope;
     uint32_t target;                  /* the scope's id, or a seat */
@@ -48,11 +48,11 @@ typedef struct call {
 } call;
 
 typedef struct answer {
-    hf_status status;
     hf_hold hold;
+    hf_sale_stats stats;
+    hf_status status;
     hf_refusal why;
     hf_count count;
-    hf_sale_stats stats;
     uint32_t number; /* holds swept, or milliseconds left */
     hf_line lines[CALL_LINES];
 } answer;

@@ -26,7 +26,7 @@ static struct {
 } furthest;
 
 #define FOR_EACH(i, set)                                                                           \
-    for (uint64_t rest_##i = (set), i; rest_##i && (i = __builtin_ctzll(rest_##i), true);          \
+    for (uint64_t rest_##i = (set), i; rest_##i && ((i) = __builtin_ctzll(rest_##i), true);        \
          rest_##i &= rest_##i - 1)
 
 static bool has(uint64_t set, uint64_t index)

@@ -27,10 +27,10 @@ typedef struct model {
     const hall *hall;
     const hf_sale_options *options; /* with max_holds and max_lines set */
     int64_t now_ms;
-    uint32_t capacity, pool_limits[HALL_AREAS], quota_limits[MODEL_QUOTAS];
     uint64_t blocked[HALL_SEATS / 64];
     uint64_t expiries;
     uint64_t may_have_dropped; /* notices that came due with max_expired already waiting */
+    uint32_t capacity, pool_limits[HALL_AREAS], quota_limits[MODEL_QUOTAS];
     uint32_t hold_count;
     model_hold holds[MODEL_HOLDS];
 } model;

@@ -98,6 +98,31 @@ static const char *walk_agrees(hf_sale *sale)
     return NULL;
 }
 
+static const char *copy_agrees(hf_sale *sale, hf_sale *copy)
+{
+    static hf_line lines[CALL_LINES];
+    hf_hold hold;
+    for (uint32_t i = 0; i < m.hold_count; i++)
+        if (is_live(&m.holds[i])) {
+            DEMAND(hf_sale_inspect(sale, m.holds[i].id, &hold, lines, CALL_LINES) == HF_OK);
+            DEMAND(hf_sale_restore(copy, &hold, lines, NULL) == HF_OK);
+        }
+    for (uint32_t seat = 0; seat < m.hall->seat_count; seat++)
+        DEMAND(!is_blocked(&m, seat) || hf_sale_block(copy, seat) == HF_OK);
+    DEMAND(hf_sale_audit(copy, NULL) == HF_OK);
+    const char *wrong = walk_agrees(copy);
+    return wrong ? wrong : seats_agree(copy);
+}
+
+static const char *survives_a_restart(hf_sale *sale)
+{
+    hf_sale *copy;
+    DEMAND(hf_sale_create(m.options, &copy, NULL) == HF_OK);
+    const char *wrong = copy_agrees(sale, copy);
+    hf_sale_destroy(copy);
+    return wrong;
+}
+
 static const char *totals_agree(hf_sale *sale, uint32_t steps)
 {
     uint64_t answered[HF_NO_MEMORY + 1] = {0}, repeats = 0, notices = 0;
@@ -159,6 +184,7 @@ static bool sequence_agrees(const profile *kind, uint64_t seed)
     wrong = wrong ? wrong : walk_agrees(sale);
     wrong = wrong ? wrong : all_counts_agree(sale);
     wrong = wrong ? wrong : totals_agree(sale, step);
+    wrong = wrong ? wrong : survives_a_restart(sale);
     if (wrong)
         report(kind, seed, step, wrong);
     hf_sale_destroy(sale);

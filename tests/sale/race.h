@@ -18,6 +18,7 @@ typedef struct race {
     uint32_t max_holds;   /* 0: 32 */
     uint32_t max_expired; /* 0: 16 */
     uint32_t capacity, buyer_limit, max_lifetime_ms;
+    unsigned preemptions; /* 0: two for two threads, one for three */
 } race;
 
 /* The engine's paths differ with the thread's standing. */

@@ -12,7 +12,7 @@ enum {
 
 static bool written_race_passes(const race *r)
 {
-    const unsigned most = r->threads[2] ? 1 : 2;
+    const unsigned most = r->preemptions ? r->preemptions : r->threads[2] ? 1 : 2;
     const race_search searches[] = {
         {.lanes = KNOWN_THREADS, .preemptions = most, .random_runs = 200},
         {.lanes = NEW_THREADS, .preemptions = 1, .random_runs = 200},

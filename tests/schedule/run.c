@@ -72,23 +72,22 @@ void schedule_fail(const char *format, ...)
     _longjmp(main_failed, 1);
 }
 
-/* NOLINTBEGIN(bugprone-signal-handler): the process is ending, and has one thread. */
+/* Printing is safe enough here: the process is ending, and has one thread. */
 static void report_crash(int number)
 {
     if (run.test) {
         (void)fprintf(stderr, "FAILED %s: signal %d\n", run.test->name, number);
         print_schedule();
     }
-    (void)signal(number, SIG_DFL);
     (void)raise(number);
 }
 
 static void report_crashes(void)
 {
-    (void)signal(SIGSEGV, report_crash);
-    (void)signal(SIGABRT, report_crash);
+    const struct sigaction once = {.sa_handler = report_crash, .sa_flags = SA_RESETHAND};
+    (void)sigaction(SIGSEGV, &once, NULL);
+    (void)sigaction(SIGABRT, &once, NULL);
 }
-/* NOLINTEND(bugprone-signal-handler) */
 
 static unsigned ask(unsigned running)
 {
@@ -169,7 +168,7 @@ static void thread_body(void)
     const unsigned thread = fiber_running - 1;
     (void)schedule_observe(0); /* Having started is part of the state. */
     run.test->run(run.test->context, thread);
-    run.runnable &= ~(1U << thread);
+    run.runnable &= ~(1U << thread % SCHEDULE_MAX_THREADS);
     dispatch(NO_THREAD);
 }
 
