@@ -8,8 +8,9 @@ file(GLOB sources CONFIGURE_DEPENDS driver/*.c report/*.c table/*.c table/varian
      sale/*.c sale/variants/*.c room/*.c)
 add_library(bench_objects OBJECT ${sources})
 target_include_directories(bench_objects PUBLIC .)
-target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats Threads::Threads m)
-# As in libholdfast, so that a rival reaches the clock and its mutex at the same cost.
+target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats Threads::Threads m
+                      ${CMAKE_DL_LIBS})
+# As in libholdfast, so that a rival calls into the C library at the same cost.
 target_compile_options(bench_objects PRIVATE -fno-plt)
 if(HOLDFAST_SANITIZE)
   set(sanitized " with sanitizers")

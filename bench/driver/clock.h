@@ -18,6 +18,8 @@ typedef enum clock_kind {
 
 typedef struct expiry_clock {
     alignas(CACHE_LINE) clock_kind kind;
+    clockid_t id;
+    int (*gettime)(clockid_t id, struct timespec *now);
     uint64_t epoch_ms;
     _Atomic uint64_t tick_ms;
     hf_tick engine_tick;
@@ -59,8 +61,7 @@ ALWAYS_INLINE uint64_t clock_now_ms(void)
     if (UNLIKELY(bench_clock.kind == TICK_CLOCK))
         return atomic_load_explicit(&bench_clock.tick_ms, memory_order_relaxed);
     struct timespec now;
-    clock_gettime(bench_clock.kind == COARSE_CLOCK ? CLOCK_MONOTONIC_COARSE : CLOCK_MONOTONIC,
-                  &now);
+    bench_clock.gettime(bench_clock.id, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000 - bench_clock.epoch_ms;
 }
 

@@ -11,44 +11,44 @@
 typedef struct target {
     const char *workload;
     uint32_t threads; /* 0: each count that ran */
-    double at_least;
+    float at_least;
     const char *other_variant;
     const char *other_workload;
-    uint32_t other_threads;
     const char *variant;
+    uint32_t other_threads;
 } target;
 
 static const target targets[] = {
-    {"churn", 1, 0.9, .other_variant = "bare-cas"},
-    {"churn", 2, 0.9, .other_variant = "bare-cas"},
+    {"churn", 1, 0.9F, .other_variant = "bare-cas"},
+    {"churn", 2, 0.9F, .other_variant = "bare-cas"},
     {"churn", 2, 8, .other_variant = "global-mutex"},
-    {"churn", 2, 1.1, .other_variant = "seat-mutex"},
-    {"refusals", 1, 0.9, .other_variant = "bare-cas"},
-    {"refusals", 2, 0.9, .other_variant = "bare-cas"},
+    {"churn", 2, 1.1F, .other_variant = "seat-mutex"},
+    {"refusals", 1, 0.9F, .other_variant = "bare-cas"},
+    {"refusals", 2, 0.9F, .other_variant = "bare-cas"},
     {"refusals", 2, 8, .other_variant = "global-mutex"},
-    {"refusals", 2, 2.3, .other_variant = "seat-mutex"},
-    {"cart-1", 1, 0.6, .other_variant = "engine-mutex"},
+    {"refusals", 2, 2.3F, .other_variant = "seat-mutex"},
+    {"cart-1", 1, 0.6F, .other_variant = "engine-mutex"},
     {"cart-1", 2, 4, .other_variant = "engine-mutex"},
     {"cart-1", 8, 4, .other_variant = "engine-mutex"},
-    {"cart-2", 1, 0.6, .other_variant = "engine-mutex"},
+    {"cart-2", 1, 0.6F, .other_variant = "engine-mutex"},
     {"cart-2", 2, 4, .other_variant = "engine-mutex"},
     {"cart-2", 8, 4, .other_variant = "engine-mutex"},
-    {"cart-6", 1, 0.6, .other_variant = "engine-mutex"},
+    {"cart-6", 1, 0.6F, .other_variant = "engine-mutex"},
     {"cart-6", 2, 4, .other_variant = "engine-mutex"},
     {"cart-6", 8, 4, .other_variant = "engine-mutex"},
-    {"cart-2", 1, 0.6, .other_variant = "least-mutex"},
+    {"cart-2", 1, 0.6F, .other_variant = "least-mutex"},
     {"cart-2", 2, 4, .other_variant = "least-mutex"},
     {"cart-2", 8, 4, .other_variant = "least-mutex"},
     {"sale-refusals", 2, 5, .other_variant = "least-mutex"},
-    {"sale-refusals", 2, 1.8, .other_threads = 1},
+    {"sale-refusals", 2, 1.8F, .other_threads = 1},
     {"hot-pool", 2, 2, .other_variant = "holdfast-mutex"},
     {"hot-pool", 8, 2, .other_variant = "holdfast-mutex"},
-    {"best-80k-empty", 0, 0.8, .other_workload = "best-8k-empty"},
-    {"best-80k-half", 0, 0.8, .other_workload = "best-8k-half"},
-    {"best-80k-fragmented", 0, 0.8, .other_workload = "best-8k-fragmented"},
-    {"named-seats", 0, 0.85, .other_variant = HOLDFAST_VARIANT, .variant = "holdfast-indexed"},
-    {"poll-1m", 0, 0.8, .other_workload = "poll-100k"},
-    {"poll-1m-cached", 0, 0.8, .other_workload = "poll-100k-cached"},
+    {"best-80k-empty", 0, 0.8F, .other_workload = "best-8k-empty"},
+    {"best-80k-half", 0, 0.8F, .other_workload = "best-8k-half"},
+    {"best-80k-fragmented", 0, 0.8F, .other_workload = "best-8k-fragmented"},
+    {"named-seats", 0, 0.85F, .other_variant = HOLDFAST_VARIANT, .variant = "holdfast-indexed"},
+    {"poll-1m", 0, 0.8F, .other_workload = "poll-100k"},
+    {"poll-1m-cached", 0, 0.8F, .other_workload = "poll-100k-cached"},
 };
 
 /* Where Holdfast's p99.9 is to be below that of every lock. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 typedef struct locked_sale {
-    sequential *engine;
+    alignas(CACHE_LINE) sequential *engine; /* read outside the lock, so on a line of its own */
     alignas(CACHE_LINE) pthread_mutex_t lock;
 } locked_sale;
 
