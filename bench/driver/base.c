@@ -5,6 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
 
 static atomic_bool failed;
 static char failure[512];
@@ -37,12 +42,16 @@ const char *bench_failure(void)
 
 void *bench_allocate(size_t count, size_t size)
 {
-    const size_t bytes = (count * size / CACHE_LINE + 1) * CACHE_LINE;
-    void *memory = aligned_alloc(CACHE_LINE, bytes);
+    const size_t alignment = count * size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    const size_t bytes = (count * size / alignment + 1) * alignment;
+    void *memory = aligned_alloc(alignment, bytes);
     if (!memory) {
         (void)fprintf(stderr, "holdfast-bench: out of memory for %zu bytes\n", bytes);
         _Exit(1);
     }
+    /* Holdfast asks for huge pages under its large arrays, so rivals get them too. */
+    if (alignment == HUGE_PAGE)
+        (void)madvise(memory, bytes, MADV_HUGEPAGE);
     return memset(memory, 0, bytes);
 }
 

@@ -44,7 +44,7 @@ static void put_cell(FILE *file, const plan *p, const cell *c, const char *cpu)
     for (metric m = METRIC_GRANTS; m <= METRIC_MAX; m++)
         put_number(file, spread_of(p, c, m).median);
     (void)fputc(',', file);
-    for (size_t i = 0; i < MAX_FIGURES && c->figure_names[i]; i++)
+    for (uint32_t i = 0; i < MAX_FIGURES && c->figure_names[i]; i++)
         (void)fprintf(file, "%s%s=%g", i ? " " : "", c->figure_names[i],
                       spread_of(p, c, (metric)(METRIC_FIGURE + i)).median);
     (void)fprintf(file, ",%s,%d,%s", c->suite->name, c->threads > machine_cores(),
