@@ -83,6 +83,8 @@ fit hfi_recognise_column(plain_name name, hf_column *column)
         {"name", FIT_LOOSE}, {"label", FIT_LOOSE},  {"code", FIT_LOOSE},
     };
     const size_t size = strlen(name.letters);
+    if (is_digit(name.letters[0]))
+        return FIT_NONE;
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
         const size_t ending = strlen(endings[i].letters);
         if (size <= ending || strcmp(name.letters + size - ending, endings[i].letters) != 0)

@@ -96,13 +96,23 @@ static bool judge_line(reading *job, candidate *line)
     return result != RECORD_NO_MEMORY || out_of_memory(job);
 }
 
+/* A comma stands for a single column too, and after a quote the record may go on. */
+static bool could_separate(text line, char separator)
+{
+    return separator == ',' || memchr(line.at, separator, line.size) ||
+           memchr(line.at, '"', line.size);
+}
+
 static bool search(reading *job, text content, candidate *best, uint32_t *lines_above)
 {
     for (uint32_t number = 1, tried = 0; content.size && tried < LINES_SEARCHED; number++) {
         const text from = content;
-        if (hfi_is_blank_line(hfi_take_line(&content)))
+        const text first = hfi_take_line(&content);
+        if (hfi_is_blank_line(first))
             continue;
         for (const char *separator = ",;\t|"; *separator; separator++) {
+            if (!could_separate(first, *separator))
+                continue;
             candidate line = blank_candidate(from, number, *separator);
             if (!judge_line(job, &line))
                 return false;

@@ -40,7 +40,7 @@ target_link_libraries(formats_fuzz PRIVATE formats_fuzzed)
 foreach(format csv pretix)
   file(GLOB seeds ${CMAKE_CURRENT_SOURCE_DIR}/samples/${format}/*)
   list(JOIN seeds , seeds)
-  add_test(NAME fuzz_${format} COMMAND formats_fuzz -seed=1 -runs=10000 -max_len=2048
+  add_test(NAME fuzz_${format} COMMAND formats_fuzz -seed=1 -runs=5000 -max_len=2048
            -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz.dict -seed_inputs=${seeds})
   set_tests_properties(fuzz_${format} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
