@@ -7,10 +7,10 @@
 static hf_venue *random_hall(uint64_t *seed)
 {
     static const char *const categories[] = {"a", "b", "c"};
-    static const uint32_t ranks[] = {0, 1, 255, 256, 70000, UINT32_MAX};
+    static const uint32_t ranks[] = {0, 1, 255, 256, 1 << 16, 1 << 24, UINT32_MAX};
     hf_venue *venue;
     cr_assert_eq(hf_venue_create(&venue), HF_OK);
-    const uint32_t areas = random_below(seed, 9), rank_kinds = 1 + random_below(seed, 6);
+    const uint32_t areas = random_below(seed, 9), rank_kinds = 1 + random_below(seed, 7);
     for (uint32_t i = 0; i < areas; i++) {
         const hf_area area = {"", categories[random_below(seed, 3)], random_below(seed, 3) == 0, 5,
                               random_below(seed, 3) == 0};
