@@ -99,23 +99,38 @@ bool lines_read(const json_t *object, const struct sale_event *event, struct lin
     return !failed(error);
 }
 
-json_t *lines_write(const struct lines *lines, json_t *object)
+void lines_write(const struct lines *lines, struct draft *draft)
 {
-    json_t *seats = json_array(), *tariffs = json_array(), *pools = json_array();
-    for (const hf_line *line = lines->at; line < lines->at + lines->count; line++) {
-        if (line->kind == HF_LINE_SEAT) {
-            json_array_append_new(seats, json_integer(line->id));
-            json_array_append_new(tariffs, json_integer(line->tariff));
-        } else {
-            json_array_append_new(pools, json_pack("{sIsIsI}", "area", (json_int_t)line->id,
-                                                   "units", (json_int_t)line->units, "tariff",
-                                                   (json_int_t)line->tariff));
-        }
+    const hf_line *const end = lines->at + lines->count;
+    draft_open(draft, "seats", '[');
+    for (const hf_line *line = lines->at; line < end; line++)
+        if (line->kind == HF_LINE_SEAT)
+            draft_number(draft, NULL, line->id);
+    draft_close(draft, ']');
+    draft_open(draft, "tariffs", '[');
+    for (const hf_line *line = lines->at; line < end; line++)
+        if (line->kind == HF_LINE_SEAT)
+            draft_number(draft, NULL, line->tariff);
+    draft_close(draft, ']');
+    draft_open(draft, "pools", '[');
+    for (const hf_line *line = lines->at; line < end; line++) {
+        if (line->kind == HF_LINE_SEAT)
+            continue;
+        draft_open(draft, NULL, '{');
+        draft_number(draft, "area", line->id);
+        draft_number(draft, "units", line->units);
+        draft_number(draft, "tariff", line->tariff);
+        draft_close(draft, '}');
     }
-    json_object_set_new_nocheck(object, "seats", seats);
-    json_object_set_new_nocheck(object, "tariffs", tariffs);
-    json_object_set_new_nocheck(object, "pools", pools);
-    return object;
+    draft_close(draft, ']');
+}
+
+json_t *lines_text(const struct lines *lines)
+{
+    struct draft draft;
+    draft_begin(&draft);
+    lines_write(lines, &draft);
+    return draft_end(&draft);
 }
 
 bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tariff)

@@ -6,6 +6,7 @@
 #ifndef SERVER_LINES_H
 #define SERVER_LINES_H
 
+#include "draft.h"
 #include "events.h"
 
 #define LINE_FIELDS "seats tariffs pools best"
@@ -19,8 +20,9 @@ struct lines {
 bool lines_read(const json_t *object, const struct sale_event *event, struct lines *lines,
                 hf_error *error);
 
-/* Adds granted lines to `object` and returns it. */
-json_t *lines_write(const struct lines *lines, json_t *object);
+/* For granted lines: adds them to a draft, or gives the text of an object that has only them. */
+void lines_write(const struct lines *lines, struct draft *draft);
+json_t *lines_text(const struct lines *lines);
 
 /* Takes `part` out of granted lines; a seat on any tariff unless `same_tariff`. False, with `lines`
  * half changed, if they do not have it all. */

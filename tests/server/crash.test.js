@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { E, range, rowsVenue, start, until, watch } from "./harness.js";
 
-const SEATS = 200;
+const SEATS = 600;
 const ROUNDS = 10;
 let state = Number(process.env.SEED ?? Date.now() % 2 ** 31);
 console.log(`SEED=${state}`);

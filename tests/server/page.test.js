@@ -147,7 +147,7 @@ for (const [name, venue] of [["arena", source("examples/venues/arena.csv")], ["s
     await desktop.click("#find");
     await desktop.says("#items", "seat");
     await desktop.shoot(`${name}-near`);
-    await desktop.selectOption("#section", "");
+    await desktop.click("#whole");
     await desktop.shoot(name);
 
     const phone = await visit(t, browser, s, PHONE);

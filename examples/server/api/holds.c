@@ -11,16 +11,18 @@ static const struct answer ask_the_clerk = {ANSWER_FROM_CLERK, NULL};
 static struct answer describe(const struct call *call, int status, const hf_hold *hold,
                               struct lines *lines)
 {
-    json_t *body = json_object();
     const struct name buyer = buyer_name(call->server, hold->buyer);
-    json_object_set_new_nocheck(body, "id", json_id(hold->id));
-    json_object_set_new_nocheck(body, "state", json_string_nocheck("held"));
-    json_object_set_new_nocheck(body, "buyer", json_string_nocheck(buyer.text));
-    json_object_set_new_nocheck(body, "revision", json_integer(hold->revision));
-    json_object_set_new_nocheck(body, "ms_left", json_integer(hold->ms_left));
-    json_object_set_new_nocheck(body, "repeat", json_boolean(hold->repeat));
     lines->count = hold->line_count;
-    return (struct answer){status, lines_write(lines, body)};
+    struct draft draft;
+    draft_begin(&draft);
+    draft_id(&draft, "id", hold->id);
+    draft_string(&draft, "state", "held");
+    draft_string(&draft, "buyer", buyer.text);
+    draft_number(&draft, "revision", hold->revision);
+    draft_number(&draft, "ms_left", hold->ms_left);
+    draft_flag(&draft, "repeat", hold->repeat);
+    lines_write(lines, &draft);
+    return (struct answer){status, draft_end(&draft)};
 }
 
 /* Asking also renews the admission. The back end decides for itself whom it lets through. */

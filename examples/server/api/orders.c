@@ -27,9 +27,7 @@ static struct answer no_order(hf_status status)
 
 static struct answer describe(const struct order *order, bool repeat)
 {
-    json_t *body = order_describe(order);
-    json_object_set_new(body, "repeat", json_boolean(repeat));
-    return (struct answer){200, body};
+    return (struct answer){200, order_describe(order, repeat)};
 }
 
 struct answer order_get(struct call *call)

@@ -29,6 +29,7 @@ static void enter_in_ledger(const struct notice *notice, json_t *refusal)
 
 static struct answer with_repeat(struct answer answer, bool repeat)
 {
+    answer.body = draft_to_object(answer.body);
     json_object_set_new(answer.body, "repeat", json_boolean(repeat));
     return answer;
 }
@@ -36,6 +37,7 @@ static struct answer with_repeat(struct answer answer, bool repeat)
 /* The payment buys nothing, now or ever. */
 static struct answer refuse(const struct notice *notice, struct answer why)
 {
+    why.body = draft_to_object(why.body);
     json_object_update_new(why.body, json_pack("{sssi}", "title", "Gone", "status", 410));
     json_t *stored = json_deep_copy(why.body);
     enter_in_ledger(notice, stored);
@@ -52,7 +54,7 @@ static struct answer sell(const struct notice *notice, struct order *order)
     hf_room *room = atomic_load(&call->event->room);
     if (room)
         hf_room_leave(room, order->hold.buyer); /* makes way for the next visitor */
-    return with_repeat((struct answer){200, order_describe(order)}, false);
+    return (struct answer){200, order_describe(order, false)};
 }
 
 static struct answer repeat(const struct call *call, const json_t *entry, const struct order *order)
@@ -66,7 +68,7 @@ static struct answer repeat(const struct call *call, const json_t *entry, const 
         return problem(500, "internal", "The ledger names an order that is missing.");
     if (order->refunded)
         return with_repeat(problem(410, "refunded", "This payment's order was refunded."), true);
-    return with_repeat((struct answer){200, order_describe(order)}, true);
+    return (struct answer){200, order_describe(order, true)};
 }
 
 /* What the lapsed hold had: by its expiry notice, or else by the shop's word. */

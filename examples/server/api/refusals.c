@@ -1,5 +1,8 @@
 #include "api/refusals.h"
 
+#include <stdio.h>
+#include <string.h>
+
 struct answer refusal_not_yours(void)
 {
     return problem(403, "not_yours", "This hold is another buyer's.");
@@ -35,12 +38,28 @@ struct answer refusal_of_hold(hf_status status)
 
 struct answer refusal_of_seat(const struct sale_event *event, uint32_t seat)
 {
-    hf_seat_info info = {0};
+    hf_seat_info info = {.section = "", .row_name = "", .place.label = ""};
     hf_venue_get_seat(event->venue, seat, &info);
-    struct answer answer = problem(409, "taken", "%s%srow %s, seat %s is taken.", info.section,
-                                   info.section[0] ? ", " : "", info.row_name, info.place.label);
-    json_object_set_new_nocheck(answer.body, "seat", json_integer(seat));
-    return answer;
+    char detail[3 * HF_VENUE_MAX_NAME + 32];
+    char *end = stpcpy(stpcpy(detail, info.section), info.section[0] ? ", row " : "Row ");
+    end = stpcpy(stpcpy(end, info.row_name), ", seat ");
+    stpcpy(stpcpy(end, info.place.label), " is taken.");
+
+    struct draft draft;
+    problem_begin(&draft, 409, "taken", detail);
+    draft_number(&draft, "seat", seat);
+    return (struct answer){409, draft_end(&draft)};
+}
+
+static struct answer shortage(const char *code, const char *detail, const char *scope,
+                              const hf_refusal *why)
+{
+    struct draft draft;
+    problem_begin(&draft, 409, code, detail);
+    draft_string(&draft, "scope", scope);
+    draft_number(&draft, "scope_id", why->scope_id);
+    draft_number(&draft, "free", why->free);
+    return (struct answer){409, draft_end(&draft)};
 }
 
 static struct answer refusal_of_scope(const struct sale_event *event, hf_status status,
@@ -56,14 +75,13 @@ static struct answer refusal_of_scope(const struct sale_event *event, hf_status 
              hf_venue_get_area(event->venue, why->scope_id, &area, NULL) == HF_OK)
         name = area.section;
 
-    struct answer answer =
-        status == HF_NO_RUN
-            ? problem(409, "no_run", "%s does not have that many seats side by side.", name)
-            : problem(409, "sold_out", "%s has %u left.", name, why->free);
-    json_object_update_new(answer.body,
-                           json_pack("{sssIsI}", "scope", scope_name(why->scope), "scope_id",
-                                     (json_int_t)why->scope_id, "free", (json_int_t)why->free));
-    return answer;
+    char detail[HF_VENUE_MAX_NAME + 64];
+    if (status == HF_NO_RUN)
+        snprintf(detail, sizeof detail, "%s does not have that many seats side by side.", name);
+    else
+        snprintf(detail, sizeof detail, "%s has %u left.", name, why->free);
+    return shortage(status == HF_NO_RUN ? "no_run" : "sold_out", detail, scope_name(why->scope),
+                    why);
 }
 
 struct answer refusal_of_lines(const struct sale_event *event, hf_status status,
@@ -75,9 +93,7 @@ struct answer refusal_of_lines(const struct sale_event *event, hf_status status,
         return refusal_of_scope(event, status, why);
     if (status != HF_OVER_LIMIT)
         return refusal_of_hold(status);
-    struct answer answer =
-        problem(409, "over_limit", "One buyer may have at most %u tickets.", event->buyer_limit);
-    json_object_update_new(answer.body,
-                           json_pack("{sssI}", "scope", "buyer", "free", (json_int_t)why->free));
-    return answer;
+    char detail[64];
+    snprintf(detail, sizeof detail, "One buyer may have at most %u tickets.", event->buyer_limit);
+    return shortage("over_limit", detail, "buyer", why);
 }

@@ -32,16 +32,13 @@ static const char *title_of(int status)
     return "Internal Server Error";
 }
 
-/* A message may quote bytes that are not UTF-8, or be cut inside a character. */
-static json_t *printable(char *text)
+void problem_begin(struct draft *draft, int status, const char *code, const char *detail)
 {
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    for (char *c = text; *c; c++)
-        if ((unsigned char)*c >= 0x80)
-            *c = '?';
-    return json_string(text);
+    draft_begin(draft);
+    draft_string(draft, "title", title_of(status));
+    draft_number(draft, "status", (uint64_t)status);
+    draft_string(draft, "code", code);
+    draft_string(draft, "detail", detail);
 }
 
 struct answer problem(int status, const char *code, const char *format, ...)
@@ -52,12 +49,9 @@ struct answer problem(int status, const char *code, const char *format, ...)
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
 
-    json_t *body = json_object();
-    json_object_set_new_nocheck(body, "title", json_string_nocheck(title_of(status)));
-    json_object_set_new_nocheck(body, "status", json_integer(status));
-    json_object_set_new_nocheck(body, "code", json_string_nocheck(code));
-    json_object_set_new_nocheck(body, "detail", printable(detail));
-    return (struct answer){status, body};
+    struct draft draft;
+    problem_begin(&draft, status, code, detail);
+    return (struct answer){status, draft_end(&draft)};
 }
 
 struct answer problem_with_body(const struct call *call)
@@ -96,7 +90,11 @@ void call_reply(const struct call *call, struct answer answer)
     const char *type = NULL;
     if (answer.body) {
         type = answer.status >= 400 ? "application/problem+json" : "application/json";
-        json_append_to(answer.body, evhttp_request_get_output_buffer(call->request));
+        struct evbuffer *output = evhttp_request_get_output_buffer(call->request);
+        if (json_is_string(answer.body))
+            evbuffer_add(output, json_string_value(answer.body), json_string_length(answer.body));
+        else
+            json_append_to(answer.body, output);
         json_decref(answer.body);
     }
     if (answer.status == 401)

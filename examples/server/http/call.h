@@ -3,6 +3,7 @@
 #define SERVER_CALL_H
 
 #include "buyers.h"
+#include "draft.h"
 #include "events.h"
 
 #include <event2/http.h>
@@ -14,7 +15,7 @@ enum {
 
 struct answer {
     int status;
-    json_t *body; /* owned; a problem from 400 up */
+    json_t *body; /* owned: an object or a finished draft; a problem from 400 up */
 };
 
 struct call {
@@ -39,6 +40,8 @@ typedef struct answer handler(struct call *call);
 
 /* An RFC 9457 problem. `code` is what clients branch on. */
 struct answer problem(int status, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The same, left open for more members. */
+void problem_begin(struct draft *draft, int status, const char *code, const char *detail);
 struct answer problem_with_body(const struct call *call);
 struct answer problem_no_event(const struct call *call);
 

@@ -16,7 +16,10 @@ const LAPSED = "Your time ran out, and the seats went back on sale.";
 const input = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /** @param {Seat} seat */
-const seatName = (seat) => `${seat.section && `${seat.section}, `}row ${seat.row}, seat ${seat.label}`;
+function seatName({ section, row, label }) {
+  const where = /^\S{1,3}$/.test(section) ? `Section ${section}` : section;
+  return `${where && `${where}, `}row ${row}, seat ${label}`;
+}
 
 /** @param {string} text */
 function say(text, good = false) {
@@ -153,6 +156,10 @@ class Shop {
   bindControls() {
     byId("zoom-in").onclick = () => this.map.zoom(1.6);
     byId("zoom-out").onclick = () => this.map.zoom(1 / 1.6);
+    byId("whole").onclick = () => {
+      input("section").value = "";
+      this.map.fit(this.plan.box);
+    };
     byId("pay").onclick = () => this.pay();
     byId("section").onchange = () => {
       const { value } = input("section");

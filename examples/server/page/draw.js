@@ -53,11 +53,13 @@ function drawSectionNames(pen, view, plan) {
   pen.font = `600 ${Math.min(15, Math.max(9, view.scale * 2.2))}px system-ui, sans-serif`;
   pen.fillStyle = INK;
   pen.strokeStyle = "#f6f7fa";
-  pen.lineWidth = 4;
+  pen.lineWidth = 6;
   pen.lineJoin = "round";
-  for (const { name, box } of plan.sections) {
+  for (const { name, box, crowded } of plan.sections) {
     if (pen.measureText(name).width > (box.right - box.left + 4) * view.scale) continue;
-    const [x, y] = onScreen(view, { x: (box.left + box.right) / 2, y: box.top - 0.5 });
+    if (crowded && view.scale > 12) continue;
+    const top = crowded ? (box.top + box.bottom) / 2 + 8 / view.scale : box.top - 0.5;
+    const [x, y] = onScreen(view, { x: (box.left + box.right) / 2, y: top });
     pen.strokeText(name, x, y - 8);
     pen.fillText(name, x, y - 8);
   }
@@ -71,7 +73,6 @@ export function draw(pen, view, plan, stateOf, cursor) {
   pen.clearRect(0, 0, view.width, view.height);
   pen.textAlign = "center";
   pen.textBaseline = "middle";
-  drawSectionNames(pen, view, plan);
   pen.font = `600 ${view.scale * 0.4}px system-ui, sans-serif`;
   const mine = [];
   for (const seat of plan.seats) {
@@ -80,6 +81,7 @@ export function draw(pen, view, plan, stateOf, cursor) {
     else drawSeat(pen, view, seat, state);
   }
   for (const seat of mine) drawSeat(pen, view, seat, "mine");
+  drawSectionNames(pen, view, plan);
   if (cursor) {
     pen.strokeStyle = INK;
     pen.lineWidth = 2.5;

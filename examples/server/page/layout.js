@@ -8,7 +8,7 @@
  * @typedef {{id: number, x: number, y: number, area: number, category: number, section: string,
  *            row: string, label: string}} Seat
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
- * @typedef {{name: string, seats: Seat[], box: Box}} Section
+ * @typedef {{name: string, seats: Seat[], box: Box, crowded: boolean}} Section
  * @typedef {{seats: Seat[], sections: Section[], box: Box}} Plan
  */
 
@@ -101,6 +101,10 @@ export function planOf(venue, aspect) {
     for (const [, block] of blocks) stackRows(block, afterGap);
     shelve(blocks.map(([, block]) => block), aspect);
   }
-  const sections = blocks.map(([, block]) => ({ name: block[0].section, seats: block, box: boxOf(block) }));
+  const sections = blocks.map(([, block]) => {
+    const box = boxOf(block);
+    // In a real plan the space above a section may be another's, so its name goes over its seats.
+    return { name: block[0].section, seats: block, box, crowded: placed && box.bottom - box.top > 4 };
+  });
   return { seats, sections, box: boxOf(seats) };
 }

@@ -41,7 +41,8 @@ export class SeatMap {
   }
 
   redraw() {
-    this.#frame ||= requestAnimationFrame(() => {
+    if (this.#frame) return;
+    this.#frame = requestAnimationFrame(() => {
       this.#frame = 0;
       const pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
       const density = this.canvas.width / this.view.width;

@@ -50,7 +50,7 @@ void order_insert(const struct server *server, const char *event, const struct o
     store_write(server->store, "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
                 "[sIIsIIIoIsbI]", event, (json_int_t)order->id, (json_int_t)hold->id,
                 order->buyer.text, (json_int_t)hold->revision, (json_int_t)hold->key,
-                (json_int_t)hold->request_digest, lines_write(&order->lines, json_object()),
+                (json_int_t)hold->request_digest, lines_text(&order->lines),
                 (json_int_t)lines_units(&order->lines), order->payment.text, order->late,
                 (json_int_t)(wall_ms() - (int64_t)hold->age_ms));
     insert_seats(server, event, order);
@@ -65,18 +65,24 @@ void order_update(const struct server *server, const char *event, const struct o
     store_write(server->store,
                 "UPDATE orders SET revision = ?, lines = ?, units = ?, refunded = ? "
                 "WHERE event = ? AND id = ?",
-                "[IoIbsI]", (json_int_t)order->hold.revision,
-                lines_write(&order->lines, json_object()), (json_int_t)lines_units(&order->lines),
-                order->refunded, event, (json_int_t)order->id);
+                "[IoIbsI]", (json_int_t)order->hold.revision, lines_text(&order->lines),
+                (json_int_t)lines_units(&order->lines), order->refunded, event,
+                (json_int_t)order->id);
     if (!order->refunded)
         insert_seats(server, event, order);
 }
 
-json_t *order_describe(const struct order *order)
+json_t *order_describe(const struct order *order, bool repeat)
 {
-    return lines_write(&order->lines,
-                       json_pack("{sosssssIsssb}", "id", json_id(order->id), "state",
-                                 order->refunded ? "refunded" : "sold", "buyer", order->buyer.text,
-                                 "revision", (json_int_t)order->hold.revision, "payment",
-                                 order->payment.text, "late", order->late));
+    struct draft draft;
+    draft_begin(&draft);
+    draft_id(&draft, "id", order->id);
+    draft_string(&draft, "state", order->refunded ? "refunded" : "sold");
+    draft_string(&draft, "buyer", order->buyer.text);
+    draft_number(&draft, "revision", order->hold.revision);
+    draft_string(&draft, "payment", order->payment.text);
+    draft_flag(&draft, "late", order->late);
+    draft_flag(&draft, "repeat", repeat);
+    lines_write(&order->lines, &draft);
+    return draft_end(&draft);
 }

@@ -20,7 +20,7 @@ bool order_load(const struct server *server, const char *event, hf_hold_id id, s
 void order_insert(const struct server *server, const char *event, const struct order *order);
 void order_update(const struct server *server, const char *event, const struct order *order);
 
-/* As the API shows it. */
-json_t *order_describe(const struct order *order);
+/* The body of an answer. */
+json_t *order_describe(const struct order *order, bool repeat);
 
 #endif

@@ -20,8 +20,7 @@ void outbox_collect(const struct server *server, const struct sale_event *event)
                     "INSERT INTO outbox VALUES (NULL, ?, ?, 'expired', ?, ?, ?, ?, 'pending') "
                     "ON CONFLICT DO NOTHING",
                     "[sIsIoI]", event->name, (json_int_t)hold.id, buyer.text,
-                    (json_int_t)hold.revision, lines_write(&lines, json_object()),
-                    (json_int_t)wall_ms());
+                    (json_int_t)hold.revision, lines_text(&lines), (json_int_t)wall_ms());
     }
 }
 

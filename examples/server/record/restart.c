@@ -173,7 +173,7 @@ static void save_event(struct sale_event *event, void *context)
         store_write(task->server->store, "INSERT INTO carts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     "[sIsIIIoIII]", event->name, (json_int_t)id, buyer.text,
                     (json_int_t)hold.revision, (json_int_t)hold.key,
-                    (json_int_t)hold.request_digest, lines_write(&lines, json_object()),
+                    (json_int_t)hold.request_digest, lines_text(&lines),
                     now - (json_int_t)hold.age_ms, now, (json_int_t)hold.ms_left);
     }
     /* After the walk, so that a hold that lapses meanwhile is in one table or both. */
