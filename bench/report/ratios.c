@@ -43,6 +43,8 @@ static const target targets[] = {
     {"sale-refusals", 2, 1.8F, .other_threads = 1},
     {"hot-pool", 2, 2, .other_variant = "holdfast-mutex"},
     {"hot-pool", 8, 2, .other_variant = "holdfast-mutex"},
+    {"sale-rush", 0, 50, .other_variant = "sqlite"},
+    {"cart-2", 0, 50, .other_variant = "sqlite"},
     {"best-80k-empty", 0, 0.8F, .other_workload = "best-8k-empty"},
     {"best-80k-half", 0, 0.8F, .other_workload = "best-8k-half"},
     {"best-80k-fragmented", 0, 0.8F, .other_workload = "best-8k-fragmented"},
@@ -139,8 +141,28 @@ static void print_losses(const plan *p)
         printf("\nNo lock made more calls a second than Holdfast.\n");
 }
 
+static void print_network(const plan *p)
+{
+    static const char ours[] = "holdfast-module,holdfast-server";
+    section s = {.title = "Calls a second over a socket (above 1: Holdfast made more)"};
+    for (const cell *c = p->cells; c < p->cells + p->cell_count; c++) {
+        if (!list_has(ours, c->variant->name))
+            continue;
+        for (const cell *other = p->cells; other < p->cells + p->cell_count; other++) {
+            if (other->workload != c->workload || other->threads != c->threads ||
+                !other->variant->networked || list_has(ours, other->variant->name))
+                continue;
+            char versus[96];
+            (void)snprintf(versus, sizeof versus, "%s / %s", c->variant->name,
+                           other->variant->name);
+            print_ratio(&s, c, versus, spread_of_ratio(p, c, other, METRIC_CALLS), 0);
+        }
+    }
+}
+
 void print_ratios(const plan *p)
 {
+    print_network(p);
     print_losses(p);
     print_tails(p);
     section s = {.title = "Targets for calls a second (each ratio is taken within a round)"};

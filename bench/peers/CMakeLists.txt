@@ -1,0 +1,22 @@
+# Each peer joins holdfast-bench if its client library is there.
+add_library(bench_peers OBJECT peer.c)
+target_link_libraries(bench_peers PUBLIC bench_objects)
+holdfast_strict(bench_peers)
+target_link_libraries(holdfast-bench PRIVATE bench_peers)
+
+function(bench_peer name)
+  cmake_parse_arguments(PARSE_ARGV 1 PEER "" "" "SOURCES;NEEDS")
+  pkg_check_modules(PEER_${name} QUIET IMPORTED_TARGET GLOBAL ${PEER_NEEDS})
+  if(NOT PEER_${name}_FOUND)
+    list(JOIN PEER_NEEDS " and " needs)
+    message(STATUS "Skipping the benchmark's ${name} peer: it needs ${needs}")
+    return()
+  endif()
+  target_sources(bench_peers PRIVATE ${PEER_SOURCES})
+  target_link_libraries(bench_peers PUBLIC PkgConfig::PEER_${name})
+endfunction()
+
+bench_peer(SQLite SOURCES sqlite.c NEEDS sqlite3)
+bench_peer(PostgreSQL SOURCES postgres.c postgres_sql.c NEEDS libpq)
+bench_peer(Redis SOURCES redis_link.c redis.c module.c NEEDS hiredis)
+bench_peer(HTTP SOURCES server.c NEEDS libcurl jansson)
