@@ -4,10 +4,10 @@ set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
 if (($# > 1)) || [[ ${1:-} == -* ]]; then
-    echo "Usage: $0 [TEXT]    tries the mistakes whose description contains TEXT, or all"
+    echo "Usage: $0 [REGEX]    tries the mistakes whose description matches, or all"
     [[ $1 == --help ]] && exit 0 || exit 2
 fi
-only=${1:-}
+only=${1:-.}
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -r "$here"/../../{CMakeLists.txt,cmake,engine,include} "$copy"
@@ -17,15 +17,16 @@ cmake -S "$copy" -B "$copy/build" -G Ninja -DCMAKE_C_FLAGS_RELEASE=-O1 >/dev/nul
 
 tried=0 missed=0
 name='' program='' case_name='' file='' old='' new=''
-declare -A passes_unchanged
+mkdir "$copy/unchanged"
+cmake --build "$copy/build" --target sale_model sale_races table_races >/dev/null
+cp "$copy"/build/tests/bin/* "$copy/unchanged"
 
 builds() {
     cmake --build "$copy/build" --target "$program" >"$copy/log" 2>&1
 }
 
 passes() {
-    HOLDFAST_CASE=$case_name timeout 600 "$copy/build/tests/bin/$program" --stop-at-first \
-        >"$copy/log" 2>&1
+    HOLDFAST_CASE=$case_name timeout 600 "$copy/$1/$program" --stop-at-first >"$copy/log" 2>&1
 }
 
 miss() {
@@ -34,7 +35,7 @@ miss() {
 }
 
 try_mistake() {
-    [[ -n $name && $name == *"$only"* ]] || return 0
+    [[ -n $name && $name =~ $only ]] || return 0
     tried=$((tried + 1))
     local path=$copy/engine/$file original
     original=$(<"$path")
@@ -42,16 +43,15 @@ try_mistake() {
         miss "NO LONGER APPLIES"
         return
     fi
-    if [[ -z ${passes_unchanged[$program $case_name]:-} ]] && ! { builds && passes; }; then
+    if ! passes unchanged; then
         miss "FAILS WITHOUT"
         return
     fi
-    passes_unchanged[$program $case_name]=yes
     printf '%s\n' "${original/"${old%$'\n'}"/"${new%$'\n'}"}" >"$path"
     if ! builds; then
         miss "DOES NOT BUILD"
         cat "$copy/log"
-    elif passes 2>/dev/null; then
+    elif passes build/tests/bin 2>/dev/null; then
         miss "SURVIVED"
     else
         echo "caught   $name"
