@@ -4,7 +4,8 @@ if(HOLDFAST_SANITIZE MATCHES thread)
 endif()
 
 set(model call.c hall.c model.c model_count.c model_lines.c)
-holdfast_test_program(sale_model slow SOURCES ${model} generate.c model_test.c LIBRARIES holdfast)
+holdfast_test_program(sale_model slow SOURCES ${model} generate.c model_test.c
+                      LIBRARIES holdfast_static)
 
 holdfast_test_program(sale_races slow LIBRARIES holdfast_scheduled
                       SOURCES ${model} cases.c history.c race.c races_test.c script.c)
