@@ -31,7 +31,7 @@ extern char redis_durability[];
 const char *redis_unavailable(const char *command);
 
 redis_link *redis_open(const remote_store *store, const peer *calls);
-void redis_close(void *link);
+void redis_close(void *handle);
 
 /* These add one word to the command. `text` is not copied. */
 void redis_word(redis_link *link, const char *text);
