@@ -91,3 +91,13 @@ uint64_t hfi_hash_pair(const hash_secret *secret, uint64_t a, uint64_t b)
     sip_absorb(&s, b);
     return sip_finish(&s, 0, 16);
 }
+
+static __uint128_t derive(const hash_secret *from, uint64_t number)
+{
+    return (__uint128_t)hfi_hash_pair(from, number, 0) << 64 | hfi_hash_pair(from, number, 1);
+}
+
+pair_secret hfi_pair_secret(const hash_secret *from)
+{
+    return (pair_secret){derive(from, 0), derive(from, 1), derive(from, 2)};
+}

@@ -25,6 +25,20 @@ static inline uint64_t hash_mix(uint64_t x)
     return x ^ x >> 31;
 }
 
+/* For hashing two words in a fifth of SipHash's instructions. */
+typedef struct pair_secret {
+    __uint128_t a, b, c;
+} pair_secret;
+
+pair_secret hfi_pair_secret(const hash_secret *from);
+
+/* Multiply-add-shift is strongly universal: two inputs chosen without the secret share any n bits
+ * of the result with a chance of 2^-n. Mixing keeps one shared bucket from pointing to more. */
+static inline uint64_t pair_hash(const pair_secret *secret, uint64_t x, uint64_t y)
+{
+    return hash_mix((uint64_t)((secret->a * x + secret->b * y + secret->c) >> 64));
+}
+
 /* Adds a word to a stored digest. */
 static inline uint64_t digest_add(uint64_t digest, uint64_t word)
 {

@@ -190,9 +190,10 @@ static void open_sale(hf_sale *s, const hf_sale_options *o)
     s->venue = (hf_venue *)o->venue;
     s->allocator = o->allocator;
     s->time = hfi_timeline_start(o->clock);
-    s->secret = hfi_hash_secret();
-    /* Ids give the seed away, so it must not give the secret away. */
-    s->serial_seed = hfi_hash_bytes(&s->secret, "", 0);
+    /* Ids give the seed away, and it says nothing of the rest. */
+    const hash_secret root = hfi_hash_secret();
+    s->secret = hfi_pair_secret(&root);
+    s->serial_seed = hfi_hash_bytes(&root, "", 0);
     lane_at(s, SHARED_LANE)->mode = LANE_SHARED;
     atomic_init(&s->lanes_used, 1);
     atomic_init(&s->notice_slab.issued, 1);

@@ -3,7 +3,7 @@
  *
  * Why it is correct. A bucket's chain is immutable: an update copies the entries ahead of the one
  * it changes and swaps the bucket's link, so every update takes effect at one CAS, and a reading is
- * good if the link is the same afterwards. Buckets are chosen by SipHash under the sale's secret.
+ * good if the link is the same afterwards. Buckets are chosen under the sale's secret.
  */
 #ifndef HOLDFAST_SALE_DIRECTORY_H
 #define HOLDFAST_SALE_DIRECTORY_H
@@ -23,7 +23,7 @@ void hfi_listing_read(const hf_sale *sale, listing *l);
 
 static inline listing listing_find(const hf_sale *sale, uint64_t buyer, uint64_t key)
 {
-    const uint64_t hash = hfi_hash_pair(&sale->secret, buyer, key);
+    const uint64_t hash = pair_hash(&sale->secret, buyer, key);
     listing l = {.buyer = buyer, .key = key, .hash = hash};
     l.bucket = &sale->buckets[hash & sale->bucket_mask];
     hfi_listing_read(sale, &l);

@@ -1,9 +1,9 @@
 /* The short way through hold, buy and release, for the commonest carts.
  *
- * A cart is simple if it is a few named seats or one pool line, and no key, buyer limit, quota or
- * capacity bears on it. These are the steps of hold.c and finish.c with nothing to sum, choose or
- * look up. Whatever else turns up (a lapsed hold, a lost race, a bad argument) is left, with
- * nothing taken, to the full way. */
+ * A cart is simple if it is a few named seats or one pool line, with no key or buyer limit, and its
+ * units all draw on the same gates. These are the steps of hold.c and finish.c with nothing to sum,
+ * choose or look up. Whatever else turns up (a lapsed hold, a shortage, a lost race, a bad
+ * argument) is left, with nothing taken, to the full way. */
 #ifndef HOLDFAST_SALE_QUICK_H
 #define HOLDFAST_SALE_QUICK_H
 
@@ -12,34 +12,55 @@
 #include "sale/seats.h"
 
 enum {
-    SIMPLE_LINES = INLINE_LINES + CHUNK_LINES
+    SIMPLE_LINES = INLINE_LINES + CHUNK_LINES,
+    SIMPLE_QUOTAS = 6
 };
 
 #define UNROLLED _Pragma("GCC unroll 2")
 
 typedef struct simple_cart {
-    bool pooled;
-    uint32_t count;
-    uint32_t units;
     const line *lines;
+    uint32_t count, seat_count, units;
+    bool capped; /* the last gate is the sale's capacity */
+    uint32_t gate_count;
+    const uint32_t *gates; /* scopes */
 } simple_cart;
 
-ALWAYS_INLINE uint32_t scope_of(const simple_cart *cart, uint32_t i)
+typedef struct gate_list {
+    uint32_t scopes[SIMPLE_QUOTAS + 2];
+} gate_list;
+
+ALWAYS_INLINE simple_cart cart_without_gates(const line *lines, uint32_t count)
 {
-    return area_scope(line_area(cart->lines[i]));
+    return (simple_cart){.lines = lines, .count = count, .seat_count = count, .units = count};
 }
 
-ALWAYS_INLINE uint32_t trees_of(const simple_cart *cart)
+ALWAYS_INLINE simple_cart cart_with_gates(const hf_sale *sale, const line *lines, uint32_t count,
+                                          gate_list *gates)
 {
-    return cart->pooled ? 1U << tree_of_scope(scope_of(cart, 0)) : 0;
+    simple_cart cart = cart_without_gates(lines, count);
+    if (line_is_pool(lines[0])) {
+        cart.seat_count = 0;
+        cart.units = line_units(lines[0]);
+        gates->scopes[cart.gate_count++] = area_scope(line_area(lines[0]));
+    }
+    const span quotas = sale->tariffs[line_tariff(lines[0])];
+    for (uint32_t i = quotas.first; i < quotas.end; i++)
+        gates->scopes[cart.gate_count++] = quota_scope(sale, sale->tariff_quotas[i]);
+    cart.capped = capacity_mode_load(sale) == CAPACITY;
+    if (cart.capped)
+        gates->scopes[cart.gate_count++] = SALE_SCOPE;
+    cart.gates = gates->scopes;
+    return cart;
 }
 
 ALWAYS_INLINE void tally_cart(const call *c, const simple_cart *cart, int64_t sign)
 {
-    tally_sale(c, sign * cart->units);
+    if (!cart->capped)
+        tally_sale(c, sign * cart->units);
     UNROLLED
-    for (uint32_t i = 0; i < cart->count * !cart->pooled; i++)
-        lane_add(c, &c->lane->tallies[scope_of(cart, i)].taken, sign);
+    for (uint32_t i = 0; i < cart->seat_count; i++)
+        lane_add(c, &c->lane->tallies[area_scope(line_area(cart->lines[i]))].taken, sign);
 }
 
 /* Swaps the first `count` seats, and says how many it had swapped when the first failed. */
@@ -64,13 +85,16 @@ ALWAYS_INLINE uint32_t swap_seats(const hf_sale *sale, const line *lines, uint32
     return done;
 }
 
+/* Also right under a capacity that came since, as it was the lanes that counted these units. */
 ALWAYS_INLINE void return_stock(const call *c, const simple_cart *cart, hf_hold_id id)
 {
     tally_cart(c, cart, -1);
-    if (cart->pooled)
-        gate_give(c->sale, scope_of(cart, 0), cart->units);
-    else
-        (void)swap_seats(c->sale, cart->lines, cart->count, id, SEAT_FREE);
+    for (uint32_t i = 0; i < cart->gate_count; i++)
+        gate_give(c->sale, cart->gates[i], cart->units);
+    (void)swap_seats(c->sale, cart->lines, cart->seat_count, id, SEAT_FREE);
 }
+
+/* Gives back what a simple record has of seats, chunks and its first `gate_count` gates. */
+void hfi_quick_give_back(hf_sale *sale, lane *own, hf_hold_id id, uint32_t gate_count);
 
 #endif

@@ -2,24 +2,47 @@
 #include "sale/hold.h"
 #include "sale/quick.h"
 
-/* Undoes an attempt from its record. Its seats may be tried whether it got them or not. */
-static NEVER_INLINE void abandon(hf_sale *sale, lane *own, hf_hold_id id, bool has_units)
+/* Its seats may be tried whether it got them or not. */
+static NEVER_INLINE void abandon(hf_sale *sale, lane *own, hf_hold_id id, uint32_t gates_taken)
 {
     call c = call_on_private_lane(sale, own);
-    const body *b = &record_of(sale, id)->body;
-    const uint32_t count = body_line_count(b, 0);
-    line lines[SIMPLE_LINES] = {0};
-    body_read_lines(sale, b, 0, lines, count);
-    const bool pooled = line_is_pool(lines[0]);
-    const simple_cart cart = {pooled, count, pooled ? line_units(lines[0]) : count, lines};
-    if (pooled && !has_units)
-        tally_cart(&c, &cart, -1);
-    else
-        return_stock(&c, &cart, id);
-    chain_free(&c, body_chain(b, 0));
+    hfi_quick_give_back(sale, own, id, gates_taken);
     record_free(&c, word_index(id), word_serial(id));
     lane_end(&c, 0);
     call_count(&c, STAT_RETRIES);
+}
+
+ALWAYS_INLINE uint32_t trees_of(const simple_cart *cart)
+{
+    uint32_t trees = 0;
+    for (uint32_t i = 0; i < cart->gate_count; i++)
+        trees |= 1U << tree_of_scope(cart->gates[i]);
+    return trees;
+}
+
+ALWAYS_INLINE bool take_and_publish(const call *c, const simple_cart *cart, hf_hold_id id,
+                                    record_state verb, uint32_t trees, uint64_t due_ms)
+{
+    hf_sale *sale = c->sale;
+    uint32_t gates = 0;
+    tally_cart(c, cart, 1);
+    const bool seated =
+        swap_seats(sale, cart->lines, cart->seat_count, SEAT_FREE, id) == cart->seat_count;
+    while (seated && gates < cart->gate_count &&
+           hfi_gate_take(sale, cart->gates[gates], cart->units))
+        gates++;
+    if (LIKELY(seated && gates == cart->gate_count)) {
+        fence_after_rmw();
+        if (verb == HELD)
+            deadline_enter(sale, id, trees, due_ms);
+        const status pending = status_new(word_serial(id), PENDING);
+        const status granted = {status_with_state(pending, verb).bits | STATUS_SIMPLE};
+        if (LIKELY(capacity_mode_load(sale) != LATE_CAPACITY &&
+                   status_swap(record_of(sale, id), pending, granted)))
+            return true;
+    }
+    abandon(sale, c->lane, id, gates);
+    return false;
 }
 
 ALWAYS_INLINE bool grant(call *c, const hf_request *request, const simple_cart *cart,
@@ -36,23 +59,12 @@ ALWAYS_INLINE bool grant(call *c, const hf_request *request, const simple_cart *
         chain_free(c, chain);
         return false;
     }
-    record *r = record_of(sale, hold.id);
+    const uint32_t trees = trees_of(cart);
     (void)lane_begin(c);
-    record_fill(r, &hold, (int64_t)c->now_ms, cart->lines, chain, trees_of(cart), due_ms);
-    tally_cart(c, cart, 1);
-    const bool taken = cart->pooled ? hfi_gate_take(sale, scope_of(cart, 0), cart->units)
-                                    : swap_seats(sale, cart->lines, cart->count, SEAT_FREE,
-                                                 hold.id) == cart->count;
-    fence_after_rmw();
-    if (verb == HELD && LIKELY(taken))
-        deadline_enter(sale, hold.id, trees_of(cart), due_ms);
-    const status pending = status_new(word_serial(hold.id), PENDING);
-    const status granted = {status_with_state(pending, verb).bits | STATUS_SIMPLE};
-    if (UNLIKELY(!taken || capacity_mode_load(sale) != NO_CAPACITY ||
-                 !status_swap(r, pending, granted))) {
-        abandon(sale, c->lane, hold.id, taken);
+    record_fill(record_of(sale, hold.id), &hold, (int64_t)c->now_ms, cart->lines, chain, trees,
+                due_ms);
+    if (UNLIKELY(!take_and_publish(c, cart, hold.id, verb, trees, due_ms)))
         return false;
-    }
     lane_end(c, 0);
     call_count(c, STAT_HOLDS);
     *out = hold;
@@ -62,23 +74,62 @@ ALWAYS_INLINE bool grant(call *c, const hf_request *request, const simple_cart *
     return true;
 }
 
-ALWAYS_INLINE bool grant_seats(call *c, const hf_request *request, uint32_t count,
-                               record_state verb, hf_hold *out)
+ALWAYS_INLINE void pack_seats(const hf_sale *sale, const hf_line *asked, uint32_t count,
+                              line *lines)
 {
-    const uint32_t *areas = c->sale->seat_area;
-    const hf_line *asked = request->lines;
-    line lines[SIMPLE_LINES];
+    const uint32_t *areas = sale->seat_area;
     UNROLLED
     for (uint32_t i = 0; i < count; i++)
         lines[i] = line_of_seat(asked[i].id, areas[asked[i].id], asked[i].tariff);
-    return grant(c, request, &(simple_cart){false, count, count, lines}, verb, out);
 }
 
-ALWAYS_INLINE bool grant_pool(call *c, const hf_request *request, record_state verb, hf_hold *out)
+ALWAYS_INLINE bool grant_seats(call *c, const hf_request *request, uint32_t count,
+                               record_state verb, hf_hold *out)
+{
+    line lines[SIMPLE_LINES];
+    pack_seats(c->sale, request->lines, count, lines);
+    const simple_cart cart = cart_without_gates(lines, count);
+    return grant(c, request, &cart, verb, out);
+}
+
+ALWAYS_INLINE bool gates_have_room(const hf_sale *sale, const simple_cart *cart)
+{
+    for (uint32_t i = 0; i < cart->gate_count; i++) {
+        const uint64_t word = LOAD(&sale->gates[cart->gates[i]].word, RELAXED);
+        if ((uint64_t)gate_taken(word) + cart->units > gate_limit(word))
+            return false;
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool grant_pool(call *c, const hf_request *request, hf_hold *out)
 {
     const hf_line *asked = request->lines;
     const line only = line_of_pool(asked->id, asked->units, asked->tariff);
-    return grant(c, request, &(simple_cart){true, 1, asked->units, &only}, verb, out);
+    const uint32_t scope = area_scope(asked->id);
+    const simple_cart cart = {
+        .lines = &only, .count = 1, .units = asked->units, .gate_count = 1, .gates = &scope};
+    return gates_have_room(c->sale, &cart) && grant(c, request, &cart, HELD, out);
+}
+
+ALWAYS_INLINE bool grant_gated(call *c, const hf_request *request, record_state verb, hf_hold *out)
+{
+    const hf_sale *sale = c->sale;
+    const hf_line *asked = request->lines;
+    const span quotas = sale->tariffs[asked->tariff];
+    if (sale->buyer_limit || quotas.end - quotas.first > SIMPLE_QUOTAS ||
+        capacity_mode_load(sale) == LATE_CAPACITY)
+        return false;
+    for (uint32_t i = 1; sale->most_quotas && i < request->line_count; i++)
+        if (asked[i].tariff != asked->tariff)
+            return false;
+    line lines[SIMPLE_LINES];
+    gate_list gates;
+    lines[0] = line_of_pool(asked->id, asked->units, asked->tariff);
+    if (asked->kind == HF_LINE_SEAT)
+        pack_seats(sale, asked, request->line_count, lines);
+    const simple_cart cart = cart_with_gates(sale, lines, request->line_count, &gates);
+    return gates_have_room(sale, &cart) && grant(c, request, &cart, verb, out);
 }
 
 /* One copy of the steps for each shape of cart, so that the compiler unrolls the small ones. The
@@ -98,9 +149,10 @@ ALWAYS_INLINE bool grant_pool(call *c, const hf_request *request, record_state v
 QUICK_WAY(hold_one_seat, HELD, grant_seats(&c, request, 1, HELD, out))
 QUICK_WAY(hold_two_seats, HELD, grant_seats(&c, request, 2, HELD, out))
 QUICK_WAY(hold_more_seats, HELD, grant_seats(&c, request, request->line_count, HELD, out))
-QUICK_WAY(hold_one_pool, HELD, grant_pool(&c, request, HELD, out))
+QUICK_WAY(hold_pool, HELD, grant_pool(&c, request, out))
+QUICK_WAY(hold_gated, HELD, grant_gated(&c, request, HELD, out))
 QUICK_WAY(buy_seats, SOLD, grant_seats(&c, request, request->line_count, SOLD, out))
-QUICK_WAY(buy_one_pool, SOLD, grant_pool(&c, request, SOLD, out))
+QUICK_WAY(buy_gated, SOLD, grant_gated(&c, request, SOLD, out))
 
 /* `at` is a line whose seat was found with that word. */
 static NEVER_INLINE hf_status refuse_seat(hf_sale *sale, const hf_request *request, hf_hold *out,
@@ -118,6 +170,12 @@ static NEVER_INLINE hf_status refuse_seat(hf_sale *sale, const hf_request *reque
         }
     }
     return hfi_hold(sale, request, out, why, (record_state)(at_and_verb & STATE_MASK));
+}
+
+/* Whether no quota, capacity or buyer limit bears on this tariff or a lower one. */
+ALWAYS_INLINE bool draws_on_nothing(const hf_sale *sale, uint32_t tariff)
+{
+    return tariff < sale->simple_tariffs && capacity_mode_load(sale) == NO_CAPACITY;
 }
 
 ALWAYS_INLINE hf_status ask_for_seats(hf_sale *sale, const hf_request *request, hf_hold *out,
@@ -146,8 +204,8 @@ ALWAYS_INLINE hf_status ask_for_seats(hf_sale *sale, const hf_request *request, 
         if (word != SEAT_FREE)
             return refuse_seat(sale, request, out, why, word, i << 8 | verb);
     }
-    if (UNLIKELY(highest_tariff >= sale->simple_tariffs || capacity_mode_load(sale) != NO_CAPACITY))
-        return hfi_hold(sale, request, out, why, verb);
+    if (UNLIKELY(!draws_on_nothing(sale, highest_tariff)))
+        return (verb == HELD ? hold_gated : buy_gated)(sale, request, out, why);
     return (verb == SOLD ? buy_seats
             : count == 2 ? hold_two_seats
             : count == 1 ? hold_one_seat
@@ -161,11 +219,11 @@ static NEVER_INLINE hf_status ask_for_more(hf_sale *sale, const hf_request *requ
     if (l->kind != HF_LINE_POOL && request->line_count <= SIMPLE_LINES)
         return ask_for_seats(sale, request, out, why, verb, request->line_count);
     if (request->line_count != 1 || !l->units || l->flags || l->id >= sale->layout->area_count ||
-        !sale->layout->areas[l->id].pooled || l->tariff >= sale->simple_tariffs ||
-        capacity_mode_load(sale) != NO_CAPACITY ||
-        hfi_gate_room(sale, area_scope(l->id)) < l->units)
+        !sale->layout->areas[l->id].pooled || l->tariff >= sale->tariff_count)
         return hfi_hold(sale, request, out, why, verb);
-    return (verb == HELD ? hold_one_pool : buy_one_pool)(sale, request, out, why);
+    return (verb == SOLD                        ? buy_gated
+            : draws_on_nothing(sale, l->tariff) ? hold_pool
+                                                : hold_gated)(sale, request, out, why);
 }
 
 ALWAYS_INLINE hf_status acquire(hf_sale *sale, const hf_request *request, hf_hold *out,

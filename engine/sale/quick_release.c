@@ -2,23 +2,27 @@
 #include "sale/finish.h"
 #include "sale/quick.h"
 
-/* Also right under a capacity that came since, as it was the lanes that counted these units. */
-ALWAYS_INLINE void give_back(const call *c, const body *b, hf_hold_id id, uint32_t count)
-{
-    line lines[SIMPLE_LINES];
-    body_read_lines(c->sale, b, 0, lines, count);
-    if (count == 1 && line_is_pool(lines[0]))
-        return_stock(c, &(simple_cart){true, 1, line_units(lines[0]), lines}, id);
-    else
-        return_stock(c, &(simple_cart){false, count, count, lines}, id);
-    if (count > INLINE_LINES)
-        chain_free(c, body_chain(b, 0));
-}
-
-static NEVER_INLINE void give_back_more(hf_sale *sale, lane *own, hf_hold_id id, uint32_t count)
+void hfi_quick_give_back(hf_sale *sale, lane *own, hf_hold_id id, uint32_t gate_count)
 {
     const call c = call_on_private_lane(sale, own);
-    give_back(&c, &record_of(sale, id)->body, id, count);
+    const body *b = &record_of(sale, id)->body;
+    const uint32_t count = body_line_count(b, 0);
+    line lines[SIMPLE_LINES];
+    gate_list gates;
+    lines[0].bits = 0;
+    body_read_lines(sale, b, 0, lines, count);
+    simple_cart cart = cart_with_gates(sale, lines, count, &gates);
+    cart.gate_count = gate_count < cart.gate_count ? gate_count : cart.gate_count;
+    return_stock(&c, &cart, id);
+    chain_free(&c, body_chain(b, 0));
+}
+
+ALWAYS_INLINE void give_back_seats(const call *c, const body *b, hf_hold_id id, uint32_t count)
+{
+    line lines[INLINE_LINES];
+    body_read_lines(c->sale, b, 0, lines, count);
+    const simple_cart cart = cart_without_gates(lines, count);
+    return_stock(c, &cart, id);
 }
 
 hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
@@ -37,14 +41,15 @@ hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
     (void)lane_begin(&c);
     const bool ended = status_swap(r, held, status_with_state(held, DEAD));
     if (LIKELY(ended)) {
-        const uint32_t count = body_line_count(&r->body, 0);
+        /* Only a hold that draws on a gate has a bit in `trees`. */
+        const uint32_t bare_seats = LOAD(&r->trees, RELAXED) ? 0 : body_line_count(&r->body, 0);
         call_count(&c, STAT_ENDED);
-        if (count == 2)
-            give_back(&c, &r->body, id, 2);
-        else if (count == 1)
-            give_back(&c, &r->body, id, 1);
+        if (bare_seats == 2)
+            give_back_seats(&c, &r->body, id, 2);
+        else if (bare_seats == 1)
+            give_back_seats(&c, &r->body, id, 1);
         else
-            give_back_more(sale, c.lane, id, count);
+            hfi_quick_give_back(sale, c.lane, id, UINT32_MAX);
         record_free(&c, word_index(id), word_serial(id));
     }
     lane_end(&c, 0);

@@ -36,7 +36,7 @@ typedef struct record {
     _Atomic uint64_t status;
     _Atomic uint64_t deadline;
     _Atomic uint64_t opened_ms; /* when the latest change began */
-    _Atomic uint32_t trees;     /* a bit for each deadline tree, past the first, that covers it */
+    _Atomic uint32_t trees;     /* a bit for the deadline tree of each gate that it draws on */
     _Atomic uint32_t stacked;   /* whether it is on the stack of free records */
     body body;
 } record;
@@ -140,7 +140,7 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     notice *notices;
     _Atomic uint64_t *buckets; /* links */
     uint64_t bucket_mask;
-    hash_secret secret;
+    pair_secret secret;
     uint64_t serial_seed;
     uint32_t restored_end; /* past the highest record that a restore has used */
     hf_venue *venue;
