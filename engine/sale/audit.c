@@ -3,7 +3,7 @@
 #include "base/status.h"
 #include "sale/body.h"
 #include "sale/expiry.h"
-#include "sale/runs.h"
+#include "sale/ranked.h"
 
 #include <inttypes.h>
 
@@ -127,6 +127,23 @@ static bool is_watched(const hf_sale *sale, span seats)
     return true;
 }
 
+/* Unless its seats are watched, a change would not widen a segment's bounds. */
+static bool is_indexed(const hf_sale *sale, seating_order order, uint32_t id)
+{
+    const segment *in = &sale->layout->segments[id];
+    const uint32_t position = sale->layout->position_of[order][id];
+    const bool watched = is_watched(sale, in->seats);
+    for (uint32_t kept = LOAD(&sale->merits_kept[order], RELAXED); kept; kept &= kept - 1) {
+        const uint32_t which = (uint32_t)__builtin_ctz(kept);
+        const tree merits = merit_tree(sale, order, which);
+        if (!hfi_tree_covers(&merits, position,
+                             watched ? hfi_segment_merit(sale, in, which) : BOUND_MASK))
+            return false;
+    }
+    return hfi_tree_covers(&sale->seating[order], position,
+                           watched ? hfi_run_lengths(sale, id) : BOUND_MASK);
+}
+
 static hf_status check_seats(audit *a)
 {
     const hf_sale *sale = a->sale;
@@ -139,17 +156,11 @@ static hf_status check_seats(audit *a)
     if (owned != a->seats)
         return MISMATCH("%" PRId64 " seats are taken and holds have %" PRId64, owned, a->seats);
     const uint32_t orders = LOAD(&sale->indexed_orders, RELAXED);
-    for (uint32_t i = 0; orders && i < sale->layout->segment_count; i++) {
-        /* Unless its seats are watched, a change would not widen the segment's bound. */
-        const uint64_t lengths = is_watched(sale, sale->layout->segments[i].seats)
-                                     ? hfi_run_lengths(sale, i)
-                                     : BOUND_MASK;
+    for (uint32_t i = 0; orders && i < sale->layout->segment_count; i++)
         for (uint32_t order = 0; order < SEATING_ORDERS; order++)
-            if (!hfi_tree_covers(&sale->seating[order], sale->layout->position_of[order][i],
-                                 lengths))
+            if (!is_indexed(sale, (seating_order)order, i))
                 return MISMATCH("the seating index hides free seats from seat %u on",
                                 sale->layout->segments[i].seats.first);
-    }
     return HF_OK;
 }
 

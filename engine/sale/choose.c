@@ -79,7 +79,7 @@ static bool pick_split(const run_query *q, seat_list *excluded, uint32_t size, u
         if (pick_run(q, excluded, piece, chosen + seated))
             seated += pieces[count++] = piece;
         else
-            piece--;
+            piece = hfi_run_shorter(q, piece);
     }
     if (count < 2 || pieces[count - 1] > 1 || pieces[0] < 3)
         return true;

@@ -86,6 +86,11 @@ static void size_up(hf_sale *s, const hf_sale_options *o, const layout *venue)
         units += venue->areas[i].units;
         has_pools |= venue->areas[i].pooled;
     }
+    for (uint32_t i = 0; i < venue->segment_count; i++) {
+        const span seats = venue->segments[i].seats;
+        if (seats.end - seats.first > s->longest_segment)
+            s->longest_segment = seats.end - seats.first;
+    }
     s->layout = venue;
     s->seat_area = venue->seat_area;
     s->fingerprint = venue->fingerprint;
@@ -157,6 +162,9 @@ static void carve_parts(carver *from, hf_sale *s, const hf_sale_options *o)
     s->watches = carve(from, s->seat_count / SEATS_PER_WATCH + 1, sizeof *s->watches);
     for (uint32_t i = 0; i < SEATING_ORDERS; i++)
         carve_tree(from, &s->seating[i], TREE_OF_SETS, s->layout->segment_count);
+    s->merits_kept = carve(from, SEATING_ORDERS, sizeof *s->merits_kept);
+    const uint64_t merit_trees = s->layout->seat_rank ? SEATING_ORDERS * MERIT_TREES : 0;
+    s->merit_nodes = carve(from, merit_trees * tree_size(&s->seating[0]), sizeof *s->merit_nodes);
     for (uint32_t i = 0; i < s->deadline_tree_count; i++)
         carve_tree(from, &s->deadlines[i], TREE_OF_MAXIMA,
                    (s->max_holds + RECORDS_PER_LEAF - 1) / RECORDS_PER_LEAF);

@@ -1,11 +1,21 @@
-/* Keeping the trees that runs.c searches.
+/* Keeping the trees that runs.c and ranked.c search.
  *
  * Most changes to a seat find its segment at "any length" already, and to learn that in one load
  * each few seats share a watch word. A narrower sets the watches of its segment after marking the
  * leaf and before reading a seat. Whoever changes a watched seat widens all the segments under that
  * watch, and then clears it unless it has been set again. */
-#include "sale/runs.h"
+#include "sale/ranked.h"
 #include "sale/seats.h"
+
+static void widen_segment(const hf_sale *sale, seating_order order, uint32_t id)
+{
+    const uint32_t position = sale->layout->position_of[order][id];
+    tree_widen(&sale->seating[order], TREE_OF_SETS, position, BOUND_MASK);
+    for (uint32_t kept = LOAD(&sale->merits_kept[order], SEQ_CST); kept; kept &= kept - 1) {
+        const tree merits = merit_tree(sale, order, (uint32_t)__builtin_ctz(kept));
+        tree_widen(&merits, TREE_OF_HOPES, position, BOUND_MASK);
+    }
+}
 
 void hfi_index_touch(const hf_sale *sale, uint32_t seat)
 {
@@ -19,8 +29,7 @@ void hfi_index_touch(const hf_sale *sale, uint32_t seat)
          id++)
         for (uint32_t order = 0; order < SEATING_ORDERS; order++)
             if (orders >> order & 1)
-                tree_widen(&sale->seating[order], TREE_OF_SETS, venue->position_of[order][id],
-                           BOUND_MASK);
+                widen_segment(sale, (seating_order)order, id);
     (void)CAS(watch, &seen, seen & ~(uint32_t)WATCHED, SEQ_CST, RELAXED);
 }
 

@@ -1,7 +1,8 @@
-#include "sale/runs.h"
+#include "sale/ranked.h"
 
 enum {
-    LONGEST_TOLD = 38
+    LONGEST_TOLD = 38,
+    WALKED_SEGMENTS = 8, /* with a fitting run, before a search turns to a tree of merit */
 };
 
 static uint64_t length_bit(uint32_t length)
@@ -29,33 +30,6 @@ uint64_t hfi_run_lengths(const hf_sale *sale, uint32_t segment_id)
     }
     return lengths;
 }
-
-/* Compared field by field; lower is better. */
-typedef struct placement {
-    uint64_t rank_sum;
-    uint32_t row_first;
-    uint32_t off_middle; /* in half seats */
-    uint32_t first;
-} placement;
-
-#define NOWHERE ((placement){.rank_sum = UINT64_MAX})
-
-static bool is_better(placement a, placement b)
-{
-    if (a.rank_sum != b.rank_sum)
-        return a.rank_sum < b.rank_sum;
-    if (a.row_first != b.row_first)
-        return a.row_first < b.row_first;
-    return a.off_middle != b.off_middle ? a.off_middle < b.off_middle : a.first < b.first;
-}
-
-typedef struct hunt {
-    const run_query *query;
-    uint32_t size;
-    bool may_strand;
-    uint64_t lengths; /* of the free runs that will do */
-    placement best;
-} hunt;
 
 static uint32_t clamp(int64_t value, uint32_t low, uint32_t high)
 {
@@ -96,12 +70,6 @@ static void try_run(hunt *h, const segment *in, span run)
     }
 }
 
-static bool list_meets(const seat_list *list, span seats)
-{
-    const uint32_t at = seat_list_from(list, seats.first);
-    return at < list->count && list->seats[at] < seats.end;
-}
-
 /* Returns the lengths of the runs that it saw. With `as_written`, it goes by the words alone. */
 ALWAYS_INLINE uint64_t try_segment(hunt *h, const segment *in, bool as_written)
 {
@@ -124,6 +92,14 @@ ALWAYS_INLINE uint64_t try_segment(hunt *h, const segment *in, bool as_written)
     return lengths;
 }
 
+placement hfi_best_place(const hf_sale *sale, const segment *in, uint32_t size, bool may_strand)
+{
+    const run_query anywhere = {.sale = sale};
+    hunt h = {.query = &anywhere, .size = size, .may_strand = may_strand, .best = NOWHERE};
+    (void)try_segment(&h, in, true);
+    return h.best;
+}
+
 static uint64_t measure_position(void *context, uint32_t position)
 {
     const run_query *q = ((const hunt *)context)->query;
@@ -132,24 +108,27 @@ static uint64_t measure_position(void *context, uint32_t position)
     return hfi_run_lengths(q->sale, id);
 }
 
-/* True once no segment from this one on can do better. */
+/* True once no segment from this one on can do better, or the rest is left to ranked.c. */
 static bool visit_position(void *context, uint32_t position)
 {
     hunt *h = context;
     const run_query *q = h->query;
-    const layout *venue = q->sale->layout;
-    const segment *in = &venue->segments[venue->segment_at[q->order][position]];
-    const placement dream = {(uint64_t)h->size * in->best_rank, in->row_seats.first, 0, 0};
-    if (is_better(h->best, dream))
+    const segment *in = segment_at(q, position);
+    if (hunt_is_over(h, in))
         return true;
-    if (list_meets(q->own, in->seats) || list_meets(q->excluded, in->seats))
+    if (UNLIKELY(h->fitting == WALKED_SEGMENTS) && hunt_has_merits(h)) {
+        h->resume = position;
+        return true;
+    }
+    if (segment_is_listed(q, in))
         return false;
-    if (!(try_segment(h, in, true) & h->lengths))
+    if (try_segment(h, in, true) & h->lengths)
+        h->fitting++;
+    else
         hfi_tree_narrow(&q->sale->seating[q->order], position, measure_position, h);
     return false;
 }
 
-/* The tree knows nothing of the seats in the query's lists, so their segments are tried apart. */
 static void try_listed(hunt *h, const seat_list *list)
 {
     const run_query *q = h->query;
@@ -166,18 +145,22 @@ static void try_listed(hunt *h, const seat_list *list)
 static bool find(const run_query *q, uint32_t size, bool may_strand, uint64_t lengths,
                  uint32_t *first)
 {
-    hunt h = {q, size, may_strand, lengths, NOWHERE};
+    hunt h = {q, size, may_strand, lengths, NOWHERE, 0, 0};
     if (q->own->count)
         try_listed(&h, q->own);
     if (q->excluded->count)
         try_listed(&h, q->excluded);
     (void)hfi_tree_search(&q->sale->seating[q->order], q->positions, lengths, visit_position, &h);
+    if (h.resume)
+        hfi_ranked_finish(&h);
     *first = h.best.first;
     return h.best.rank_sum != UINT64_MAX;
 }
 
 bool hfi_run_find(const run_query *query, uint32_t size, uint32_t *first)
 {
+    if (size > query->sale->longest_segment)
+        return false;
     if (query->tight) {
         for (uint64_t length = length_bit(size); length & BOUND_MASK; length <<= 1)
             if (find(query, size, true, length, first))
@@ -187,4 +170,21 @@ bool hfi_run_find(const run_query *query, uint32_t size, uint32_t *first)
     /* A party strands a seat in a run one longer than itself; in any other it need not. */
     return find(query, size, false, length_bit(size) | lengths_from(size + 2), first) ||
            find(query, size, true, lengths_from(size), first);
+}
+
+/* The trees cannot tell long runs apart, so each miss there reads them all: hence the bisection. */
+uint32_t hfi_run_shorter(const run_query *query, uint32_t size)
+{
+    const uint32_t longest = query->sale->longest_segment;
+    if (size > longest)
+        return longest;
+    uint32_t low = (size < LONGEST_TOLD ? size : LONGEST_TOLD) - 1, first;
+    for (uint32_t high = size - 1; low < high;) {
+        const uint32_t middle = high - (high - low) / 2;
+        if (find(query, middle, true, lengths_from(middle), &first))
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
 }

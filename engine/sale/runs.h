@@ -28,6 +28,9 @@ void hfi_index_watch(const hf_sale *sale, span seats);
 /* The first seat of the best `size` adjacent ones. */
 bool hfi_run_find(const run_query *query, uint32_t size, uint32_t *first);
 
+/* The next size worth trying, or 0, when no run has `size` seats. */
+uint32_t hfi_run_shorter(const run_query *query, uint32_t size);
+
 /* The lengths of a segment's free runs: bit n - 1 for n, and the last bit for all from there on. */
 uint64_t hfi_run_lengths(const hf_sale *sale, uint32_t segment_id);
 

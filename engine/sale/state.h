@@ -12,7 +12,9 @@ enum {
     CHUNK_LINES = 7,
     RECORDS_PER_LEAF = 8,
     SEATS_PER_WATCH = 16,
-    WATCHED = 1, /* the rest of a watch is its version; see index.c */
+    RANKED_SIZES = 16,              /* parties up to this size have trees of merit; see ranked.c */
+    MERIT_TREES = 2 * RANKED_SIZES, /* in each seating order */
+    WATCHED = 1,                    /* the rest of a watch is its version; see index.c */
     /* Tree 0 covers every hold. Each other covers the holds on some of the pools and quotas. */
     DEADLINE_TREES = 16,
     PRIVATE_LANES = 128,
@@ -145,6 +147,9 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     uint32_t restored_end; /* past the highest record that a restore has used */
     hf_venue *venue;
     hf_allocator allocator;
+    _Atomic uint64_t *merit_nodes; /* none unless ranks vary within segments */
+    _Atomic uint32_t *merits_kept; /* by order, a bit for each tree that has been searched */
+    uint32_t longest_segment;
     void *block;
     size_t block_size;
 

@@ -27,6 +27,7 @@ enum {
 
 typedef enum tree_kind {
     TREE_OF_MAXIMA, /* a bound is a number, at first 0 */
+    TREE_OF_HOPES,  /* likewise, but at first the greatest: stored inverted */
     TREE_OF_SETS,   /* a bound is a set of 38 members, at first all: stored inverted */
 } tree_kind;
 
@@ -39,7 +40,7 @@ typedef struct tree {
 
 static inline uint64_t node_bound(tree_kind kind, uint64_t node)
 {
-    return (kind == TREE_OF_SETS ? ~node : node) & BOUND_MASK;
+    return (kind == TREE_OF_MAXIMA ? node : ~node) & BOUND_MASK;
 }
 
 static inline bool bound_covers(tree_kind kind, uint64_t bound, uint64_t other)
@@ -50,6 +51,11 @@ static inline bool bound_covers(tree_kind kind, uint64_t bound, uint64_t other)
 static inline uint64_t tree_root_bound(const tree *t)
 {
     return node_bound(t->kind, LOAD(&t->nodes[t->level_first[t->root_level]], SEQ_CST));
+}
+
+static inline size_t tree_size(const tree *t)
+{
+    return t->level_first[t->root_level + 1];
 }
 
 /* Shapes the tree and returns how many nodes it needs. */
@@ -69,7 +75,7 @@ ALWAYS_INLINE void tree_widen(const tree *t, tree_kind kind, uint32_t leaf, uint
 typedef uint64_t tree_measure(void *context, uint32_t leaf);
 void hfi_tree_narrow(const tree *t, uint32_t leaf, tree_measure *measure, void *context);
 
-/* Calls `visit` on the leaves in `range`, in order, whose bound is at least `wanted` (maxima) or
+/* Calls `visit` on the leaves in `range`, in order, whose bound is at least `wanted` (numbers) or
  * meets it (sets), until one returns true, and says whether one did. Narrows inner nodes that
  * turn out to promise too much. */
 typedef bool tree_visitor(void *context, uint32_t leaf);
