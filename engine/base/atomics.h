@@ -62,6 +62,16 @@ static inline void fence_after_rmw(void)
 #endif
 }
 
+/* Makes every earlier load an acquiring one. On x86 they all are. */
+static inline void fence_after_loads(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    atomic_signal_fence(ACQUIRE);
+#else
+    atomic_thread_fence(ACQUIRE);
+#endif
+}
+
 /* Idles for some tens of cycles. It waits for nobody. */
 static inline void cpu_relax(void)
 {

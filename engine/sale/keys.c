@@ -41,6 +41,9 @@ hf_status hfi_key_answer(call *c, const listing *key, const hf_request *request,
 
 bool hfi_key_contested(const hf_sale *sale, const listing *key, hf_status refusal)
 {
+    /* The refusal may rest on relaxed readings of a twin's seats or record. This acquires the
+     * announcement and the listing that came before the twin's CAS on those. */
+    fence_after_loads();
     for (uint32_t i = 0;
          refusal != HF_TAKEN && refusal != HF_BUSY && i < LOAD(&sale->lanes_used, SEQ_CST); i++) {
         const uint64_t announced = LOAD(&lane_at(sale, i)->key_in_flight, SEQ_CST);
