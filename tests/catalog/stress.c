@@ -4,7 +4,9 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -181,7 +183,8 @@ static void a_child_does_not_wait_for_its_parents_readers(void)
     const pid_t child = fork();
     CHECK(child >= 0);
     if (!child) {
-        alarm(PATIENCE_S / 2);
+        /* liburcu blocks signals while it waits, so an alarm would not end a child that hangs. */
+        CHECK(!prctl(PR_SET_PDEATHSIG, SIGKILL));
         come_and_sell((void *)1);
         retire_gig(NULL);
         try_to_publish("gig");
