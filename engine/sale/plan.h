@@ -30,6 +30,10 @@ ALWAYS_INLINE hf_status refuse(const call *c, hf_status answer, const hf_refusal
         call_count(c, (statistic)answer);
     if (why && answer <= HF_OVER_LIMIT)
         *why = *cause;
+    hf_count left;
+    if (why && answer == HF_NO_RUN &&
+        hf_sale_estimate(c->sale, why->scope, why->scope_id, &left) == HF_OK)
+        why->free = left.free;
     return answer;
 }
 

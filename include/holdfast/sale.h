@@ -141,7 +141,8 @@ typedef enum hf_scope {
 } hf_scope;
 
 /* What stood in the way: the line, the scope if one did, and what it (or the buyer) has left.
- * Set on HF_TAKEN, HF_SOLD_OUT, HF_NO_RUN and HF_OVER_LIMIT. Of several causes it names one. */
+ * Set on HF_TAKEN, HF_SOLD_OUT, HF_NO_RUN and HF_OVER_LIMIT. Of several causes it names one.
+ * HF_TAKEN, and HF_NO_RUN for HF_ANY_AREA, set the line and leave the rest 0. */
 typedef struct hf_refusal {
     uint32_t line;
     hf_scope scope;

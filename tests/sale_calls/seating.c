@@ -117,3 +117,17 @@ Test(seating, a_party_gets_the_first_pool_of_the_category_with_room_for_all)
     cr_assert_eq(granted[1].id, PIT);
     close_shop(sale);
 }
+
+Test(seating, no_run_says_how_many_seats_its_scope_has_left)
+{
+    hf_sale *sale = open_hall("..x./x.");
+    hf_hold out;
+    hf_refusal why;
+    cr_assert_eq(hf_sale_hold(sale, ASK(1, {HF_LINE_BEST, 0, 3}), &out, &why), HF_NO_RUN);
+    cr_assert(why.scope == HF_SCOPE_AREA && why.free == 4);
+    const hf_hold_id id = held(sale, ASK(1, SEAT(3)));
+    cr_assert_eq(hf_sale_amend(sale, CHANGE(id, {HF_LINE_BEST_IN_CATEGORY, 0, 3}), &out, &why),
+                 HF_NO_RUN);
+    cr_assert(why.scope == HF_SCOPE_CATEGORY && why.free == 3);
+    close_shop(sale);
+}
