@@ -72,8 +72,10 @@ static uint32_t chunks_needed(const hf_sale *s, uint64_t units, bool has_pools, 
 {
     const uint64_t per_set = chunks_for(s->max_lines);
     const uint64_t growth = has_pools ? SPARE_HOLDS * per_set : 0;
-    const uint64_t live = least(2 * per_set * s->max_holds,
-                                2 * (units / CHUNK_LINES + least(units, s->max_holds)) + growth);
+    /* Pools can be raised until every record is in use. */
+    const uint64_t holds = has_pools ? s->max_holds : least(units, s->max_holds);
+    const uint64_t live =
+        least(2 * per_set * s->max_holds, 2 * (units / CHUNK_LINES + holds) + growth);
     return (uint32_t)least(live + (notices + 16) * per_set + SHELVED, MOST_CHUNKS);
 }
 

@@ -142,3 +142,19 @@ Test(limits, after_a_mass_lapse_a_call_retires_only_what_it_needs)
     cr_assert_eq(stats_of(sale).expiries, 3);
     close_shop(sale);
 }
+
+Test(limits, a_pool_raised_after_creation_can_have_max_holds_amended_holds)
+{
+    enum {
+        HOLDS = 20000
+    };
+    hf_sale *sale = open_shop((hf_sale_options){.max_holds = HOLDS, .max_lines = 4});
+    cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_AREA, LAWN, HF_NO_LIMIT), HF_OK);
+    uint32_t amended = 0;
+    for (uint32_t i = 0; i < HOLDS; i++) {
+        const hf_hold_id id = held(sale, ASK(1, POOL(LAWN, 1)));
+        amended += hf_sale_amend(sale, CHANGE(id, POOL(LAWN, 2)), &(hf_hold){0}, NULL) == HF_OK;
+    }
+    cr_assert_eq(amended, HOLDS);
+    close_shop(sale);
+}
