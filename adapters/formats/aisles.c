@@ -33,8 +33,9 @@ static double usual_pitch(const lineup *row, sort_item *gaps)
     return count < 2 ? 0 : gaps[(count - 1) / 2].key;
 }
 
-/* The commonest step, and the smaller of equals. One over 1 must occur twice to be usual. */
-static double usual_step(const lineup *row, sort_item *steps)
+/* The commonest step, and the smaller of equals. It must occur twice to be usual, unless it is 1
+ * and `lone_one` is set. */
+static double usual_step(const lineup *row, bool lone_one, sort_item *steps)
 {
     uint32_t count = 0;
     numbering previous = {0};
@@ -48,7 +49,7 @@ static double usual_step(const lineup *row, sort_item *steps)
     double usual = 0;
     for (uint32_t i = 0, run = 0, longest = 0; i < count; i++) {
         run = i && steps[i].key == steps[i - 1].key ? run + 1 : 1;
-        if (run > longest && (run > 1 || steps[i].key == 1)) {
+        if (run > longest && (run > 1 || (lone_one && steps[i].key == 1))) {
             longest = run;
             usual = steps[i].key;
         }
@@ -60,7 +61,7 @@ spacing hfi_measure_spacing(const lineup *row, sort_item *scratch)
 {
     if (row->spread)
         return (spacing){.pitch = usual_pitch(row, scratch)};
-    return (spacing){.step = usual_step(row, scratch)};
+    return (spacing){.step = usual_step(row, true, scratch)};
 }
 
 uint32_t hfi_mark_gaps(const lineup *row, double pitch, hf_place *places)
@@ -85,7 +86,7 @@ static bool is_jump(int64_t change, int64_t heading, double step)
     return step > 0 ? size != step : size > 2;
 }
 
-uint32_t hfi_mark_jumps(const lineup *row, double step, hf_place *places)
+static uint32_t mark_jumps(const lineup *row, double step, hf_place *places)
 {
     uint32_t count = 0;
     int64_t heading = 0;
@@ -99,6 +100,20 @@ uint32_t hfi_mark_jumps(const lineup *row, double step, hf_place *places)
         count += places[i].aisle_before;
         heading = places[i].aisle_before ? 0 : change;
         previous = current;
+    }
+    return count;
+}
+
+/* Sides numbered 1, 3, 5 may flank a centre numbered 101, 102, 103 at another price. A category
+ * with a wider step is taken for seats scattered along the row. */
+uint32_t hfi_mark_jumps(const lineup *row, double step, sort_item *scratch, hf_place *places)
+{
+    uint32_t count = 0;
+    for (uint32_t first = 0; first < row->count;) {
+        const lineup stretch = lineup_stretch(row, first);
+        const double own = stretch.count < row->count ? usual_step(&stretch, false, scratch) : 0;
+        count += mark_jumps(&stretch, own == 1 || own == 2 ? own : step, places + first);
+        first += stretch.count;
     }
     return count;
 }

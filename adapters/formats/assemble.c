@@ -116,7 +116,7 @@ static void infer_aisles(assembly *work, const arranged_row *row)
         work->counted.gaps += hfi_mark_gaps(&row->seats, pitch, work->places);
     } else {
         const double step = row->own.step > 0 ? row->own.step : section.step;
-        work->counted.jumps += hfi_mark_jumps(&row->seats, step, work->places);
+        work->counted.jumps += hfi_mark_jumps(&row->seats, step, work->scratch, work->places);
     }
 }
 

@@ -31,6 +31,18 @@ static inline const char *lineup_label(const lineup *row, uint32_t at)
     return plan_name(row->map, lineup_seat(row, at)->label);
 }
 
+/* The seats from `first` up to the next change of category. */
+static inline lineup lineup_stretch(const lineup *row, uint32_t first)
+{
+    lineup stretch = *row;
+    stretch.seats += first;
+    stretch.count = 1;
+    while (first + stretch.count < row->count &&
+           lineup_seat(&stretch, stretch.count)->category == lineup_seat(&stretch, 0)->category)
+        stretch.count++;
+    return stretch;
+}
+
 static inline double seat_distance(const plan_seat *a, const plan_seat *b)
 {
     const double dx = (double)a->x - b->x, dy = (double)a->y - b->y;
@@ -51,6 +63,6 @@ spacing hfi_measure_spacing(const lineup *row, sort_item *scratch);
 
 /* Each sets aisle_before in the row's places, and returns how many it set. */
 uint32_t hfi_mark_gaps(const lineup *row, double pitch, hf_place *places);
-uint32_t hfi_mark_jumps(const lineup *row, double step, hf_place *places);
+uint32_t hfi_mark_jumps(const lineup *row, double step, sort_item *scratch, hf_place *places);
 
 #endif

@@ -19,7 +19,7 @@ static void load_items(const lineup *row, sort_item *items)
         items[i] = (sort_item){0, lineup_label(row, i), row->seats[i]};
 }
 
-bool hfi_undo_text_order(lineup *row, sort_item *scratch)
+static bool undo_text_order(lineup *row, sort_item *scratch)
 {
     uint32_t rising_as_text = 0, rising_as_numbers = 0;
     const uint32_t steps = row->count - 1;
@@ -36,6 +36,20 @@ bool hfi_undo_text_order(lineup *row, sort_item *scratch)
     for (uint32_t i = 0; i < row->count; i++)
         row->seats[rising_as_text ? i : steps - i] = scratch[i].seat;
     return true;
+}
+
+/* A file sorted by category first has each category of a row in text order, but not the row. */
+bool hfi_undo_text_order(lineup *row, sort_item *scratch)
+{
+    if (undo_text_order(row, scratch))
+        return true;
+    bool changed = false;
+    for (uint32_t first = 0; first < row->count;) {
+        lineup stretch = lineup_stretch(row, first);
+        changed |= stretch.count < row->count && undo_text_order(&stretch, scratch);
+        first += stretch.count;
+    }
+    return changed;
 }
 
 /* The orders that a row is tried in, besides the file's. None depends on the file's order. */

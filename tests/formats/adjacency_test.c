@@ -65,6 +65,17 @@ Test(adjacency, a_row_gathers_its_lines_and_splits_where_its_category_changes)
     expect_seats("row,seat,new_row\nA,1,0\nB,1,0\nA,2,1\nA,3,0\n", "1 / 1 / 2 3");
 }
 
+Test(adjacency, each_category_of_a_row_may_have_its_own_order_and_step)
+{
+    expect_seats("category,seat\na,10\na,11\na,8\na,9\nb,12\nb,13\n", "8 9 10 11 / 12 13");
+    expect_seats("category,seat\na,5\na,3\na,1\nb,101\nb,102\nb,103\nb,104\n",
+                 "5 3 1 / 101 102 103 104");
+    expect_seats("category,seat\na,7\na,5\na,3\nb,1\nb,2\nb,4\na,6\na,8\n",
+                 "7 5 3 / 1 | 2 4 / 6 8");
+    expect_seats("category,seat\na,1\na,5\na,9\nb,2\nb,3\nb,4\nb,6\nb,7\nb,8\n",
+                 "1 | 5 | 9 / 2 3 4 | 6 7 8");
+}
+
 Test(adjacency, a_party_of_two_is_never_seated_across_the_middle_aisle)
 {
     const char *file = "seat\n5\n3\n1\n2\n4\n6\n";
