@@ -18,8 +18,10 @@ static const struct {
     [HF_COLUMN_AISLE_BEFORE] = {"aisle_before", " aislebefore gapbefore ", ""},
     [HF_COLUMN_AISLE_AFTER] = {"aisle_after", " aisleafter gapafter ", ""},
     [HF_COLUMN_RANK] = {"rank", " rank seatrank ranking ", ""},
-    [HF_COLUMN_X] = {"x", " x posx xpos positionx xposition coordx xcoord xcoordinate ", ""},
-    [HF_COLUMN_Y] = {"y", " y posy ypos positiony yposition coordy ycoord ycoordinate ", ""},
+    [HF_COLUMN_X] = {"x", " x posx xpos positionx xposition coordx xcoord xcoordinate ",
+                     " xm xcm xmm xpx "},
+    [HF_COLUMN_Y] = {"y", " y posy ypos positiony yposition coordy ycoord ycoordinate ",
+                     " ym ycm ymm ypx "},
     [HF_COLUMN_CAPACITY] = {"capacity", " capacity standingcapacity kapazität ", ""},
     [HF_COLUMN_ON_REQUEST] = {"on_request", " onrequest ", ""},
     [HF_COLUMN_NEW_ROW] = {"new_row", " newrow ", ""},
@@ -78,9 +80,9 @@ fit hfi_recognise_column(plain_name name, hf_column *column)
         const char *letters;
         fit at_best;
     } endings[] = {
-        {"", FIT_USUAL},     {"number", FIT_USUAL}, {"no", FIT_USUAL},
-        {"nr", FIT_USUAL},   {"num", FIT_USUAL},    {"nummer", FIT_USUAL},
-        {"name", FIT_LOOSE}, {"label", FIT_LOOSE},  {"code", FIT_LOOSE},
+        {"", FIT_USUAL},     {"number", FIT_USUAL}, {"no", FIT_USUAL},   {"nr", FIT_USUAL},
+        {"num", FIT_USUAL},  {"nummer", FIT_USUAL}, {"name", FIT_LOOSE}, {"label", FIT_LOOSE},
+        {"code", FIT_LOOSE}, {"n", FIT_USUAL}, /* N° */
     };
     const size_t size = strlen(name.letters);
     if (is_digit(name.letters[0]))

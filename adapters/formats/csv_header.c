@@ -20,7 +20,7 @@ typedef struct candidate {
     header columns;
     fit fits[COLUMNS];
     size_t rival[COLUMNS]; /* a second cell that fits as well */
-    size_t bare_aisle;     /* a cell that says "aisle", and not on which side */
+    bool has_number;
     uint32_t score;
 } candidate;
 
@@ -59,6 +59,7 @@ static void judge_cell(const reading *job, candidate *line, text cell, size_t in
 {
     const plain_name name = hfi_plain_name(cell);
     bool named = false;
+    line->has_number |= cell.size && is_digit(cell.at[0]);
     for (uint32_t i = 0; i < job->options.column_count; i++) {
         if (is_named(job->options.columns[i].header, cell, &name, index)) {
             offer(line, job->options.columns[i].column, FIT_NAMED, index);
@@ -72,12 +73,13 @@ static void judge_cell(const reading *job, candidate *line, text cell, size_t in
     if (how != FIT_NONE && !named_header(job, column))
         offer(line, column, how, index);
     else if (strcmp(name.letters, "aisle") == 0)
-        line->bare_aisle = index;
+        line->columns.bare_aisle = index;
 }
 
 static candidate blank_candidate(text from, uint32_t number, char separator)
 {
-    candidate line = {.from = from, .line = number, .separator = separator, .bare_aisle = NO_CELL};
+    candidate line = {.from = from, .line = number, .separator = separator};
+    line.columns.bare_aisle = NO_CELL;
     for (size_t i = 0; i < COLUMNS; i++)
         line.columns.cell_of[i] = line.rival[i] = NO_CELL;
     return line;
@@ -103,6 +105,16 @@ static bool could_separate(text line, char separator)
            memchr(line.at, '"', line.size);
 }
 
+/* A seat can look like a header (row Y, flags "x" and "No"), and so can a title that lists the
+ * columns. `follows` says that no line lies between the two. */
+static bool displaces(const candidate *line, const candidate *best, bool follows)
+{
+    const bool names_seat = line->fits[HF_COLUMN_SEAT] == FIT_USUAL;
+    if (line->has_number && !names_seat && best->fits[HF_COLUMN_SEAT] >= FIT_USUAL)
+        return false;
+    return line->score > best->score || (line->score == best->score && follows && names_seat);
+}
+
 static bool search(reading *job, text content, candidate *best, uint32_t *lines_above)
 {
     for (uint32_t number = 1, tried = 0; content.size && tried < LINES_SEARCHED; number++) {
@@ -116,7 +128,7 @@ static bool search(reading *job, text content, candidate *best, uint32_t *lines_
             candidate line = blank_candidate(from, number, *separator);
             if (!judge_line(job, &line))
                 return false;
-            if (line.score > best->score) {
+            if (displaces(&line, best, tried == *lines_above + 1)) {
                 *best = line;
                 *lines_above = tried;
             }
@@ -146,13 +158,6 @@ static bool check_columns(reading *job, const records *file, const candidate *li
     }
     if (cell_of[HF_COLUMN_SEAT] == NO_CELL && cell_of[HF_COLUMN_CAPACITY] == NO_CELL)
         return REFUSE(job, "line %u: the header has no seat column; call one \"seat\", or name it",
-                      file->line);
-    if (line->bare_aisle != NO_CELL && cell_of[HF_COLUMN_AISLE_BEFORE] == NO_CELL &&
-        cell_of[HF_COLUMN_AISLE_AFTER] == NO_CELL && !named_header(job, HF_COLUMN_AISLE_BEFORE) &&
-        !named_header(job, HF_COLUMN_AISLE_AFTER))
-        return REFUSE(job,
-                      "line %u: ambiguous header: \"aisle\" does not say on which side of a seat; "
-                      "name it as aisle_before or aisle_after, or name aisle_before as empty",
                       file->line);
     return true;
 }
@@ -227,5 +232,9 @@ bool hfi_find_header(reading *job, text content, records *file, header *found)
         hfi_note(job, "lines ignored above the header on line %u: %u", best.line, lines_above);
     describe_columns(job, file, &best.columns);
     *found = best.columns;
+    if (found->cell_of[HF_COLUMN_AISLE_BEFORE] != NO_CELL ||
+        found->cell_of[HF_COLUMN_AISLE_AFTER] != NO_CELL ||
+        named_header(job, HF_COLUMN_AISLE_BEFORE) || named_header(job, HF_COLUMN_AISLE_AFTER))
+        found->bare_aisle = NO_CELL;
     return true;
 }

@@ -9,6 +9,7 @@
 
 typedef struct header {
     size_t cell_of[COLUMNS]; /* or NO_CELL */
+    size_t bare_aisle;       /* or NO_CELL: says "aisle", and nothing says on which side */
     size_t width;
 } header;
 

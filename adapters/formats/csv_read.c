@@ -5,6 +5,7 @@
 #include "label.h"
 #include "plan.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,12 @@
 typedef struct mark_use {
     uint32_t sure, doubtful;
 } mark_use;
+
+/* Signs that an axis counts past 999 with a thousands separator. */
+typedef struct axis_use {
+    bool has_hundreds;  /* a whole coordinate of three digits */
+    uint32_t thousands; /* the first line with one like 1,020 */
+} axis_use;
 
 typedef struct csv_reader {
     plan *map;
@@ -23,7 +30,9 @@ typedef struct csv_reader {
     array latest_rows; /* uint32_t, by row name: the row that further seats join */
     locale_t c_locale;
     mark_use points, commas;
-    bool has_hundreds;                      /* a whole coordinate of three digits */
+    axis_use axes[2];
+    bool aisle_flags_seat, aisle_has_names; /* in a column called just "aisle" */
+    uint32_t header_line;
     uint32_t with_section, without_section; /* the first line of each kind */
     uint32_t repeated_headers, short_lines, seats_without_row;
 } csv_reader;
@@ -78,7 +87,11 @@ static bool read_coordinate(csv_reader *csv, hf_column column, float *value)
     uint32_t *first = number.could_group ? &use->doubtful : &use->sure;
     if (number.mark && !*first)
         *first = csv->file.line;
-    csv->has_hundreds |= !number.mark && number.value >= 100 && number.value < 1000;
+    axis_use *axis = &csv->axes[column == HF_COLUMN_Y];
+    const float size = fabsf(number.value);
+    axis->has_hundreds |= !number.mark && size >= 100 && size < 1000;
+    if (number.mark == ',' && number.could_group && size < 10 && !axis->thousands)
+        axis->thousands = csv->file.line;
     return true;
 }
 
@@ -147,6 +160,23 @@ static bool is_total(const csv_reader *csv)
     return false;
 }
 
+static void watch_bare_aisle(csv_reader *csv)
+{
+    bool flag;
+    csv->aisle_has_names |= !hfi_parse_flag(hfi_cell(&csv->file, csv->columns.bare_aisle), &flag);
+    csv->aisle_flags_seat |= flag;
+}
+
+/* Tickets often name the aisle to enter by, which is one more column to ignore. */
+static bool check_bare_aisle(csv_reader *csv)
+{
+    return !csv->aisle_flags_seat || csv->aisle_has_names ||
+           REFUSE(csv->job,
+                  "line %u: ambiguous header: \"aisle\" does not say on which side of a seat; "
+                  "name it as aisle_before or aisle_after, or name aisle_before as empty",
+                  csv->header_line);
+}
+
 static bool read_line(csv_reader *csv)
 {
     const uint32_t line = csv->file.line;
@@ -174,6 +204,7 @@ static bool read_line(csv_reader *csv)
                       "line %u is ambiguous: it has a seat and a capacity of %u; leave the seat "
                       "empty for a standing area",
                       line, row.units);
+    watch_bare_aisle(csv);
     return check_section(csv, row.section) && read_details(csv, &seat) &&
            (row.pooled ? hfi_plan_add_row(csv->map, row, &seat.row)
                        : join_row(csv, row, &seat.row)) &&
@@ -221,7 +252,9 @@ static bool check_decimal_marks(csv_reader *csv)
 {
     const mark_use points = csv->points, commas = csv->commas;
     uint32_t doubtful = 0;
-    if (commas.doubtful && !commas.sure && (points.sure || csv->has_hundreds))
+    for (size_t i = 0; i < 2 && !doubtful && !commas.sure; i++)
+        doubtful = csv->axes[i].has_hundreds ? csv->axes[i].thousands : 0;
+    if (commas.doubtful && !commas.sure && points.sure)
         doubtful = commas.doubtful;
     else if (points.doubtful && !points.sure && commas.sure)
         doubtful = points.doubtful;
@@ -252,12 +285,13 @@ bool hfi_read_csv(plan *map, text content)
     csv_reader csv = {.map = map, .job = map->job};
     if (!hfi_find_header(csv.job, content, &csv.file, &csv.columns))
         return false;
+    csv.header_line = csv.file.line;
     csv.header_bytes = csv.file.bytes;
     csv.file.bytes = (array){0};
     csv.c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     const bool ok = (csv.c_locale || out_of_memory(csv.job)) &&
                     check_line_count(csv.job, csv.file.rest) && read_lines(&csv) &&
-                    check_decimal_marks(&csv);
+                    check_bare_aisle(&csv) && check_decimal_marks(&csv);
     if (ok && csv.repeated_headers)
         hfi_note(csv.job, "repeats of the header ignored: %u", csv.repeated_headers);
     if (ok && csv.short_lines)

@@ -45,6 +45,30 @@ Test(csv, utf16_is_read_in_either_byte_order_with_or_without_a_mark)
     }
 }
 
+Test(csv, neither_a_title_nor_a_seat_passes_for_the_header)
+{
+    expect_seats("Seats by section, row, seat, category\n\nSection,Row,Seat\nA,1,1\n", "1");
+    expect_seats("Number,12\nRow,Seat,2025 price\nA,1,30\n", "1");
+    expect_seats("Row,Seat,Wheelchair,Restricted\nW,1,,No\nY,1,x,No\nY,2,,No\n", "1 / 1 2");
+}
+
+Test(csv, a_column_called_aisle_is_ignored_unless_it_flags_seats)
+{
+    expect_seats("section,aisle,seat\nA,1,1\nA,1,2\nB,12,1\n", "1 2 / 1");
+    expect_seats("seat,aisle\n1,\n2,no\n9,\n", "1 2 | 9");
+}
+
+Test(csv, three_decimals_after_a_comma_are_not_taken_for_thousands)
+{
+    expect_seats("seat;x\n1;87,875\n2;100\n3;112,125\n4;150\n", "1 2 3 | 4");
+    expect_seats("seat;x;y\n1;1,125;100\n2;2,250;100\n3;3,375;100\n4;6;100\n", "1 2 3 | 4");
+}
+
+Test(csv, a_header_may_carry_a_number_sign_or_a_unit)
+{
+    expect_seats("Seat N°,X (m),Y [m]\n1,0,0\n2,1,0\n3,2,0\n4,5,0\n", "1 2 3 | 4");
+}
+
 Test(csv, what_was_inferred_or_ignored_is_noted)
 {
     expect_venue(read_path(SAMPLES "csv/spreadsheet.csv"), "1 2 3 | 4 / 1 / 2 / 10");
