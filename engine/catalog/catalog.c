@@ -41,6 +41,7 @@ struct hf_catalog {
     hash_secret secret;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps writers off read lines. */
 typedef struct entry {
     hf_listing listing; /* first, so that a listing leads to its entry */
     struct cds_lfht_node node;

@@ -48,6 +48,7 @@ typedef struct place {
     _Atomic uint64_t lease;
 } place;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps writers off read lines. */
 struct hf_room {
     txn_domain domain;
 
