@@ -63,10 +63,10 @@ static uint64_t cost_of_a_split(uint32_t rows, uint32_t width, uint32_t run, uin
 
 Test(costs, a_group_longer_than_any_row_is_split_without_reading_the_hall)
 {
-    cr_expect_lt(cost_of_a_split(1000, 50, 50, 250), 1000 * 50);
+    cr_expect_lt(cost_of_a_split(1000, 50, 50, 250), UINT64_C(1000) * 50);
 }
 
 Test(costs, a_large_group_does_not_read_the_hall_once_for_each_length)
 {
-    cr_expect_lt(cost_of_a_split(100, 200, 45, 180), 20 * 100 * 200);
+    cr_expect_lt(cost_of_a_split(100, 200, 45, 180), UINT64_C(20) * 100 * 200);
 }
