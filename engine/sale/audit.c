@@ -56,7 +56,7 @@ static hf_status check_listings(audit *a, const body *b, hf_hold_id id, const de
 static hf_status check_deadline(audit *a, const record *r, hf_hold_id id, const demand *d)
 {
     const deadline due = deadline_load(r);
-    const uint32_t trees = trees_of_demand(d);
+    const uint32_t trees = trees_of_demand(a->sale, d);
     if (!deadline_belongs_to(due, id) || trees & ~LOAD(&r->trees, RELAXED))
         return MISMATCH("hold %" PRIu64 " has another's deadline", id);
     for (uint32_t i = 0; i < a->sale->deadline_tree_count; i++)

@@ -63,7 +63,7 @@ static bool mark_seats(call *c, const edit *e)
 static bool commit(const call *c, const edit *e)
 {
     record *r = e->record;
-    const uint32_t trees = trees_of_demand(&e->plan.demand);
+    const uint32_t trees = trees_of_demand(c->sale, &e->plan.demand);
     if (e->to == HELD && trees) {
         const uint32_t before = LOAD(&r->trees, RELAXED);
         STORE(&r->trees, before | trees, SEQ_CST);

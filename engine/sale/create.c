@@ -158,6 +158,7 @@ static void carve_parts(carver *from, hf_sale *s, const hf_sale_options *o)
     (void)carve(from, 1, sizeof *s);
     s->tariffs = carve(from, s->tariff_count, sizeof *s->tariffs);
     s->tariff_quotas = carve(from, draws, sizeof *s->tariff_quotas);
+    s->scope_trees = carve(from, s->scope_count, sizeof *s->scope_trees);
     s->gates = carve(from, s->scope_count, sizeof *s->gates);
     s->lanes = carve(from, PRIVATE_LANES + 1, s->lane_size);
     s->seats = carve(from, s->seat_count, sizeof *s->seats);
@@ -194,9 +195,18 @@ static void open_counters(hf_sale *s, const hf_sale_options *o)
     }
 }
 
+/* Seated areas need none, so up to fifteen pools and quotas have a tree each. */
+static void deal_deadline_trees(hf_sale *s)
+{
+    for (uint32_t scope = area_scope(0), dealt = 0; scope < s->scope_count; scope++)
+        if (scope >= quota_scope(s, 0) || s->layout->areas[scope - area_scope(0)].pooled)
+            s->scope_trees[scope] = (uint8_t)(1 + dealt++ % (DEADLINE_TREES - 1));
+}
+
 static void open_sale(hf_sale *s, const hf_sale_options *o)
 {
     open_counters(s, o);
+    deal_deadline_trees(s);
     s->venue = (hf_venue *)o->venue;
     s->allocator = o->allocator;
     s->time = hfi_timeline_start(o->clock);

@@ -59,17 +59,17 @@ static inline uint64_t urgency(uint64_t due_ms)
     return NEVER_MS - due_ms;
 }
 
-static inline uint32_t tree_of_scope(uint32_t scope)
+static inline uint32_t tree_of_scope(const hf_sale *sale, uint32_t scope)
 {
-    return scope == SALE_SCOPE ? ALL_HOLDS : 1 + scope % (DEADLINE_TREES - 1);
+    return sale->scope_trees[scope];
 }
 
 /* The trees, past the first, that lead to a hold with this demand. */
-ALWAYS_INLINE uint32_t trees_of_demand(const demand *d)
+ALWAYS_INLINE uint32_t trees_of_demand(const hf_sale *sale, const demand *d)
 {
     uint32_t trees = 0;
     for (uint32_t i = 0; i < d->count; i++)
-        trees |= 1U << tree_of_scope(d->needs[i].scope);
+        trees |= 1U << tree_of_scope(sale, d->needs[i].scope);
     return trees;
 }
 

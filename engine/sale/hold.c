@@ -27,7 +27,7 @@ static bool publish(const call *c, attempt *a, record *r)
     const status pending = status_new(word_serial(a->hold.id), PENDING);
     tally_seats(c, taken->lines, taken->count, 1);
     if (a->verb == HELD)
-        deadline_enter(c->sale, a->hold.id, trees_of_demand(&a->plan.demand), a->due_ms);
+        deadline_enter(c->sale, a->hold.id, trees_of_demand(c->sale, &a->plan.demand), a->due_ms);
     if (status_swap(r, pending, status_with_state(pending, a->verb)))
         return true;
     tally_seats(c, taken->lines, taken->count, -1);
@@ -63,7 +63,7 @@ static hf_status fill_record(call *c, attempt *a)
     if (!chain_make(c, 0, wanted->lines, wanted->count, &chain))
         return HF_FULL;
     record_fill(r, hold, (int64_t)call_now_ms(c), wanted->lines, chain,
-                trees_of_demand(&a->plan.demand), a->due_ms);
+                trees_of_demand(c->sale, &a->plan.demand), a->due_ms);
 
     if (!hold->key || hfi_listing_write(c, &a->key, hold->id)) {
         if (take_and_publish(c, a, r))

@@ -22,7 +22,7 @@ int64_t hfi_make_room(call *c, uint32_t scope, int64_t units)
 {
     int64_t room = hfi_gate_room(c->sale, scope);
     for (bool more = true; more && room < units; room = hfi_gate_room(c->sale, scope))
-        more = retire_due(c, tree_of_scope(scope), 1);
+        more = retire_due(c, tree_of_scope(c->sale, scope), 1);
     return room;
 }
 

@@ -12,11 +12,11 @@ static NEVER_INLINE void abandon(hf_sale *sale, lane *own, hf_hold_id id, uint32
     call_count(&c, STAT_RETRIES);
 }
 
-ALWAYS_INLINE uint32_t trees_of(const simple_cart *cart)
+ALWAYS_INLINE uint32_t trees_of(const hf_sale *sale, const simple_cart *cart)
 {
     uint32_t trees = 0;
     for (uint32_t i = 0; i < cart->gate_count; i++)
-        trees |= 1U << tree_of_scope(cart->gates[i]);
+        trees |= 1U << tree_of_scope(sale, cart->gates[i]);
     return trees;
 }
 
@@ -59,7 +59,7 @@ ALWAYS_INLINE bool grant(call *c, const hf_request *request, const simple_cart *
         chain_free(c, chain);
         return false;
     }
-    const uint32_t trees = trees_of(cart);
+    const uint32_t trees = trees_of(c->sale, cart);
     (void)lane_begin(c);
     record_fill(record_of(sale, hold.id), &hold, (int64_t)c->now_ms, cart->lines, chain, trees,
                 due_ms);

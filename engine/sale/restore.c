@@ -144,7 +144,7 @@ static void install(restoration *job, uint32_t chain, uint64_t due_ms)
     record *r = record_of(sale, hold->id);
     const status restored = status_new(serial_after(sale, hold->id), sold ? SOLD : HELD);
     record_fill(r, hold, (int64_t)call_now_ms(c) - (int64_t)hold->age_ms, lines->lines, chain,
-                trees_of_demand(&job->demand), due_ms);
+                trees_of_demand(sale, &job->demand), due_ms);
     STORE(&r->status, restored.bits | STATUS_CHANGED, SEQ_CST);
 
     for (uint32_t i = 0; i < lines->seats.count; i++)
@@ -154,7 +154,7 @@ static void install(restoration *job, uint32_t chain, uint64_t due_ms)
     if (sold)
         hfi_tally_sold(c, lines->lines, lines->count, 1);
     else
-        deadline_enter(sale, hold->id, trees_of_demand(&job->demand), due_ms);
+        deadline_enter(sale, hold->id, trees_of_demand(sale, &job->demand), due_ms);
     if (hold->key) {
         const listing key = listing_find(sale, hold->buyer, hold->key);
         (void)hfi_listing_write(c, &key, hold->id);

@@ -135,7 +135,8 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     tree seating[SEATING_ORDERS];
     const layout *layout;
     gate *gates;
-    span *tariffs; /* into tariff_quotas */
+    uint8_t *scope_trees; /* the deadline tree of each scope that has a gate */
+    span *tariffs;        /* into tariff_quotas */
     uint32_t *tariff_quotas;
     chunk *chunks;
     entry *entries;

@@ -158,3 +158,24 @@ Test(limits, a_pool_raised_after_creation_can_have_max_holds_amended_holds)
     cr_assert_eq(amended, HOLDS);
     close_shop(sale);
 }
+
+Test(limits, a_full_pool_retires_no_other_pools_holds_however_many_seated_areas_lie_between)
+{
+    for (uint32_t between = 0; between < 32; between++) {
+        hf_venue *venue = shop_venue();
+        for (uint32_t i = 0; i < between; i++)
+            cr_assert_eq(
+                hf_venue_add_area(venue, &(hf_area){(char[]){(char)('A' + i), 0}, "A"}, NULL),
+                HF_OK);
+        uint32_t box;
+        cr_assert_eq(hf_venue_add_area(venue, &(hf_area){"Box", "B", true, 1}, &box), HF_OK);
+        hf_sale *sale = open_shop((hf_sale_options){.venue = venue});
+        for (uint32_t i = 0; i < LAWN_UNITS; i++)
+            held(sale, ASK(1, POOL(LAWN, 1)));
+        held(sale, ASK(1, POOL(box, 1)));
+        pass_ms(TTL);
+        held(sale, ASK(2, POOL(box, 1)));
+        cr_assert_eq(stats_of(sale).expiries, 1, "%u between", between);
+        close_shop(sale);
+    }
+}
