@@ -113,7 +113,8 @@ static shop *find(vk_context *context, const alarm *rung)
     return self;
 }
 
-/* A node that is still importing the slot has the key, but the server redirects calls on it. */
+/* A node that is still importing the slot has the key, but the server redirects calls on it.
+ * This call frees the shop if the key's own TTL has just ended. */
 static bool owns(vk_context *context, vk_string *name)
 {
     return server_may_write(context) &&
@@ -122,12 +123,12 @@ static bool owns(vk_context *context, vk_string *name)
 }
 
 /* Returns when to ring again. */
-static uint64_t work(vk_context *context, vk_string *name, shop *self, uint64_t now_ms)
+static uint64_t work(vk_context *context, vk_string *name, shop *self, uint64_t now_ms, bool owned)
 {
     find_next_deadline(self);
     if (next_work_ms(self) > now_ms)
         return next_work_ms(self);
-    if (!owns(context, name))
+    if (!owned)
         return now_ms + RETRY_MS;
     if (self->due_ms <= now_ms)
         retire(context, name, self, now_ms, BATCH);
@@ -139,10 +140,15 @@ static uint64_t work(vk_context *context, vk_string *name, shop *self, uint64_t 
 static void ring(vk_context *context, void *data)
 {
     alarm *rung = data;
+    const uint64_t now_ms = server_now_ms();
     shop *self = find(context, rung);
+    bool owned = false;
+    if (self && next_work_ms(self) <= now_ms) {
+        owned = owns(context, rung->name);
+        self = find(context, rung);
+    }
     if (self) {
-        const uint64_t now_ms = server_now_ms();
-        const uint64_t again_ms = work(context, rung->name, self, now_ms);
+        const uint64_t again_ms = work(context, rung->name, self, now_ms, owned);
         self->wake_ms = NEVER;
         /* The server runs every timer that is due before it serves clients again. */
         if (again_ms != NEVER)

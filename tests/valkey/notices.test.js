@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { after, before, beforeEach, test } from "node:test";
-import { HOUR, MAP, Server, connect, fields, pastDeadline, plainMap, until } from "./support.js";
+import {
+  HOUR, MAP, Server, connect, fields, pastDeadline, plainMap, tryPort, until,
+} from "./support.js";
 
 const s = new Server();
 before(() => s.start());
@@ -75,6 +77,23 @@ test("an alarm outlives its sale harmlessly", async () => {
   await afterLapse("FLUSHALL ASYNC", "SET e text");
   await pastDeadline(Date.now() + 20);
   assert.deepEqual(await s.run("KEYS *"), ["e"]);
+});
+
+test("a sale whose key's own TTL ends during its alarm is left alone", async (t) => {
+  const node = await Server.during(t,
+    ["--cluster-enabled", "yes", "--cluster-port", await tryPort(0), "--appendonly", "yes"]);
+  await node.run("CLUSTER ADDSLOTSRANGE 0 16383");
+  // Hashing a long name slows the alarm, so that some of these TTLs end inside it.
+  const key = "k".repeat(300000);
+  await until("the node serves", async () => /state:ok/.test(await node.run("CLUSTER INFO")));
+  for (let ttl = 1; ttl <= 10; ttl++) {
+    await node.call("HF.CREATE", key, MAP, "MAXNOTICES", 0);
+    await node.client.multi().call("HF.HOLD", key, 1, 1, "SEAT", 0).pexpire(key, ttl).exec();
+    await until("the key is gone", async () => (await node.run("DBSIZE")) === 0);
+  }
+  await node.kill();
+  await node.start();
+  assert.doesNotMatch(node.log, /cannot apply/);
 });
 
 test("the stream shares a key's hash tag, is trimmed, and can be turned off", async () => {
