@@ -3,8 +3,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-  HOUR, MAP, Server, busySale, infoField, pastDeadline, picture, plainMap, scratchDir, seededRandom,
-  until,
+  HOUR, MAP, Server, busySale, infoField, picture, plainMap, scratchDir, seededRandom, until,
 } from "./support.js";
 
 const LOGGING = ["--appendonly", "yes", "--appendfsync", "always"];
@@ -86,23 +85,30 @@ test("a hold that lapses while it is stored leaves one notice", async (t) => {
   assert.equal(await s.run("HF.SEATS later 0 1"), ".");
 });
 
-test("replaying an old log neither expires a hold that it confirms nor repeats a notice", async (t) => {
-  const s = await Server.during(t, LOGGING);
-  await s.call("HF.CREATE", "e", MAP);
-  const lapsed = await s.id("HF.HOLD e 1 1 SEAT 1");
-  await s.awaitNotices("e", 1);
-  // On a stalled machine the hold may lapse first, and then leaves a notice of its own.
-  const notices = [lapsed];
-  const sold = await until("a hold is confirmed in time", async () => {
-    const id = await s.id("HF.HOLD e 1 100 SEAT 0");
-    return s.id(`HF.CONFIRM e ${id}`).catch(() => void notices.push(id));
+test("replaying an old log expires nothing, whatever became of each hold", async (t) => {
+  // Replay pauses after each entry, so one that ran at the present time would see holds lapse.
+  const s = await Server.during(t, [...LOGGING, "--key-load-delay", "3000"]);
+  const TTL = 300;
+  const fates = ["CONFIRM e #", "CONFIRM e # SEAT 3", "RELEASE e #", `RENEW e # ${HOUR}`];
+  const lapsed = await until("every hold meets its fate in time", async () => {
+    await s.run("FLUSHALL");
+    await s.call("HF.CREATE", "e", MAP);
+    const ids = [];
+    for (const n of [0, 2, 4, 6, 8]) ids.push(await s.id(`HF.HOLD e 1 ${TTL} SEAT ${n} SEAT ${n + 1}`));
+    const met = await Promise.allSettled(fates.map((fate, i) => s.run(`HF.${fate.replace("#", ids[i])}`)));
+    return met.every(({ reason }) => !reason || !/^GONE /.test(reason.message)) && ids.at(-1);
   });
-  await s.awaitNotices("e", notices.length);
-  await pastDeadline(Date.now() + 100);
+  await s.awaitNotices("e", 1);
+  const before = await picture(s.client, "e");
+  assert.equal(before.seats, "ss.s..hh........");
+
   await restart(s);
-  assert.equal((await s.map(`HF.INSPECT e ${sold}`)).state, "sold");
-  notices.push(await s.id("HF.HOLD e 1 1 SEAT 2"));
-  assert.deepEqual((await s.awaitNotices("e", notices.length)).map((notice) => notice.id), notices);
+  assert.deepEqual(await picture(s.client, "e"), before);
+  assert.equal((await s.map("HF.INFO e")).expiries, 0);
+  // Any notice that replay left in the sale would come out ahead of this one.
+  const last = await s.id("HF.HOLD e 1 1 SEAT 2");
+  assert.deepEqual((await s.awaitNotices("e", 2)).map((notice) => notice.id), [lapsed, last]);
+  assert.doesNotMatch(s.log, /cannot apply/);
 });
 
 // The fixtures hold busySale, a keyed sale and one notice. They must open in every later release.
