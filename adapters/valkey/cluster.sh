@@ -12,7 +12,8 @@ usage() {
     cat <<EOF
 Usage: ./dev cluster [start|stop]
 
-start runs three primaries, each with a replica, on 127.0.0.1. stop ends them and deletes their data.
+start runs three empty primaries, each with a replica, on 127.0.0.1, deleting any earlier data.
+stop ends them and deletes their data.
 
   HOLDFAST_CLUSTER_PORT  the first of six ports (7001); each node also uses its port plus 10000
   HOLDFAST_CLUSTER_DIR   where the nodes keep their files (build/cluster)
