@@ -16,6 +16,8 @@ enum {
     REMEMBERS_ANSWER = 4, /* the clerk stores the answer under the Idempotency-Key */
 };
 
+/* In the order that reads best as a table. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct route {
     enum evhttp_cmd_type method;
     const char *path;

@@ -35,7 +35,7 @@ void room_save(const struct server *server, struct sale_event *event)
             "{sIsIsIso*sbsI}", "admit_per_second", (json_int_t)now.admit_per_second, "batch",
             (json_int_t)now.batch, "max_visitors", (json_int_t)now.max_visitors, "max_active",
             now.max_active == HF_ROOM_NO_CAP ? NULL : json_integer(now.max_active), "paused",
-            now.paused, "opens_at", (json_int_t)(wall_ms() + (int64_t)now.opens_in_ms));
+            now.paused, "opens_at", wall_ms() + (json_int_t)now.opens_in_ms);
     store_write(server->store, "UPDATE events SET room = ? WHERE name = ?", "[o?s]", saved,
                 event->name);
 }
