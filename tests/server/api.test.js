@@ -86,6 +86,15 @@ test("buyers are any strings, and stay distinct and intact", async (t) => {
   }
 });
 
+test("the largest hold, with the longest names, can be sold", async (t) => {
+  const s = await start(t);
+  await s.expect(204, "PUT", `${E}/limits`, { scope: "area", id: PIT, limit: null });
+  const name = "\u0001".repeat(255);
+  const hold = await s.hold([], { buyer: name, pools: range(256).map(() => ({ area: PIT, units: 1000000 })) });
+  const order = await s.expect(200, "POST", `${hold}/confirm`, { payment: name });
+  assert.deepEqual([order.buyer, order.payment, (await s.counts())[2]], [name, name, 256000000]);
+});
+
 test("bad requests are told why and change nothing", async (t) => {
   const s = await start(t);
   for (const [body, reason] of [

@@ -29,7 +29,7 @@ export async function waitForTurn() {
           `You are number ${visit.position.toLocaleString("en")}`,
           visit.wait_ms === null ? "The queue is paused." : `Your wait is ${waitWords(visit.wait_ms)}.`,
         );
-      pause = Math.min(10000, Math.max(1000, (visit.wait_ms ?? 0) / 4));
+      pause = Math.min(5000, Math.max(1000, (visit.wait_ms ?? 0) / 4));
     } catch (error) {
       if (hasCode(error, "room_full")) show("The queue is full", "We will keep trying for you.");
       else if (!hasCode(error, "offline", "stopping", "too_many_connections")) throw error;

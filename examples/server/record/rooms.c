@@ -12,6 +12,9 @@ bool room_configure(struct sale_event *event, const json_t *settings, hf_error *
         .batch = field_number(error, settings, "batch", 1, HF_ROOM_MAX_RATE, 1),
         .max_visitors = field_number(error, settings, "max_visitors", 1, HF_ROOM_MAX_VISITORS, 0),
         .opens_in_ms = field_number(error, settings, "opens_in_ms", 0, UINT32_MAX, 0),
+        /* A browser may run a hidden tab's timers only once a minute. */
+        .waiting_ttl_ms = 150000,
+        .arrival_ttl_ms = 75000,
     };
     uint32_t cap = field_number(error, settings, "max_active", 0, INT32_MAX, HF_ROOM_NO_CAP);
     bool paused = field_flag(error, settings, "paused");
