@@ -100,6 +100,7 @@ static doubt doubt_for(uint64_t index)
         if (has(other->after, index))
             continue;
         d.details = true;
+        d.past_limits |= past->limits_may_lag && other->call.verb == SET_LIMIT;
         if (are_twins(&e->call, &other->call) && !has(past->at_rest, index)) {
             d.busy = true;
         } else if (moves_stock(i) && !has(past->returned, i)) {

@@ -22,6 +22,9 @@ typedef struct history {
     const hf_sale_options *options;
     uint64_t begun, returned; /* a bit an event */
     uint64_t at_rest;         /* those made after the threads ended */
+    /* An attempt that has passed a gate is granted even if the limit falls first. A third call can
+     * see that order, which no sequential one explains. */
+    bool limits_may_lag;
     event events[HISTORY_EVENTS];
 } history;
 

@@ -42,6 +42,7 @@ typedef struct doubt {
     bool runs;        /* HF_NO_RUN */
     bool busy;        /* HF_BUSY */
     bool busy_for_refusal; /* HF_BUSY in place of a refusal that is justified */
+    bool past_limits;      /* a grant that was admitted under an earlier limit */
     bool unanswered; /* the answer is a guess at what a frozen call did: only its lines are set */
     uint32_t units, records, notices; /* how many may be kept back */
 } doubt;

@@ -59,7 +59,8 @@ static bool is_short(uint64_t others, uint64_t before, uint64_t after, uint32_t 
 static void admit(plan *p, uint64_t others, uint64_t before, uint64_t after, uint32_t limit,
                   hf_status refusal)
 {
-    if (is_short(others, before, after, limit))
+    const bool excused = p->d->past_limits && refusal == HF_SOLD_OUT;
+    if (!excused && is_short(others, before, after, limit))
         refuse(p, refusal);
     if (is_short(others + p->d->units, before, after, limit))
         p->refusals |= BIT(refusal);

@@ -258,6 +258,7 @@ bool race_passes(const race *r, race_search search)
     };
     past.hall = &small_hall;
     past.options = &options;
+    past.limits_may_lag = r->limits_may_lag;
     read_scripts(r);
     return explore(r, search, true) && (!search.freeze || explore(r, search, false));
 }

@@ -19,6 +19,7 @@ typedef struct race {
     uint32_t max_expired; /* 0: 16 */
     uint32_t capacity, buyer_limit, max_lifetime_ms;
     unsigned preemptions; /* 0: two for two threads, one for three */
+    bool limits_may_lag;  /* see history.h */
 } race;
 
 /* The engine's paths differ with the thread's standing. */

@@ -69,7 +69,7 @@ static bool made_up_race_passes(uint64_t seed)
     add_call(before, &random, 'B', false);
     for (int i = 0; i < 9; i++)
         add_call(scripts[i % 3], &random, (char)('C' + i % 3), false);
-    race r = {name, before, {scripts[0], scripts[1], scripts[2]}};
+    race r = {name, before, {scripts[0], scripts[1], scripts[2]}, .limits_may_lag = true};
     r.max_holds = random_below(&random, 2) ? 2 + random_below(&random, 3) : 0;
     r.capacity = random_below(&random, 4) ? 0 : 4;
     r.buyer_limit = random_below(&random, 3) ? 0 : 4;
@@ -101,6 +101,9 @@ int main(int argc, char **argv)
 {
     const bool stop_at_first = argc > 1 && !strcmp(argv[1], "--stop-at-first");
     bool passed = true;
+    /* The usual run repeats itself; a deeper one also tries new cases and schedules. */
+    if (!getenv("HOLDFAST_DEPTH"))
+        (void)setenv("HOLDFAST_SEED", "1", 0);
     for (const race *r = written_races; r->name && (passed || !stop_at_first); r++)
         passed &= written_race_passes(r);
     passed = (passed || !stop_at_first) && made_up_races_pass() && passed;
