@@ -10,3 +10,4 @@ holdfast_test_program(sale_model slow SOURCES ${model} generate.c model_test.c
 holdfast_test_program(sale_races slow LIBRARIES holdfast_scheduled
                       SOURCES ${model} cases.c history.c race.c races_test.c script.c)
 target_compile_definitions(sale_races PRIVATE CALL_LINES=8)
+set_tests_properties(sale_races PROPERTIES TIMEOUT 900 COST 60)
