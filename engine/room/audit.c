@@ -41,8 +41,8 @@ static const char *fault_of_place(hf_room *room, uint32_t index, lease seen)
     if (s != STAGE_WAITING)
         return NULL;
     const uint64_t slot = cell_value(&p->slot);
-    if (slot >= cell_value(&room->tail) ||
-        hfi_queue_place_at(room, hfi_queue_ahead_of(room, (uint32_t)slot)) != index)
+    if (slot >= cell_value(&room->tail) || cell_value(&room->slots[slot]) != index ||
+        !(leaf_bitmap(room, (uint32_t)slot / SLOTS_PER_LEAF) >> slot % SLOTS_PER_LEAF & 1))
         return "is not at its position in the queue";
     return NULL;
 }
@@ -59,6 +59,33 @@ static uint32_t list_length(const hf_room *room, const cell *link, bool of_free)
     return length;
 }
 
+/* What a node of the queue's tree should count, going by the level below or by its own bitmap. */
+static uint64_t recount(const hf_room *room, uint32_t level, uint32_t node)
+{
+    if (!level)
+        return (uint64_t)__builtin_popcount(leaf_bitmap(room, node));
+    uint64_t sum = 0;
+    for (uint32_t child = node * FANOUT; child < (node + 1) * FANOUT; child++)
+        sum += rank_count(room, level - 1, child);
+    return sum;
+}
+
+static hf_status check_queue(const hf_room *room, hf_error *error)
+{
+    const uint64_t tail = cell_value(&room->tail);
+    if (tail > room->slot_count || cell_value(&room->packed) > tail)
+        return hfi_fail(error, HF_CORRUPT, "the queue's ends are out of range");
+    uint32_t nodes = room->slot_count / SLOTS_PER_LEAF + 1;
+    for (uint32_t level = 0; level < room->ranks.height; level++) {
+        for (uint32_t node = 0; node < nodes; node++)
+            if (rank_count(room, level, node) != recount(room, level, node))
+                return hfi_fail(error, HF_CORRUPT, "the queue miscounts at level %u, node %u",
+                                level, node);
+        nodes = (nodes + FANOUT - 1) / FANOUT;
+    }
+    return HF_OK;
+}
+
 static hf_status check_totals(const hf_room *room, const uint32_t *in_stage, hf_error *error)
 {
     uint64_t indexed = 0;
@@ -72,7 +99,6 @@ static hf_status check_totals(const hf_room *room, const uint32_t *in_stage, hf_
         uint64_t stored, counted;
     } totals[] = {
         {"waiters", cell_value(tree_top(&room->ranks)), in_stage[STAGE_WAITING]},
-        {"filled slots", hfi_queue_ahead_of(room, room->slot_count), in_stage[STAGE_WAITING]},
         {"admitted visitors", cell_value(&room->active), in_stage[STAGE_ADMITTED]},
         {"indexed visitors", indexed, present},
         {"free places", list_length(room, &room->first_free, true), in_stage[STAGE_FREE]},
@@ -90,6 +116,9 @@ hf_status hf_room_audit(hf_room *room, hf_error *error)
     if (!room)
         return hfi_fail(error, HF_INVALID, "room must not be NULL");
     (void)hfi_txn_help(&room->domain);
+    const hf_status status = check_queue(room, error);
+    if (status != HF_OK)
+        return status;
     uint32_t in_stage[1U << STAGE_BITS] = {0};
     const uint64_t used = min64(cell_value(&room->places_used), room->max_visitors);
     for (uint32_t index = 1; index <= used; index++) {

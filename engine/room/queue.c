@@ -13,16 +13,6 @@ enum {
     MOVES_PER_JOIN = 4
 };
 
-static uint64_t count_mask(uint32_t level)
-{
-    return level ? CELL_MAX : (1U << LEAF_COUNT_BITS) - 1;
-}
-
-static uint32_t leaf_bitmap(const hf_room *room, uint32_t leaf)
-{
-    return (uint32_t)(cell_value(&room->ranks.levels[0][leaf]) >> LEAF_COUNT_BITS);
-}
-
 uint32_t hfi_queue_ahead_of(const hf_room *room, uint32_t slot)
 {
     uint32_t node = slot / SLOTS_PER_LEAF;
@@ -44,7 +34,7 @@ uint32_t hfi_queue_place_at(const hf_room *room, uint32_t rank)
     for (uint32_t level = room->ranks.height - 1; level--;) {
         const uint32_t end = (node + 1) * FANOUT;
         for (node *= FANOUT; node < end; node++) {
-            const uint64_t count = cell_value(&room->ranks.levels[level][node]) & count_mask(level);
+            const uint64_t count = rank_count(room, level, node);
             if (rank < count)
                 break;
             rank -= (uint32_t)count;

@@ -108,6 +108,21 @@ static inline uint64_t max64(uint64_t a, uint64_t b)
 
 /* ---- queue.c: the order of the waiters ---- */
 
+static inline uint64_t count_mask(uint32_t level)
+{
+    return level ? CELL_MAX : (1U << LEAF_COUNT_BITS) - 1;
+}
+
+static inline uint32_t leaf_bitmap(const hf_room *room, uint32_t leaf)
+{
+    return (uint32_t)(cell_value(&room->ranks.levels[0][leaf]) >> LEAF_COUNT_BITS);
+}
+
+static inline uint64_t rank_count(const hf_room *room, uint32_t level, uint32_t node)
+{
+    return cell_value(&room->ranks.levels[level][node]) & count_mask(level);
+}
+
 static inline uint32_t queue_length(call *c)
 {
     return txn_get32(&c->tx, tree_top(&c->room->ranks));

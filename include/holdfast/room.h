@@ -122,7 +122,7 @@ typedef struct hf_room_stats {
  */
 hf_status hf_room_get_stats(hf_room *room, hf_room_stats *out);
 
-/* Recounts the visitors and compares them with every counter and index. It changes nothing.
+/* Recounts the visitors and compares them with the counts and every index. It changes nothing.
  * HF_CORRUPT, with the first mismatch in `error`. */
 hf_status hf_room_audit(hf_room *room, hf_error *error);
 
