@@ -18,6 +18,6 @@ add_executable(holdfast-sim agenda.c crowd.c document.c fail.c house.c main.c op
                run.c scenario.c study.c text.c values.c visitor.c)
 target_include_directories(holdfast-sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(holdfast-sim PRIVATE holdfast::holdfast holdfast::formats
-                      PkgConfig::SIM_JANSSON m)
+                      PkgConfig::SIM_JANSSON Threads::Threads m)
 holdfast_strict(holdfast-sim)
 holdfast_install_program(holdfast-sim)

@@ -2,45 +2,60 @@
 
 #include "fail.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
-static bool earlier(const appointment *a, const appointment *b)
-{
-    return a->at_ms != b->at_ms ? a->at_ms < b->at_ms : a->serial < b->serial;
-}
+enum {
+    PREFETCH_BUCKET = 4, /* what lands this low is due within a few milliseconds */
+};
 
 void agenda_add(agenda *a, uint32_t at_ms, struct visitor *visitor)
 {
-    if (a->count == a->room) {
-        a->room = a->room ? 2 * a->room : 1024;
-        a->heap = require_memory(reallocarray(a->heap, a->room, sizeof *a->heap));
+    const int index = at_ms == a->now_ms ? 0 : 32 - __builtin_clz(at_ms ^ a->now_ms);
+    agenda_bucket *b = &a->buckets[index];
+    if (b->count == b->room) {
+        b->room = b->room ? 2 * b->room : 64;
+        b->items = require_memory(reallocarray(b->items, b->room, sizeof *b->items));
     }
-    const appointment added = {.serial = a->added++, .visitor = visitor, .at_ms = at_ms};
-    size_t hole = a->count++;
-    for (; hole > 0 && earlier(&added, &a->heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        a->heap[hole] = a->heap[(hole - 1) / 2];
-    a->heap[hole] = added;
+    if (b->count == 0 || at_ms < b->earliest_ms)
+        b->earliest_ms = at_ms;
+    b->items[b->count++] = (appointment){.visitor = visitor, .at_ms = at_ms};
+    a->filled |= UINT64_C(1) << index;
+    if (index <= PREFETCH_BUCKET)
+        __builtin_prefetch(visitor);
 }
 
 uint32_t agenda_next_ms(const agenda *a)
 {
-    return a->count ? a->heap[0].at_ms : AGENDA_EMPTY;
+    return a->filled ? a->buckets[__builtin_ctzll(a->filled)].earliest_ms : AGENDA_EMPTY;
+}
+
+static void empty_bucket(agenda *a, int index)
+{
+    a->buckets[index].count = 0;
+    a->filled &= ~(UINT64_C(1) << index);
 }
 
 struct visitor *agenda_take(agenda *a)
 {
-    struct visitor *first = a->heap[0].visitor;
-    const appointment last = a->heap[--a->count];
-    size_t hole = 0;
-    for (size_t child = 1; child < a->count; child = 2 * hole + 1) {
-        if (child + 1 < a->count && earlier(&a->heap[child + 1], &a->heap[child]))
-            child++;
-        if (!earlier(&a->heap[child], &last))
-            break;
-        a->heap[hole] = a->heap[child];
-        hole = child;
+    const int lowest = __builtin_ctzll(a->filled);
+    if (lowest > 0) {
+        /* Measured from their earliest, these all fall into lower buckets, and no others move. */
+        const agenda_bucket *b = &a->buckets[lowest];
+        a->now_ms = b->earliest_ms;
+        for (size_t i = 0; i < b->count; i++)
+            agenda_add(a, b->items[i].at_ms, b->items[i].visitor);
+        empty_bucket(a, lowest);
     }
-    a->heap[hole] = last;
+    struct visitor *first = a->buckets[0].items[a->taken++].visitor;
+    if (a->taken == a->buckets[0].count) {
+        a->taken = 0;
+        empty_bucket(a, 0);
+    }
     return first;
+}
+
+void agenda_destroy(agenda *a)
+{
+    for (int i = 0; i < AGENDA_BUCKETS; i++)
+        free(a->buckets[i].items);
 }

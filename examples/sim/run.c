@@ -84,11 +84,12 @@ static void play_until(run *r, uint32_t end_ms)
 static void close_sale(run *r)
 {
     world *w = &r->world;
-    for (size_t i = 0; i < r->agenda.count; i++) {
-        visitor_interrupt(r->agenda.heap[i].visitor, w);
-        visitor_destroy(r->agenda.heap[i].visitor);
+    while (agenda_next_ms(&r->agenda) != AGENDA_EMPTY) {
+        visitor *v = agenda_take(&r->agenda);
+        visitor_interrupt(v, w);
+        visitor_destroy(v);
     }
-    free(r->agenda.heap);
+    agenda_destroy(&r->agenda);
 
     const hf_count count = world_count(w);
     w->figures[UNSOLD] = count.free + count.held;

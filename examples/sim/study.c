@@ -4,7 +4,14 @@
 #include "run.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    MAX_THREADS = 4, /* each has a whole sale in memory */
+    THREADED_FROM_BUYERS = 10000,
+};
 
 static void spread_add(spread *s, double value)
 {
@@ -16,17 +23,43 @@ static void spread_add(spread *s, double value)
     s->count++;
 }
 
-static void add_seed(study *s, const scenario *seeded, const house *h)
+/* One seed's trials. Each has its own sale, so no figure depends on which thread plays it. */
+typedef struct round_of_trials {
+    study *study;
+    const scenario *scenario;
+    const house *house;
+    const buyer *crowd;
+    _Atomic uint32_t next;
+} round_of_trials;
+
+static void *play_trials(void *context)
 {
-    buyer *crowd = crowd_draw(seeded);
-    for (trial *t = s->trials; t < s->trials + s->count; t++) {
+    round_of_trials *r = context;
+    for (uint32_t i; (i = r->next++) < r->study->count;) {
+        trial *t = &r->study->trials[i];
         outcome result;
-        run_sale(seeded, h, crowd, t->policy, &result);
-        if (s->seeds == 0)
+        run_sale(r->scenario, r->house, r->crowd, t->policy, &result);
+        if (r->study->seeds == 0)
             t->first = result;
         for (figure f = 0; f < FIGURE_COUNT; f++)
             spread_add(&t->spreads[f], result.figures[f]);
     }
+    return NULL;
+}
+
+static void add_seed(study *s, const scenario *seeded, const house *h)
+{
+    buyer *crowd = crowd_draw(seeded);
+    round_of_trials r = {.study = s, .scenario = seeded, .house = h, .crowd = crowd};
+    const long threads = seeded->buyers < THREADED_FROM_BUYERS ? 1 : sysconf(_SC_NPROCESSORS_ONLN);
+    pthread_t others[MAX_THREADS - 1];
+    int started = 0;
+    while (started + 1 < threads && started + 1 < MAX_THREADS &&
+           pthread_create(&others[started], NULL, play_trials, &r) == 0)
+        started++;
+    play_trials(&r);
+    while (started)
+        (void)pthread_join(others[--started], NULL);
     free(crowd);
     s->seeds++;
 }

@@ -37,6 +37,18 @@ Test(command, a_seed_repeats_its_run_and_another_does_not)
     cr_assert_not(json_equal(first, json_object_get(sim_json("%s --seed 8", all), "policies")));
 }
 
+Test(command, a_crowd_large_enough_for_threads_gets_the_same_figures_from_each)
+{
+    const json_t *run = sim_json("--buyers 10000 --room-rate 20 --sweep 4m,4m,4m,4m,4m");
+    const json_t *sweep = json_object_get(run, "sweep");
+    cr_assert_eq(json_array_size(sweep), 5);
+    for (size_t i = 0; i < 5; i++) {
+        const json_t *fixed = json_array_get(sweep, i);
+        cr_assert(json_equal(fixed, json_array_get(sweep, 0)));
+        cr_assert_eq(number(fixed, "failed_at_payment"), figure(run, "short", "failed_at_payment"));
+    }
+}
+
 Test(command, the_table_gives_the_mean_and_range_of_the_seeds)
 {
     const double a = figure(sim_json("--seed 4"), "none", "failed_at_payment");
