@@ -99,6 +99,15 @@ static void late_payments(hf_sale *sale)
     EXPECT(on_payment(sale, &unlucky, 4) == REFUND && sold(sale) == 2);
 }
 
+static void failed_commit(hf_sale *sale)
+{
+    order stored = check_out(sale, 42, 0), working = stored;
+    EXPECT(on_payment(sale, &working, 6) == ISSUE_TICKETS);
+    ledger[6] = UNDECIDED; /* the database rolled back */
+    EXPECT(hf_sale_cancel(sale, working.hold.id, working.hold.revision) == HF_OK);
+    EXPECT(on_payment(sale, &stored, 6) == ISSUE_TICKETS && sold(sale) == 2);
+}
+
 static void cart_changed_after_checkout(hf_sale *sale)
 {
     order o = check_out(sale, 42, 0);
@@ -138,7 +147,7 @@ static void confirming_first(hf_sale *sale)
 
 int main(void)
 {
-    void (*const examples[])(hf_sale *) = {duplicates_and_refunds, late_payments,
+    void (*const examples[])(hf_sale *) = {duplicates_and_refunds, late_payments, failed_commit,
                                            cart_changed_after_checkout, confirming_first};
     for (size_t i = 0; i < sizeof examples / sizeof *examples; i++) {
         hf_sale *sale = theatre_open();

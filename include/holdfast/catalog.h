@@ -61,7 +61,8 @@ hf_status hf_catalog_publish(hf_catalog *catalog, const hf_listing *listing, hf_
 
 /* Frees the name at once, then WAITS for each thread that is inside any catalog to leave. It
  * destroys the sale, unless that is kept: then the last drop does.
- * HF_NOT_FOUND. HF_INVALID, changing nothing, if the caller is itself inside a catalog. */
+ * HF_NOT_FOUND. HF_INVALID, changing nothing, for an impossible name or a caller inside a catalog.
+ */
 hf_status hf_catalog_retire(hf_catalog *catalog, const char *name);
 
 /* ---- reading ---- */
