@@ -10,3 +10,9 @@ foreach(route install cpack fetch core_only)
 endforeach()
 # Both write the build folder's install manifest.
 set_tests_properties(package_install package_cpack PROPERTIES RESOURCE_LOCK install_manifest)
+
+foreach(case after_install without_apt)
+  add_test(NAME dev_${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev_test.sh ${case}
+           ${PROJECT_SOURCE_DIR})
+  set_tests_properties(dev_${case} PROPERTIES LABELS slow TIMEOUT 300)
+endforeach()
