@@ -3,11 +3,19 @@
 #include "report/report.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum {
     EXIT_FAILED = 1,
     EXIT_USAGE = 2
 };
+
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
 
 /* Finds bad paths before the minutes that a run may take. */
 static bool files_are_usable(const settings *s)
@@ -15,6 +23,8 @@ static bool files_are_usable(const settings *s)
     hf_error error;
     if (s->venue_path && !hall_choose(s->venue_path, &error))
         return complain("--venue %s: %s", s->venue_path, error.message);
+    if (is_same_file(s->csv_path, s->venue_path))
+        return complain("--csv %s would overwrite the venue", s->csv_path);
     return (!s->charts_path || charts_prepare(s->charts_path)) &&
            (!s->csv_path || csv_prepare(s->csv_path));
 }

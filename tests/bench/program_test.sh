@@ -57,6 +57,8 @@ bad_options() {
     has kept.csv '^earlier$'
     printf 'section,row,seat\nA,1,1\n' >one.csv
     refused '2 seats or more' --venue one.csv
+    cp "$venue" hall.csv
+    refused 'overwrite the venue' --venue hall.csv --csv ./hall.csv --workload hot-seat --steps 1
     run 0 --help
     has out '^Usage:'
     run 0 --list
