@@ -26,6 +26,4 @@ holdfast_install_program(holdfast-bench)
 
 add_subdirectory(formats)
 add_subdirectory(valkey)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/peers/CMakeLists.txt)
-  add_subdirectory(peers)
-endif()
+add_subdirectory(peers)

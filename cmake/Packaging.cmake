@@ -15,7 +15,7 @@ install(FILES cmake/holdfast-config.cmake ${PROJECT_BINARY_DIR}/holdfast-config-
         DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
-  install(DIRECTORY docs/ TYPE DOC OPTIONAL)
+  install(DIRECTORY docs/ TYPE DOC)
 
   set(CPACK_GENERATOR TGZ)
   set(CPACK_SOURCE_GENERATOR TGZ)

@@ -55,6 +55,11 @@ ALWAYS_INLINE uint64_t stopwatch_ns(void)
     return system_ns(CLOCK_MONOTONIC);
 }
 
+ALWAYS_INLINE double stopwatch_seconds(void)
+{
+    return (double)stopwatch_ns() / NS_PER_S;
+}
+
 /* The selected clock, as rivals read it: inlined, with the arithmetic that Holdfast uses. */
 ALWAYS_INLINE uint64_t clock_now_ms(void)
 {

@@ -1,3 +1,4 @@
 add_executable(holdfast-bench-formats main.c)
+target_include_directories(holdfast-bench-formats PRIVATE ..)
 target_link_libraries(holdfast-bench-formats PRIVATE holdfast::formats)
 holdfast_strict(holdfast-bench-formats)

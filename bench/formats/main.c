@@ -1,11 +1,12 @@
 /* Time and peak memory of reading generated seat maps, each in a process of its own. */
+#include "driver/clock.h"
+
 #include <holdfast/formats.h>
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -58,13 +59,6 @@ static void write_pretix(FILE *out, uint32_t seats)
     (void)fputs("]}]}]}\n", out);
 }
 
-static double now_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 typedef struct format {
     const char *name;
     void (*write)(FILE *out, uint32_t seats);
@@ -84,9 +78,9 @@ static bool measure(const format *kind, uint32_t seats)
     hf_venue *venue;
     hf_error error = {"seats are missing"};
     hf_venue_info info = {0};
-    const double start = now_seconds();
+    const double start = stopwatch_seconds();
     const hf_status status = hf_venue_read_file(path, NULL, &venue, &error);
-    const double seconds = now_seconds() - start;
+    const double seconds = stopwatch_seconds() - start;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     const bool ok =

@@ -5,6 +5,7 @@ if(NOT HIREDIS_FOUND OR NOT TARGET holdfast-valkey)
 endif()
 
 add_executable(holdfast-bench-valkey main.c node.c workloads.c)
+target_include_directories(holdfast-bench-valkey PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(holdfast-bench-valkey PRIVATE PkgConfig::HIREDIS)
 target_compile_definitions(holdfast-bench-valkey PRIVATE MODULE="$<TARGET_FILE:holdfast-valkey>")
 add_dependencies(holdfast-bench-valkey holdfast-valkey)

@@ -1,11 +1,11 @@
 /* The module beside SET NX PX and a Lua script, pipelined, on one server, in interleaved rounds. */
+#include "driver/clock.h"
 #include "workloads.h"
 
 #include <err.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -135,13 +135,6 @@ static uint32_t exchange(int socket, const requests *all, uint32_t batch, int gr
     return grants;
 }
 
-static double now_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void run(const node *server, const workload *work, const settings *with, uint32_t round,
                 samples *out)
 {
@@ -149,9 +142,9 @@ static void run(const node *server, const workload *work, const settings *with, 
     work->prepare(server, with->seats);
     const requests all = format_requests(work, with->seats);
 
-    const double cpu_before = node_cpu_seconds(server), before = now_seconds();
+    const double cpu_before = node_cpu_seconds(server), before = stopwatch_seconds();
     const uint32_t grants = exchange(server->link->fd, &all, with->pipeline, work->granted);
-    out->rate[round] = grants / (now_seconds() - before);
+    out->rate[round] = grants / (stopwatch_seconds() - before);
     out->cpu_us[round] = (node_cpu_seconds(server) - cpu_before) * 1e6 / all.calls;
 
     const long long held = work->seats_held(server);

@@ -2,8 +2,8 @@
  *
  * One survivor and one victim at a time churn the same few seats, stamping each while they hold it.
  * Time moves only once a victim is dead, so meeting a living worker's stamp means a double hold. */
+#include "support/check.h"
 #include "support/random.h"
-#include "table/require.h"
 
 #include <holdfast/holdfast.h>
 
@@ -37,9 +37,9 @@ static uint64_t random_state;
 static pid_t start_child(void)
 {
     const pid_t child = fork();
-    REQUIRE(child >= 0);
+    CHECK(child >= 0);
     if (child == 0)
-        REQUIRE(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0);
+        CHECK(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0);
     return child;
 }
 
@@ -47,8 +47,8 @@ static pid_t start_child(void)
 static void kill_child(pid_t child)
 {
     int status;
-    REQUIRE(kill(child, SIGKILL) == 0 && waitpid(child, &status, 0) == child);
-    REQUIRE(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+    CHECK(kill(child, SIGKILL) == 0 && waitpid(child, &status, 0) == child);
+    CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
 static void churn(hf_table *table, uint32_t holder, uint32_t ttl_ms, _Atomic uint64_t *turns)
@@ -56,45 +56,45 @@ static void churn(hf_table *table, uint32_t holder, uint32_t ttl_ms, _Atomic uin
     for (uint32_t seat;; ++*turns) {
         while (hf_table_claim_any(table, 0, HOT_SEATS, holder, ttl_ms, &seat) != HF_OK) {
         }
-        REQUIRE(atomic_exchange(&shared->stamps[seat], holder) <= shared->dead_up_to);
-        REQUIRE(hf_table_renew(table, seat, holder, ttl_ms) == HF_OK);
+        CHECK(atomic_exchange(&shared->stamps[seat], holder) <= shared->dead_up_to);
+        CHECK(hf_table_renew(table, seat, holder, ttl_ms) == HF_OK);
         const bool buys = random_below(&random_state, 2);
-        REQUIRE(!buys || hf_table_confirm(table, seat, holder, NULL) == HF_OK);
-        REQUIRE(atomic_exchange(&shared->stamps[seat], 0) == holder);
-        REQUIRE((buys ? hf_table_cancel : hf_table_release)(table, seat, holder) == HF_OK);
+        CHECK(!buys || hf_table_confirm(table, seat, holder, NULL) == HF_OK);
+        CHECK(atomic_exchange(&shared->stamps[seat], 0) == holder);
+        CHECK((buys ? hf_table_cancel : hf_table_release)(table, seat, holder) == HF_OK);
     }
 }
 
 static void await_progress(const _Atomic uint64_t *turns)
 {
     for (const uint64_t before = *turns; *turns < before + 10; usleep(50))
-        REQUIRE(waitpid(-1, NULL, WNOHANG) == 0);
+        CHECK(waitpid(-1, NULL, WNOHANG) == 0);
 }
 
 static void be_victim(int fd, uint32_t holder)
 {
     hf_table *table;
-    REQUIRE(hf_table_attach(fd, hf_clock_tick(&shared->tick), &table, NULL) == HF_OK);
-    REQUIRE(hf_table_claim(table, KEPT_HELD, holder, VICTIM_TTL_MS) == HF_OK);
-    REQUIRE(hf_table_claim(table, KEPT_SOLD, holder, VICTIM_TTL_MS) == HF_OK);
-    REQUIRE(hf_table_confirm(table, KEPT_SOLD, holder, NULL) == HF_OK);
+    CHECK(hf_table_attach(fd, hf_clock_tick(&shared->tick), &table, NULL) == HF_OK);
+    CHECK(hf_table_claim(table, KEPT_HELD, holder, VICTIM_TTL_MS) == HF_OK);
+    CHECK(hf_table_claim(table, KEPT_SOLD, holder, VICTIM_TTL_MS) == HF_OK);
+    CHECK(hf_table_confirm(table, KEPT_SOLD, holder, NULL) == HF_OK);
     churn(table, holder, VICTIM_TTL_MS, &shared->victim_turns);
 }
 
 /* Its holds last until their deadline and no longer, and its sales stand. */
 static void settle_estate(hf_table *table, uint32_t victim)
 {
-    REQUIRE(hf_table_claim(table, KEPT_HELD, SURVIVOR, 1) == HF_TAKEN);
+    CHECK(hf_table_claim(table, KEPT_HELD, SURVIVOR, 1) == HF_TAKEN);
     shared->dead_up_to = victim;
     hf_tick_set(&shared->tick, (uint64_t)victim * VICTIM_TTL_MS);
-    REQUIRE(hf_table_cancel(table, KEPT_SOLD, victim) == HF_OK);
+    CHECK(hf_table_cancel(table, KEPT_SOLD, victim) == HF_OK);
     for (uint32_t seat = 0; seat < SEATS; seat++) {
         hf_seat seen;
-        REQUIRE(hf_table_peek(table, seat, &seen) == HF_OK);
+        CHECK(hf_table_peek(table, seat, &seen) == HF_OK);
         if (seen.holder == victim)
-            REQUIRE(seen.state == HF_SEAT_SOLD && hf_table_cancel(table, seat, victim) == HF_OK);
+            CHECK(seen.state == HF_SEAT_SOLD && hf_table_cancel(table, seat, victim) == HF_OK);
         else
-            REQUIRE(seen.state == HF_SEAT_FREE || seen.holder == SURVIVOR);
+            CHECK(seen.state == HF_SEAT_FREE || seen.holder == SURVIVOR);
     }
 }
 
@@ -103,7 +103,7 @@ static void a_killed_worker_harms_nobody(void)
     const int fd = memfd_create("table", 0);
     const hf_table_options options = {.seats = SEATS, .clock = hf_clock_tick(&shared->tick)};
     hf_table *table;
-    REQUIRE(hf_table_create_shared(&options, fd, &table, NULL) == HF_OK);
+    CHECK(hf_table_create_shared(&options, fd, &table, NULL) == HF_OK);
 
     const pid_t survivor = start_child();
     if (survivor == 0)
@@ -130,13 +130,13 @@ static void a_killed_creator_leaves_a_whole_table_or_none(void)
         hf_table *table = NULL;
         const pid_t creator = start_child();
         if (creator == 0) {
-            REQUIRE(hf_table_create_shared(&options, fd, &table, NULL) == HF_OK);
+            CHECK(hf_table_create_shared(&options, fd, &table, NULL) == HF_OK);
             pause();
         }
         usleep(random_below(&random_state, 600));
         kill_child(creator);
         const hf_status status = hf_table_attach(fd, options.clock, &table, NULL);
-        REQUIRE(status == HF_NOT_FOUND || hf_table_claim(table, options.seats - 1, 1, 1) == HF_OK);
+        CHECK(status == HF_NOT_FOUND || hf_table_claim(table, options.seats - 1, 1, 1) == HF_OK);
         hf_table_destroy(table);
         close(fd);
     }
@@ -146,7 +146,7 @@ int main(void)
 {
     random_state = test_seed("table kill");
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    REQUIRE(shared != MAP_FAILED);
+    CHECK(shared != MAP_FAILED);
     a_killed_worker_harms_nobody();
     a_killed_creator_leaves_a_whole_table_or_none();
     return 0;

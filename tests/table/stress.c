@@ -1,7 +1,7 @@
 /* Real threads on one table. What they write under a hold is plain memory, and the test adds no
  * ordering of its own, so ThreadSanitizer reports a missing acquire or release in the table. */
+#include "support/check.h"
 #include "support/random.h"
-#include "table/require.h"
 
 #include <holdfast/holdfast.h>
 
@@ -32,7 +32,7 @@ static void open_table(uint32_t seats)
 {
     hf_table_destroy(table);
     const hf_table_options options = {.seats = seats, .clock = hf_clock_tick(&tick)};
-    REQUIRE(hf_table_create(&options, &table, NULL) == HF_OK);
+    CHECK(hf_table_create(&options, &table, NULL) == HF_OK);
     for (uint32_t seat = 0; seat < SEATS; seat++)
         ledger[seat] = 0;
 }
@@ -44,10 +44,10 @@ static uint64_t run(void *(*work)(void *))
     uint64_t wins = 0;
     for (uint32_t i = 0; i < THREADS; i++) {
         workers[i] = (worker){.holder = i + 1, .random = random_next(&seed)};
-        REQUIRE(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0);
+        CHECK(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0);
     }
     for (uint32_t i = 0; i < THREADS; i++) {
-        REQUIRE(pthread_join(workers[i].thread, NULL) == 0);
+        CHECK(pthread_join(workers[i].thread, NULL) == 0);
         wins += workers[i].wins;
     }
     return wins;
@@ -58,14 +58,14 @@ static void count_under_hold(worker *self, uint32_t seat, uint32_t way)
     ledger[seat]++;
     self->wins++;
     if (way & 2)
-        REQUIRE(hf_table_renew(table, seat, self->holder, 2) == HF_OK);
+        CHECK(hf_table_renew(table, seat, self->holder, 2) == HF_OK);
     if (way & 4) {
-        REQUIRE(hf_table_confirm(table, seat, self->holder, NULL) == HF_OK);
+        CHECK(hf_table_confirm(table, seat, self->holder, NULL) == HF_OK);
         ledger[seat]++;
         self->wins++;
-        REQUIRE(hf_table_cancel(table, seat, self->holder) == HF_OK);
+        CHECK(hf_table_cancel(table, seat, self->holder) == HF_OK);
     } else {
-        REQUIRE(hf_table_release(table, seat, self->holder) == HF_OK);
+        CHECK(hf_table_release(table, seat, self->holder) == HF_OK);
     }
 }
 
@@ -78,7 +78,7 @@ static void *churn(void *argument)
         const uint32_t way = random_below(&self->random, 9);
         if (way == 8) {
             (void)hf_table_block(table, seat);
-            REQUIRE(hf_table_unblock(table, seat) == HF_OK);
+            CHECK(hf_table_unblock(table, seat) == HF_OK);
         } else if (way & 1 ? hf_table_claim(table, seat, self->holder, 1) == HF_OK
                            : !hf_table_claim_any(table, 0, HOT_SEATS, self->holder, 1, &seat)) {
             count_under_hold(self, seat, way);
@@ -94,7 +94,7 @@ static void a_holders_writes_reach_the_next_claimant(void)
     uint64_t counted = 0;
     for (uint32_t seat = 0; seat < HOT_SEATS; seat++)
         counted += ledger[seat];
-    REQUIRE(wins > 0 && counted == wins);
+    CHECK(wins > 0 && counted == wins);
 }
 
 static void *buy_until_sold_out(void *argument)
@@ -105,21 +105,21 @@ static void *buy_until_sold_out(void *argument)
     pthread_barrier_wait(&barrier);
     while (hf_table_claim_any(table, 0, SEATS, self->holder, 1, &seat) == HF_OK) {
         ledger[seat] = self->holder;
-        REQUIRE(hf_table_confirm(table, seat, self->holder, NULL) == HF_OK);
+        CHECK(hf_table_confirm(table, seat, self->holder, NULL) == HF_OK);
         self->wins++;
         seat = random_below(&self->random, SEATS);
-        REQUIRE(hf_table_peek(table, seat, &seen) == HF_OK);
-        REQUIRE(seen.state != HF_SEAT_SOLD || ledger[seat] == seen.holder);
+        CHECK(hf_table_peek(table, seat, &seen) == HF_OK);
+        CHECK(seen.state != HF_SEAT_SOLD || ledger[seat] == seen.holder);
     }
     for (seat = 0; seat < SEATS; seat++)
-        REQUIRE(hf_table_peek(table, seat, &seen) == HF_OK && seen.state != HF_SEAT_FREE);
+        CHECK(hf_table_peek(table, seat, &seen) == HF_OK && seen.state != HF_SEAT_FREE);
     return NULL;
 }
 
 static void a_rush_sells_each_seat_once(void)
 {
     open_table(SEATS);
-    REQUIRE(run(buy_until_sold_out) == SEATS);
+    CHECK(run(buy_until_sold_out) == SEATS);
 }
 
 enum {
@@ -166,21 +166,21 @@ static void of_a_confirm_and_an_expiry_everyone_hears_the_same(void)
     const hf_table_options options = {.seats = RACE_SEATS, .clock.now_ms = read_own_time};
     for (int race = 0; race < RACES; race++) {
         hf_table_destroy(table);
-        REQUIRE(hf_table_create(&options, &table, NULL) == HF_OK);
+        CHECK(hf_table_create(&options, &table, NULL) == HF_OK);
         for (uint32_t seat = 0; seat < RACE_SEATS; seat++) {
-            REQUIRE(hf_table_claim(table, seat, BUYER, 1) == HF_OK);
+            CHECK(hf_table_claim(table, seat, BUYER, 1) == HF_OK);
             heard[seat] = 0;
         }
         run(confirm_or_expire);
         for (uint32_t seat = 0; seat < RACE_SEATS; seat++)
-            REQUIRE(heard[seat] == HEARD_GONE || heard[seat] == HEARD_SOLD + FIRST_CONFIRM);
+            CHECK(heard[seat] == HEARD_GONE || heard[seat] == HEARD_SOLD + FIRST_CONFIRM);
     }
 }
 
 int main(void)
 {
     seed = test_seed("table stress");
-    REQUIRE(pthread_barrier_init(&barrier, NULL, THREADS) == 0);
+    CHECK(pthread_barrier_init(&barrier, NULL, THREADS) == 0);
     a_holders_writes_reach_the_next_claimant();
     a_rush_sells_each_seat_once();
     of_a_confirm_and_an_expiry_everyone_hears_the_same();
