@@ -39,12 +39,20 @@ static bool run_and_report(const plan *p)
         return false;
     print_results(p);
     print_ratios(p);
-    bool written = fflush(stdout) == 0 || complain("cannot write to standard output");
-    if (s->csv_path)
-        written &= csv_write(p, s->csv_path);
-    if (s->charts_path)
-        written &= charts_draw(p, s->charts_path);
-    return written;
+    print_winners(p, false);
+    print_winners(p, true);
+    (void)fflush(stdout);
+    const bool has_csv = s->csv_path && csv_write(p, s->csv_path);
+    const bool has_charts = s->charts_path && charts_draw(p, s->charts_path);
+    if (has_csv || has_charts)
+        printf("\n");
+    if (has_csv)
+        printf("CSV       %s\n", s->csv_path);
+    if (has_charts)
+        printf("Charts    %s\n", s->charts_path);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return complain("cannot write to standard output");
+    return (has_csv || !s->csv_path) && (has_charts || !s->charts_path);
 }
 
 int main(int argc, char **argv)

@@ -33,6 +33,7 @@ typedef struct variant {
     const char *only_in;    /* the one workload that it is for; NULL: all */
     bool on_request;        /* runs only when --variant names it */
     bool locks;             /* an in-process lock design, listed wherever it beats Holdfast */
+    bool yardstick;         /* there to measure against, and never named the winner */
     bool slow;              /* a database: gets a smaller rush and a lower fixed rate */
     bool networked;         /* each call crosses a socket */
     const char *durability; /* what survives a crash; NULL: nothing */

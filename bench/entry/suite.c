@@ -119,7 +119,7 @@ static const workload workloads[] = {
      &(const entry_shape){.computes = true, .slowness = 1}, .min_ms = RUN_MS},
     {"hot-entry-slow", "the work is a wait, and one caller takes three times as long", &hooks,
      update, &(const entry_shape){.slowness = 3}, .min_threads = 2, .min_ms = RUN_MS},
-    {"hot-entry-stale", "the same, with a TTL shorter than the slow caller's work", &hooks, update,
+    {"hot-entry-stale", "one caller's work outlasts the TTL of its claim", &hooks, update,
      &(const entry_shape){.slowness = 3, .expires = true}, FEATURE_EXPIRY, .min_threads = 2,
      .min_ms = RUN_MS},
 };

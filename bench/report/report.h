@@ -10,6 +10,9 @@ void print_results(const plan *p);
 /* Every case that a lock won, then the ratios that have targets. */
 void print_ratios(const plan *p);
 
+/* The fastest variant of each workload and thread count, in process or over a socket. */
+void print_winners(const plan *p, bool networked);
+
 /* Makes sure that the file can be written, and leaves what it holds. */
 bool csv_prepare(const char *path);
 bool csv_write(const plan *p, const char *path);

@@ -79,6 +79,10 @@ report() {
     has out 'seed 77'
     has out "^ +$many\\* holdfast"
     has out '^churn +2. +holdfast / global-mutex .* target 8 '
+    has out '^CSV +results.csv$'
+    local best
+    best=$(grep '^churn,[^,]*,1,' results.csv | sort -t, -k4,4gr | awk -F, 'NR == 1 { print $2 }')
+    has out "^churn +$best +[a-z]"
     [ ! -s err ] || fail "progress went to something that is no terminal"
 
     run 1 --workload hot-seat --threads 1 --steps 1 --repeats 1 --csv /dev/full

@@ -60,6 +60,7 @@ static const variant indexed = {
     .calls = &calls,
     .features = FEATURE_NATIVE,
     .only_in = "named-seats",
+    .yardstick = true,
     .create = create_indexed,
     .destroy = destroy,
     .retries = count_retries,

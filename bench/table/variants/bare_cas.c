@@ -29,6 +29,7 @@ static const variant bare_cas = {
     .family = FAMILY_TABLE,
     .calls = &calls,
     .features = FEATURE_EXPIRY,
+    .yardstick = true,
     .create = create,
     .destroy = free,
 };
