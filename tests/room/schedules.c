@@ -23,11 +23,11 @@ typedef struct answer {
 
 typedef struct race {
     const char *name, *before, *scripts[THREADS];
-    bool deep;
     hf_room_options options;
     hf_room *room;
     answer answers[THREADS][MAX_CALLS];
     answer afterwards[VISITORS + 1];
+    bool deep;
     hf_room_stats stats;
 } race;
 
