@@ -79,6 +79,9 @@ static void read_counted(const struct reader *reader, json_t *item, bool pooled)
         line.kind = pooled ? HF_LINE_POOL_IN_CATEGORY : HF_LINE_BEST_IN_CATEGORY;
         line.id = field_number(error, item, "category", 0, INT32_MAX, 0);
     }
+    /* Not left to the engine, which sees a shrinking exchange only once that is durable. */
+    if (line.kind == HF_LINE_POOL && line.flags)
+        fail(error, "In \"pools\", \"beside_previous\" goes with a \"category\".");
     if (reader->event)
         check_place(reader, &line, pooled);
     add(reader, line);

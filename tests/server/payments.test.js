@@ -99,6 +99,20 @@ test("an exchange is all or nothing, and works at full capacity", async (t) => {
   assert.equal(await s.states(6), "sfsffh");
 });
 
+test("an exchange that the engine would refuse is not recorded", async (t) => {
+  const s = await start(t);
+  const hold = await s.buy([0], { pools: [{ area: PIT, units: 2 }] });
+  await s.expect("400 invalid", "POST", `${hold}/exchange`, { pools: [{ area: PIT, units: 1, beside_previous: true }] });
+  assert.equal((await s.expect(200, "POST", `${E}/audit`)).sold, 3);
+});
+
+test("a released hold is sold if the shop says what it had", async (t) => {
+  const s = await start(t);
+  const hold = await s.hold([0]);
+  await s.expect(204, "DELETE", hold);
+  assert.equal((await pay(s, 200, hold, "p", { buyer: "42", seats: [0] })).late, true);
+});
+
 test("a refund and an exchange of one order that share a commit leave engine and record alike", async (t) => {
   const s = await start(t, { venue: rowsVenue(60, 4) });
   const orders = await Promise.all(range(60).map((row) => s.buy([4 * row, 4 * row + 1])));
