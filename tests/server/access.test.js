@@ -29,6 +29,7 @@ test("a browser touches only its own holds", async (t) => {
   await bob.expect("403 not_yours", "POST", `${hold}/demo-pay`);
   await bob.expect("403 not_yours", "POST", `${E}/holds`, { buyer: ann.buyer, seats: [1] });
   await bob.expect("400 invalid", "POST", `${E}/holds`, { seats: [1], ttl_ms: 120001 });
+  await bob.expect("400 invalid", "POST", `${E}/holds`, { seats: [1], ttl_ms: 1 });
   assert.equal((await ann.expect(200, "POST", `${hold}/demo-pay`)).buyer, ann.buyer);
   await bob.expect("403 not_yours", "GET", hold);
   await ann.get(await s.hold([2], { buyer: ann.buyer }));

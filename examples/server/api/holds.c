@@ -39,12 +39,13 @@ static struct answer not_admitted(void)
     return problem(403, "not_admitted", "The waiting room is open: join the queue first.");
 }
 
-/* A browser may shorten the event's time, never lengthen it. */
+/* Each lapse writes a row and calls the webhook, so a browser may not even shorten the time. */
 static uint32_t read_ttl(struct call *call)
 {
     uint32_t usual = call->event->hold_ttl_ms;
-    return field_number(&call->error, call->body, "ttl_ms", 1,
-                        call->back_end ? MAX_LIFETIME_MS : usual, usual);
+    if (!call->back_end && json_object_get(call->body, "ttl_ms"))
+        fail(&call->error, "Only the shop's back end may set \"ttl_ms\".");
+    return field_number(&call->error, call->body, "ttl_ms", 1, MAX_LIFETIME_MS, usual);
 }
 
 static uint32_t read_revision(struct call *call)
