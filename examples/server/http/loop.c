@@ -96,7 +96,11 @@ static void loop_create(struct loop *loop, struct server *server)
     *loop = (struct loop){.server = server, .now_ms = monotonic_ms()};
     pthread_mutex_init(&loop->gate, NULL);
     pthread_mutex_init(&loop->mailbox_lock, NULL);
-    loop->base = must(event_base_new());
+    /* evhttp turns reading and writing off and on for each request; this merges those calls. */
+    struct event_config *config = must(event_config_new());
+    event_config_set_flag(config, EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST);
+    loop->base = must(event_base_new_with_config(config));
+    event_config_free(config);
     loop->timer = must(event_new(loop->base, -1, EV_PERSIST, on_tick, loop));
     loop->bell = must(event_new(loop->base, eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC),
                                 EV_READ | EV_PERSIST, on_bell, loop));

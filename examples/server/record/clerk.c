@@ -221,9 +221,9 @@ bool clerk_submit(const struct call *call)
         *clerk->last = copy;
         clerk->last = &copy->next;
         clerk->queued++;
-        pthread_cond_signal(&clerk->wake);
     }
     pthread_mutex_unlock(&clerk->lock);
+    pthread_cond_signal(&clerk->wake); /* after unlocking, or the clerk wakes only to wait again */
     return room;
 }
 
