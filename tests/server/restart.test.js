@@ -11,6 +11,8 @@ test("events, limits, blocks, the room, cookies and the ledger survive SIGKILL",
   const order = await browser.hold([3]);
   await s.expect(200, "POST", `${order}/confirm`, { payment: "p" });
   const lapsed = await s.lapse([4], { buyer: "ann" });
+  // A payment for an unknown hold makes the clerk collect expiry notices now, not within 100 ms.
+  await s.expect("410 gone", "POST", `${E}/holds/1/confirm`, { payment: "stray" });
   await s.expect("410 already_paid", "POST", `${order}/confirm`, { payment: "twice" });
   await s.expect(201, "PUT", "/events/gala", { capacity: 7, buyer_limit: 2 });
   await s.buy([0, 1], { buyer: "bob" }, "/events/gala");
