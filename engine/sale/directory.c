@@ -5,11 +5,11 @@ static shelf *own_shelf(const call *c)
     return c->alone ? &c->lane->entries : NULL;
 }
 
-static bool read_chain(const hf_sale *sale, listing *l)
+ALWAYS_INLINE bool read_chain(const hf_sale *sale, listing *l)
 {
     l->link = LOAD(l->bucket, SEQ_CST);
     l->value = 0;
-    l->depth = 0;
+    l->depth = l->rest = 0;
     for (l->item = link_item(l->link); l->item; l->item = l->rest, l->depth++) {
         const entry *e = &sale->entries[l->item];
         if (LOAD(&e->buyer, ACQUIRE) == l->buyer && LOAD(&e->key, ACQUIRE) == l->key)
@@ -31,7 +31,8 @@ void hfi_listing_read(const hf_sale *sale, listing *l)
 
 /* Entries outnumber two a record by enough for every call in flight, so this fails only while
  * thousands of threads are inside hfi_listing_write. */
-static bool prepend(const call *c, uint32_t *first, uint64_t buyer, uint64_t key, uint64_t value)
+ALWAYS_INLINE bool prepend(const call *c, uint32_t *first, uint64_t buyer, uint64_t key,
+                           uint64_t value)
 {
     const uint32_t item = shelf_take(own_shelf(c), &c->sale->entry_slab);
     if (!item)
@@ -46,7 +47,7 @@ static bool prepend(const call *c, uint32_t *first, uint64_t buyer, uint64_t key
 }
 
 /* Frees by count: if the reading was stale, the chain's tail may be one of these very entries. */
-static void free_first(const call *c, uint32_t first, uint32_t count)
+ALWAYS_INLINE void free_first(const call *c, uint32_t first, uint32_t count)
 {
     for (; count; count--) {
         const uint32_t next = LOAD(&c->sale->entries[first].next, RELAXED);
@@ -55,9 +56,8 @@ static void free_first(const call *c, uint32_t first, uint32_t count)
     }
 }
 
-bool hfi_listing_write(const call *c, const listing *l, uint64_t value)
+ALWAYS_INLINE bool write_chain(const call *c, const listing *l, uint64_t value, uint32_t copies)
 {
-    const uint32_t copies = l->item ? l->depth : 0;
     uint32_t first = l->item ? l->rest : link_item(l->link);
     uint32_t made = 0;
     for (uint32_t from = link_item(l->link); made < copies; made++) {
@@ -79,6 +79,16 @@ bool hfi_listing_write(const call *c, const listing *l, uint64_t value)
     if (l->item)
         free_first(c, link_item(l->link), copies + 1);
     return true;
+}
+
+static NEVER_INLINE bool write_deep(const call *c, const listing *l, uint64_t value)
+{
+    return write_chain(c, l, value, l->depth);
+}
+
+bool hfi_listing_write(const call *c, const listing *l, uint64_t value)
+{
+    return l->item && l->depth ? write_deep(c, l, value) : write_chain(c, l, value, 0);
 }
 
 bool hfi_buyer_add(const call *c, listing *buyer, int64_t units, uint64_t limit)

@@ -21,12 +21,19 @@ typedef struct listing {
 
 void hfi_listing_read(const hf_sale *sale, listing *l);
 
+ALWAYS_INLINE void listing_open(const hf_sale *sale, uint64_t buyer, uint64_t key, listing *l)
+{
+    l->buyer = buyer;
+    l->key = key;
+    l->hash = pair_hash(&sale->secret, buyer, key);
+    l->bucket = &sale->buckets[l->hash & sale->bucket_mask];
+    hfi_listing_read(sale, l);
+}
+
 static inline listing listing_find(const hf_sale *sale, uint64_t buyer, uint64_t key)
 {
-    const uint64_t hash = pair_hash(&sale->secret, buyer, key);
-    listing l = {.buyer = buyer, .key = key, .hash = hash};
-    l.bucket = &sale->buckets[hash & sale->bucket_mask];
-    hfi_listing_read(sale, &l);
+    listing l;
+    listing_open(sale, buyer, key, &l);
     return l;
 }
 

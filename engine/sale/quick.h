@@ -1,9 +1,9 @@
 /* The short way through hold, buy and release, for the commonest carts.
  *
- * A cart is simple if it is a few named seats or one pool line, with no key or buyer limit, and its
- * units all draw on the same gates. These are the steps of hold.c and finish.c with nothing to sum,
- * choose or look up. Whatever else turns up (a lapsed hold, a shortage, a lost race, a bad
- * argument) is left, with nothing taken, to the full way. */
+ * A cart is simple if it is a few named seats or one pool line, and all its units draw on the same
+ * gates. These are the steps of hold.c and finish.c with nothing to sum or choose. Whatever else
+ * turns up (a repeat, a lapsed hold, a shortage, a lost race, a bad argument) is left, with nothing
+ * taken, to the full way. */
 #ifndef HOLDFAST_SALE_QUICK_H
 #define HOLDFAST_SALE_QUICK_H
 
@@ -94,7 +94,8 @@ ALWAYS_INLINE void return_stock(const call *c, const simple_cart *cart, hf_hold_
     (void)swap_seats(c->sale, cart->lines, cart->seat_count, id, SEAT_FREE);
 }
 
-/* Gives back what a simple record has of seats, chunks and its first `gate_count` gates. */
-void hfi_quick_give_back(hf_sale *sale, lane *own, hf_hold_id id, uint32_t gate_count);
+/* Gives back a simple record's seats, key and chunks, and its units on the first `counters` of its
+ * gates and, after them, its buyer's count. */
+void hfi_quick_give_back(hf_sale *sale, lane *own, hf_hold_id id, uint32_t counters);
 
 #endif

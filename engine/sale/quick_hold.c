@@ -1,12 +1,20 @@
 /* The short way through hold and buy. */
 #include "sale/hold.h"
+#include "sale/keys.h"
 #include "sale/quick.h"
 
+/* What a request has in the directory. Steps are given NULL where it is known to have nothing. */
+typedef struct names {
+    listing key;   /* if key.key is not 0 */
+    listing buyer; /* if the sale has a buyer limit */
+    uint64_t digest, buyer_limit;
+} names;
+
 /* Its seats may be tried whether it got them or not. */
-static NEVER_INLINE void abandon(hf_sale *sale, lane *own, hf_hold_id id, uint32_t gates_taken)
+static NEVER_INLINE void abandon(hf_sale *sale, lane *own, hf_hold_id id, uint32_t counters)
 {
     call c = call_on_private_lane(sale, own);
-    hfi_quick_give_back(sale, own, id, gates_taken);
+    hfi_quick_give_back(sale, own, id, counters);
     record_free(&c, word_index(id), word_serial(id));
     lane_end(&c, 0);
     call_count(&c, STAT_RETRIES);
@@ -20,18 +28,22 @@ ALWAYS_INLINE uint32_t trees_of(const hf_sale *sale, const simple_cart *cart)
     return trees;
 }
 
-ALWAYS_INLINE bool take_and_publish(const call *c, const simple_cart *cart, hf_hold_id id,
+ALWAYS_INLINE bool take_and_publish(const call *c, const simple_cart *cart, names *n, hf_hold_id id,
                                     record_state verb, uint32_t trees, uint64_t due_ms)
 {
     hf_sale *sale = c->sale;
-    uint32_t gates = 0;
+    uint32_t gates = 0; /* taken; once the buyer is counted too, all there could be */
     tally_cart(c, cart, 1);
     const bool seated =
+        (!n || !n->key.key || hfi_listing_write(COPY_OF(c), &n->key, id)) &&
         swap_seats(sale, cart->lines, cart->seat_count, SEAT_FREE, id) == cart->seat_count;
     while (seated && gates < cart->gate_count &&
            hfi_gate_take(sale, cart->gates[gates], cart->units))
         gates++;
-    if (LIKELY(seated && gates == cart->gate_count)) {
+    if (LIKELY(seated && gates == cart->gate_count) &&
+        (!n || !sale->buyer_limit ||
+         hfi_buyer_add(COPY_OF(c), &n->buyer, cart->units, n->buyer_limit))) {
+        gates = UINT32_MAX;
         fence_after_rmw();
         if (verb == HELD)
             deadline_enter(sale, id, trees, due_ms);
@@ -45,7 +57,7 @@ ALWAYS_INLINE bool take_and_publish(const call *c, const simple_cart *cart, hf_h
     return false;
 }
 
-ALWAYS_INLINE bool grant(call *c, const hf_request *request, const simple_cart *cart,
+ALWAYS_INLINE bool grant(call *c, const hf_request *request, const simple_cart *cart, names *n,
                          record_state verb, hf_hold *out)
 {
     hf_sale *sale = c->sale;
@@ -59,11 +71,15 @@ ALWAYS_INLINE bool grant(call *c, const hf_request *request, const simple_cart *
         chain_free(c, chain);
         return false;
     }
-    const uint32_t trees = trees_of(c->sale, cart);
+    const uint32_t trees = trees_of(sale, cart) | (n ? 1U << ALL_HOLDS : 0);
+    if (n) {
+        hold.key = n->key.key;
+        hold.request_digest = n->digest;
+    }
     (void)lane_begin(c);
     record_fill(record_of(sale, hold.id), &hold, (int64_t)c->now_ms, cart->lines, chain, trees,
                 due_ms);
-    if (UNLIKELY(!take_and_publish(c, cart, hold.id, verb, trees, due_ms)))
+    if (UNLIKELY(!take_and_publish(c, cart, n, hold.id, verb, trees, due_ms)))
         return false;
     lane_end(c, 0);
     call_count(c, STAT_HOLDS);
@@ -89,7 +105,7 @@ ALWAYS_INLINE bool grant_seats(call *c, const hf_request *request, uint32_t coun
     line lines[SIMPLE_LINES];
     pack_seats(c->sale, request->lines, count, lines);
     const simple_cart cart = cart_without_gates(lines, count);
-    return grant(c, request, &cart, verb, out);
+    return grant(c, request, &cart, NULL, verb, out);
 }
 
 ALWAYS_INLINE bool gates_have_room(const hf_sale *sale, const simple_cart *cart)
@@ -109,7 +125,25 @@ ALWAYS_INLINE bool grant_pool(call *c, const hf_request *request, hf_hold *out)
     const uint32_t scope = area_scope(asked->id);
     const simple_cart cart = {
         .lines = &only, .count = 1, .units = asked->units, .gate_count = 1, .gates = &scope};
-    return gates_have_room(c->sale, &cart) && grant(c, request, &cart, HELD, out);
+    return gates_have_room(c->sale, &cart) && grant(c, request, &cart, NULL, HELD, out);
+}
+
+/* False if the key is in use or the buyer has too much. */
+ALWAYS_INLINE bool look_up(const hf_sale *sale, const hf_request *request, record_state verb,
+                           uint32_t units, names *n)
+{
+    n->key.key = n->digest = 0;
+    if (request->key) {
+        listing_open(sale, request->buyer, request->key, &n->key);
+        if (n->key.value)
+            return false;
+        n->digest = hfi_request_digest(request, verb);
+    }
+    n->buyer_limit = request->flags & HF_IGNORE_BUYER_LIMIT ? UINT64_MAX : sale->buyer_limit;
+    if (!sale->buyer_limit)
+        return true;
+    listing_open(sale, request->buyer, 0, &n->buyer);
+    return n->buyer.value + units <= n->buyer_limit;
 }
 
 ALWAYS_INLINE bool grant_gated(call *c, const hf_request *request, record_state verb, hf_hold *out)
@@ -117,8 +151,7 @@ ALWAYS_INLINE bool grant_gated(call *c, const hf_request *request, record_state 
     const hf_sale *sale = c->sale;
     const hf_line *asked = request->lines;
     const span quotas = sale->tariffs[asked->tariff];
-    if (sale->buyer_limit || quotas.end - quotas.first > SIMPLE_QUOTAS ||
-        capacity_mode_load(sale) == LATE_CAPACITY)
+    if (quotas.end - quotas.first > SIMPLE_QUOTAS || capacity_mode_load(sale) == LATE_CAPACITY)
         return false;
     for (uint32_t i = 1; sale->most_quotas && i < request->line_count; i++)
         if (asked[i].tariff != asked->tariff)
@@ -129,7 +162,14 @@ ALWAYS_INLINE bool grant_gated(call *c, const hf_request *request, record_state 
     if (asked->kind == HF_LINE_SEAT)
         pack_seats(sale, asked, request->line_count, lines);
     const simple_cart cart = cart_with_gates(sale, lines, request->line_count, &gates);
-    return gates_have_room(sale, &cart) && grant(c, request, &cart, verb, out);
+    names n;
+    if (!gates_have_room(sale, &cart) || !look_up(sale, request, verb, cart.units, &n))
+        return false;
+    c->key_tag = request->key ? key_tag(&n.key) : 0;
+    key_announce(c);
+    const bool granted = grant(c, request, &cart, &n, verb, out);
+    key_withdraw(c);
+    return granted;
 }
 
 /* One copy of the steps for each shape of cart, so that the compiler unrolls the small ones. The
@@ -160,7 +200,8 @@ static NEVER_INLINE hf_status refuse_seat(hf_sale *sale, const hf_request *reque
 {
     call c = call_on_private_lane(sale, NULL);
     const record *r = record_of(sale, word);
-    if (LIKELY(word_kind(word) == PLAIN && hold_stands(&c, r, status_load(r), word))) {
+    if (LIKELY(!request->key && word_kind(word) == PLAIN &&
+               hold_stands(&c, r, status_load(r), word))) {
         c.lane = lane_at(sale, own_lane_number());
         if (LIKELY(c.lane->mode == LANE_PRIVATE)) {
             call_count(&c, (statistic)HF_TAKEN);
@@ -172,10 +213,12 @@ static NEVER_INLINE hf_status refuse_seat(hf_sale *sale, const hf_request *reque
     return hfi_hold(sale, request, out, why, (record_state)(at_and_verb & STATE_MASK));
 }
 
-/* Whether no quota, capacity or buyer limit bears on this tariff or a lower one. */
-ALWAYS_INLINE bool draws_on_nothing(const hf_sale *sale, uint32_t tariff)
+/* Whether the request has no key, and no quota, capacity or buyer limit bears on this tariff or a
+ * lower one. */
+ALWAYS_INLINE bool draws_on_nothing(const hf_sale *sale, const hf_request *request, uint32_t tariff)
 {
-    return tariff < sale->simple_tariffs && capacity_mode_load(sale) == NO_CAPACITY;
+    return !request->key && tariff < sale->simple_tariffs &&
+           capacity_mode_load(sale) == NO_CAPACITY;
 }
 
 ALWAYS_INLINE hf_status ask_for_seats(hf_sale *sale, const hf_request *request, hf_hold *out,
@@ -204,7 +247,7 @@ ALWAYS_INLINE hf_status ask_for_seats(hf_sale *sale, const hf_request *request, 
         if (word != SEAT_FREE)
             return refuse_seat(sale, request, out, why, word, i << 8 | verb);
     }
-    if (UNLIKELY(!draws_on_nothing(sale, highest_tariff)))
+    if (UNLIKELY(!draws_on_nothing(sale, request, highest_tariff)))
         return (verb == HELD ? hold_gated : buy_gated)(sale, request, out, why);
     return (verb == SOLD ? buy_seats
             : count == 2 ? hold_two_seats
@@ -221,9 +264,9 @@ static NEVER_INLINE hf_status ask_for_more(hf_sale *sale, const hf_request *requ
     if (request->line_count != 1 || !l->units || l->flags || l->id >= sale->layout->area_count ||
         !sale->layout->areas[l->id].pooled || l->tariff >= sale->tariff_count)
         return hfi_hold(sale, request, out, why, verb);
-    return (verb == SOLD                        ? buy_gated
-            : draws_on_nothing(sale, l->tariff) ? hold_pool
-                                                : hold_gated)(sale, request, out, why);
+    return (verb == SOLD                                 ? buy_gated
+            : draws_on_nothing(sale, request, l->tariff) ? hold_pool
+                                                         : hold_gated)(sale, request, out, why);
 }
 
 ALWAYS_INLINE hf_status acquire(hf_sale *sale, const hf_request *request, hf_hold *out,
@@ -232,7 +275,7 @@ ALWAYS_INLINE hf_status acquire(hf_sale *sale, const hf_request *request, hf_hol
     if (UNLIKELY(!sale || !request || !out || !request_is_valid(sale, request, verb)))
         return HF_INVALID;
     const uint32_t count = request->line_count;
-    if (UNLIKELY(request->key || (request->granted && request->room < count)))
+    if (UNLIKELY(request->granted && request->room < count))
         return hfi_hold(sale, request, out, why, verb);
     if (count == 2)
         return ask_for_seats(sale, request, out, why, verb, 2);

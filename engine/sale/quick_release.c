@@ -1,8 +1,9 @@
 /* The short way through release. */
 #include "sale/finish.h"
+#include "sale/keys.h"
 #include "sale/quick.h"
 
-void hfi_quick_give_back(hf_sale *sale, lane *own, hf_hold_id id, uint32_t gate_count)
+void hfi_quick_give_back(hf_sale *sale, lane *own, hf_hold_id id, uint32_t counters)
 {
     const call c = call_on_private_lane(sale, own);
     const body *b = &record_of(sale, id)->body;
@@ -12,8 +13,16 @@ void hfi_quick_give_back(hf_sale *sale, lane *own, hf_hold_id id, uint32_t gate_
     lines[0].bits = 0;
     body_read_lines(sale, b, 0, lines, count);
     simple_cart cart = cart_with_gates(sale, lines, count, &gates);
-    cart.gate_count = gate_count < cart.gate_count ? gate_count : cart.gate_count;
+    const uint64_t buyer = LOAD(&b->buyer, RELAXED), key = LOAD(&b->key, RELAXED);
+    if (counters <= cart.gate_count) {
+        cart.gate_count = counters;
+    } else if (sale->buyer_limit) {
+        listing units = listing_find(sale, buyer, 0);
+        (void)hfi_buyer_add(COPY_OF(&c), &units, -(int64_t)cart.units, 0);
+    }
     return_stock(&c, &cart, id);
+    if (key)
+        hfi_key_remove(COPY_OF(&c), buyer, key, id);
     chain_free(&c, body_chain(b, 0));
 }
 
@@ -41,7 +50,7 @@ hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
     (void)lane_begin(&c);
     const bool ended = status_swap(r, held, status_with_state(held, DEAD));
     if (LIKELY(ended)) {
-        /* Only a hold that draws on a gate has a bit in `trees`. */
+        /* Only a hold with a gate, a key or a counted buyer has a bit in `trees`. */
         const uint32_t bare_seats = LOAD(&r->trees, RELAXED) ? 0 : body_line_count(&r->body, 0);
         call_count(&c, STAT_ENDED);
         if (bare_seats == 2)

@@ -26,10 +26,10 @@ static inline void run_crowd(uint32_t size, void (*work)(uint32_t number))
 {
     member members[size];
     pthread_barrier_t together;
-    REQUIRE(pthread_barrier_init(&together, NULL, size) == 0);
+    CHECK(pthread_barrier_init(&together, NULL, size) == 0);
     for (uint32_t i = 0; i < size; i++) {
         members[i] = (member){.together = &together, .work = work, .number = i};
-        REQUIRE(pthread_create(&members[i].thread, NULL, member_main, &members[i]) == 0);
+        CHECK(pthread_create(&members[i].thread, NULL, member_main, &members[i]) == 0);
     }
     for (uint32_t i = 0; i < size; i++)
         pthread_join(members[i].thread, NULL);

@@ -10,22 +10,22 @@ static atomic_uint winners;
 static void hold_the_whole_pool(uint32_t number)
 {
     const hf_status answer = try_hold(sale, ASK(number, POOL(PIT, 2)));
-    REQUIRE(answer == HF_OK || answer == HF_SOLD_OUT);
+    CHECK(answer == HF_OK || answer == HF_SOLD_OUT);
     winners += answer == HF_OK;
     const hf_count count = count_of(sale, HF_SCOPE_AREA, PIT);
-    REQUIRE(count.free == 0 && count.held == 2);
+    CHECK(count.free == 0 && count.held == 2);
 }
 
 static void confirm_or_try_to_get_in(uint32_t number)
 {
     hf_hold out;
     if (number < 2) {
-        REQUIRE(hf_sale_renew(sale, first, TTL, NULL) != HF_GONE);
-        REQUIRE(hf_sale_confirm(sale, first, 1, &out) == HF_OK);
+        CHECK(hf_sale_renew(sale, first, TTL, NULL) != HF_GONE);
+        CHECK(hf_sale_confirm(sale, first, 1, &out) == HF_OK);
         winners += !out.repeat;
     }
     for (int i = 0; i < 200; i++)
-        REQUIRE(try_hold(sale, ASK(2, POOL(LAWN, 1))) == HF_SOLD_OUT);
+        CHECK(try_hold(sale, ASK(2, POOL(LAWN, 1))) == HF_SOLD_OUT);
 }
 
 static void repeat_one_request(uint32_t number)
@@ -36,7 +36,7 @@ static void repeat_one_request(uint32_t number)
     hf_status answer;
     while ((answer = hf_sale_hold(sale, &request, &out, NULL)) == HF_BUSY)
         sched_yield();
-    REQUIRE(answer == HF_OK);
+    CHECK(answer == HF_OK);
     winners += !out.repeat;
 }
 
@@ -44,7 +44,7 @@ static void expect_one_winner(uint32_t threads, void (*work)(uint32_t))
 {
     winners = 0;
     run_crowd(threads, work);
-    REQUIRE(winners == 1);
+    CHECK(winners == 1);
     close_shop(sale);
 }
 
@@ -52,7 +52,7 @@ int main(void)
 {
     for (int round = 0; round < 40; round++) {
         sale = open_shop((hf_sale_options){0});
-        REQUIRE(hf_sale_set_limit(sale, HF_SCOPE_AREA, PIT, 2) == HF_OK);
+        CHECK(hf_sale_set_limit(sale, HF_SCOPE_AREA, PIT, 2) == HF_OK);
         expect_one_winner(16, hold_the_whole_pool);
 
         sale = open_shop((hf_sale_options){.capacity = 1});

@@ -40,16 +40,15 @@ static inline uint32_t rank_at(const ranked_hall *hall, uint32_t seat)
 static inline hf_venue *ranked_venue(const ranked_hall *hall)
 {
     hf_venue *venue;
-    REQUIRE(hf_venue_create(&venue) == HF_OK);
-    REQUIRE(hf_venue_add_area(venue, &(hf_area){"Even", "A"}, NULL) == HF_OK);
-    REQUIRE(hf_venue_add_area(venue, &(hf_area){"Odd", "A"}, NULL) == HF_OK);
+    CHECK(hf_venue_create(&venue) == HF_OK);
+    CHECK(hf_venue_add_area(venue, &(hf_area){"Even", "A"}, NULL) == HF_OK);
+    CHECK(hf_venue_add_area(venue, &(hf_area){"Odd", "A"}, NULL) == HF_OK);
     for (uint32_t row = 0; row < hall->rows; row++) {
         hf_place places[WIDEST_ROW];
         for (uint32_t i = 0; i < hall->width; i++)
             places[i] = (hf_place){.rank = rank_at(hall, row * hall->width + i),
                                    .aisle_before = i && i == hall->aisle};
-        REQUIRE(hf_venue_add_row(venue, &(hf_row){row % 2, "", hall->width, places}, NULL) ==
-                HF_OK);
+        CHECK(hf_venue_add_row(venue, &(hf_row){row % 2, "", hall->width, places}, NULL) == HF_OK);
     }
     return venue;
 }

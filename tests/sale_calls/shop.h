@@ -2,6 +2,8 @@
 #ifndef TESTS_SALE_CALLS_SHOP_H
 #define TESTS_SALE_CALLS_SHOP_H
 
+#include "support/check.h"
+
 #include <holdfast/holdfast.h>
 
 #include <stdio.h>
@@ -38,12 +40,6 @@ enum {
 #define CHANGE(hold, ...)                                                                          \
     (&(hf_change){.id = (hold), .revision = HF_ANY_REVISION, LINES(__VA_ARGS__)})
 
-/* Ends the test, from any thread. */
-#define REQUIRE(condition)                                                                         \
-    ((condition)                                                                                   \
-         ? (void)0                                                                                 \
-         : ((void)fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))
-
 static hf_tick shop_time;
 
 static inline void pass_ms(uint64_t ms)
@@ -57,12 +53,12 @@ static inline hf_venue *shop_venue(void)
                              {"Stalls", "Standing", true, PIT_UNITS},
                              {"Lawn", "Standing", true, LAWN_UNITS}};
     hf_venue *venue;
-    REQUIRE(hf_venue_create(&venue) == HF_OK);
+    CHECK(hf_venue_create(&venue) == HF_OK);
     for (int i = 0; i < 3; i++)
-        REQUIRE(hf_venue_add_area(venue, &areas[i], NULL) == HF_OK);
+        CHECK(hf_venue_add_area(venue, &areas[i], NULL) == HF_OK);
     for (int i = 0; i < 4; i++)
-        REQUIRE(hf_venue_add_row(venue, &(hf_row){STALLS, (char[]){(char)('A' + i), 0}, 10},
-                                 NULL) == HF_OK);
+        CHECK(hf_venue_add_row(venue, &(hf_row){STALLS, (char[]){(char)('A' + i), 0}, 10}, NULL) ==
+              HF_OK);
     return venue;
 }
 
@@ -73,7 +69,7 @@ static inline hf_sale *open_shop(hf_sale_options options)
     hf_sale *sale;
     options.venue = venue;
     options.clock = hf_clock_tick(&shop_time);
-    REQUIRE(hf_sale_create(&options, &sale, NULL) == HF_OK);
+    CHECK(hf_sale_create(&options, &sale, NULL) == HF_OK);
     hf_venue_destroy(venue);
     return sale;
 }
@@ -102,35 +98,35 @@ static inline hf_status try_hold(hf_sale *sale, const hf_request *request)
 static inline hf_hold_id held(hf_sale *sale, const hf_request *request)
 {
     hf_hold hold;
-    REQUIRE(hf_sale_hold(sale, request, &hold, NULL) == HF_OK);
+    CHECK(hf_sale_hold(sale, request, &hold, NULL) == HF_OK);
     return hold.id;
 }
 
 static inline hf_hold_id bought(hf_sale *sale, const hf_request *request)
 {
     hf_hold hold;
-    REQUIRE(hf_sale_buy(sale, request, &hold, NULL) == HF_OK);
+    CHECK(hf_sale_buy(sale, request, &hold, NULL) == HF_OK);
     return hold.id;
 }
 
 static inline hf_count count_of(hf_sale *sale, hf_scope scope, uint32_t id)
 {
     hf_count count;
-    REQUIRE(hf_sale_count(sale, scope, id, &count) == HF_OK);
+    CHECK(hf_sale_count(sale, scope, id, &count) == HF_OK);
     return count;
 }
 
 static inline hf_seat_state state_of(hf_sale *sale, uint32_t seat)
 {
     uint8_t state;
-    REQUIRE(hf_sale_seat_states(sale, seat, 1, &state) == HF_OK);
+    CHECK(hf_sale_seat_states(sale, seat, 1, &state) == HF_OK);
     return state;
 }
 
 static inline hf_sale_stats stats_of(hf_sale *sale)
 {
     hf_sale_stats stats;
-    REQUIRE(hf_sale_get_stats(sale, &stats) == HF_OK);
+    CHECK(hf_sale_get_stats(sale, &stats) == HF_OK);
     return stats;
 }
 

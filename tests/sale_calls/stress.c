@@ -43,10 +43,10 @@ static void own_for_a_moment(hf_request request, uint32_t number)
     for (uint32_t pass = 0; pass < 2; pass++)
         for (uint32_t i = 0; i < hold.line_count; i++)
             if (granted[i].kind == HF_LINE_SEAT) {
-                REQUIRE(seat_owner[granted[i].id] == pass * (number + 1));
+                CHECK(seat_owner[granted[i].id] == pass * (number + 1));
                 seat_owner[granted[i].id] = pass ? 0 : number + 1;
             }
-    REQUIRE(hf_sale_cancel(sale, hold.id, 1) == HF_OK);
+    CHECK(hf_sale_cancel(sale, hold.id, 1) == HF_OK);
     atomic_fetch_add_explicit(&purchases, 1, memory_order_relaxed);
 }
 
@@ -63,7 +63,7 @@ static void meddle(uint64_t *random, const hf_request *request)
         break;
     case 1:
         (void)hf_sale_release(sale, id, HF_ANY_REVISION);
-        REQUIRE(hf_sale_release(sale, id, HF_ANY_REVISION) != HF_OK);
+        CHECK(hf_sale_release(sale, id, HF_ANY_REVISION) != HF_OK);
         break;
     case 2:
         (void)hf_sale_amend(sale, &change, &out, NULL);
@@ -80,7 +80,7 @@ static void meddle(uint64_t *random, const hf_request *request)
         break;
     case 6:
         (void)hf_sale_block(sale, 39);
-        REQUIRE(count_of(sale, HF_SCOPE_AREA, PIT).held <= PIT_UNITS);
+        CHECK(count_of(sale, HF_SCOPE_AREA, PIT).held <= PIT_UNITS);
         (void)hf_sale_unblock(sale, 39);
         break;
     case 7:
@@ -107,7 +107,7 @@ static void mix_calls(uint32_t number)
         else
             meddle(&random, &request);
         if (number == 0 && i == calls * 3 / 4)
-            REQUIRE(hf_sale_set_limit(sale, HF_SCOPE_SALE, 0, 50) == HF_OK);
+            CHECK(hf_sale_set_limit(sale, HF_SCOPE_SALE, 0, 50) == HF_OK);
     }
 }
 
@@ -122,7 +122,7 @@ static void run(hf_sale_options options, uint32_t threads)
     for (hf_hold out; hf_sale_take_expired(sale, &out, NULL, 0) == HF_OK;)
         notices++;
     const hf_sale_stats stats = stats_of(sale);
-    REQUIRE(stats.expiries == notices + stats.dropped_notices && notices > 0 && purchases > 0);
+    CHECK(stats.expiries == notices + stats.dropped_notices && notices > 0 && purchases > 0);
     close_shop(sale);
 }
 
