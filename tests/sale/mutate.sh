@@ -11,7 +11,8 @@ only=${1:-.}
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -r "$here"/../../{CMakeLists.txt,cmake,engine,include} "$copy"
-mkdir "$copy/tests"
+mkdir "$copy"/{bench,tests}
+touch "$copy/bench/CMakeLists.txt"
 cp -r "$here"/../{CMakeLists.txt,sale,schedule,support} "$copy/tests"
 cmake -S "$copy" -B "$copy/build" -G Ninja -DCMAKE_C_FLAGS_RELEASE=-O1 >/dev/null
 
