@@ -83,4 +83,11 @@ static inline void cpu_relax(void)
 #endif
 }
 
+/* Idles twice as long each round, up to about a microsecond. */
+static inline void back_off(uint32_t round)
+{
+    for (uint32_t i = 0; i < 2U << (round < 5 ? round : 5); i++)
+        cpu_relax();
+}
+
 #endif

@@ -30,29 +30,27 @@ static inline uint64_t system_clock_ms(clockid_t id)
     return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000;
 }
 
-/* A clock that has stepped back past the epoch reads 0. The result may exceed TIME_MAX_MS. */
-ALWAYS_INLINE uint64_t timeline_now_ms(const timeline *time)
-{
-    uint64_t now_ms;
-    if (LIKELY(!time->clock.now_ms))
-        now_ms = system_clock_ms(CLOCK_MONOTONIC_COARSE);
-    else if (time->tick)
-        now_ms = LOAD(time->tick, RELAXED);
-    else
-        now_ms = time->clock.now_ms(time->clock.context);
-    return now_ms > time->epoch_ms ? now_ms - time->epoch_ms : 0;
-}
-
-/* The same, for a timeline on the coarse clock, which never steps back past its epoch. */
+/* For a timeline on the coarse clock, which never steps back past its epoch. */
 ALWAYS_INLINE uint64_t timeline_coarse_ms(const timeline *time)
 {
     return system_clock_ms(CLOCK_MONOTONIC_COARSE) - time->epoch_ms;
 }
 
-/* The same, without the other cases, for a timeline that has a tick. */
+/* For a timeline that has a tick. */
 ALWAYS_INLINE uint64_t timeline_tick_ms(const timeline *time)
 {
     const uint64_t now_ms = LOAD(time->tick, RELAXED);
+    return now_ms > time->epoch_ms ? now_ms - time->epoch_ms : 0;
+}
+
+/* A clock that has stepped back past the epoch reads 0. The result may exceed TIME_MAX_MS. */
+ALWAYS_INLINE uint64_t timeline_now_ms(const timeline *time)
+{
+    if (LIKELY(!time->clock.now_ms))
+        return timeline_coarse_ms(time);
+    if (time->tick)
+        return timeline_tick_ms(time);
+    const uint64_t now_ms = time->clock.now_ms(time->clock.context);
     return now_ms > time->epoch_ms ? now_ms - time->epoch_ms : 0;
 }
 

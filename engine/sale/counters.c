@@ -48,16 +48,21 @@ int64_t hfi_gate_room(const hf_sale *sale, uint32_t scope)
     return room_in(sale, scope, LOAD(&sale->gates[scope].word, SEQ_CST));
 }
 
+/* Standing back after one lost race measured slower on two cores; after several, there is a crowd.
+ */
 bool hfi_gate_take(hf_sale *sale, uint32_t scope, int64_t units)
 {
     _Atomic uint64_t *at = &sale->gates[scope].word;
-    uint64_t word = LOAD(at, SEQ_CST);
-    /* Acquires the units that gate_give released. */
-    do
+    for (uint32_t lost = 0;; lost++) {
+        uint64_t word = LOAD(at, SEQ_CST);
         if (room_in(sale, scope, word) < units || gate_taken(word) + units > UINT32_MAX)
             return false;
-    while (!CAS(at, &word, word + ((uint64_t)units << 32), SEQ_CST, SEQ_CST));
-    return true;
+        /* Acquires the units that gate_give released. */
+        if (LIKELY(CAS(at, &word, word + ((uint64_t)units << 32), SEQ_CST, RELAXED)))
+            return true;
+        if (lost >= 2)
+            back_off(lost - 2);
+    }
 }
 
 /* Under a late capacity it does not matter which of the two counted these units. */

@@ -25,23 +25,24 @@ static inline bool attempt_is_overdue(const record *r, uint64_t now_ms)
  * the sale; for a caller's, use settle_granted. */
 status hfi_settle(call *c, hf_hold_id id);
 
-ALWAYS_INLINE bool hold_stands(call *c, const record *r, status seen, hf_hold_id id)
+/* For a hold that was never changed: its deadline, or NEVER_MS if it is sold. Otherwise 0. */
+ALWAYS_INLINE uint64_t standing_until_ms(const record *r, status seen, hf_hold_id id)
 {
-    seen.bits &= ~(uint64_t)STATUS_SIMPLE;
-    if (seen.bits == status_new(word_serial(id), SOLD).bits)
-        return true;
-    if (seen.bits != status_new(word_serial(id), HELD).bits)
-        return false;
-    const uint64_t now_ms = call_now_ms(c);
+    const uint64_t rest =
+        (seen.bits ^ status_new(word_serial(id), FRESH).bits) & ~(uint64_t)STATUS_SIMPLE;
+    if (rest != HELD)
+        return rest == SOLD ? NEVER_MS : 0;
     const deadline due = deadline_load(r);
-    return now_ms < deadline_ms(due) && deadline_belongs_to(due, id);
+    return deadline_belongs_to(due, id) ? deadline_ms(due) : 0;
 }
 
 ALWAYS_INLINE status settle(call *c, hf_hold_id id)
 {
     const record *r = record_of(c->sale, id);
     const status seen = status_load(r);
-    return LIKELY(hold_stands(c, r, seen, id)) ? seen : hfi_settle(c, id);
+    const uint64_t due_ms = standing_until_ms(r, seen, id);
+    return LIKELY(due_ms == NEVER_MS || (due_ms && call_now_ms(c) < due_ms)) ? seen
+                                                                             : hfi_settle(c, id);
 }
 
 /* False if the id, which may be any number, names no held or sold hold. */

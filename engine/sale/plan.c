@@ -107,7 +107,6 @@ bool hfi_try_again(call *c, uint32_t *attempts)
     if (++*attempts >= c->sale->max_attempts)
         return false;
     /* Lets the winner finish, so that the next look sees where it has left room. */
-    for (uint32_t i = 0; i < 2U << (*attempts < 5 ? *attempts : 5); i++)
-        cpu_relax();
+    back_off(*attempts);
     return true;
 }

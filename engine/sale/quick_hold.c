@@ -194,23 +194,22 @@ QUICK_WAY(hold_gated, HELD, grant_gated(&c, request, HELD, out))
 QUICK_WAY(buy_seats, SOLD, grant_seats(&c, request, request->line_count, SOLD, out))
 QUICK_WAY(buy_gated, SOLD, grant_gated(&c, request, SOLD, out))
 
-/* `at` is a line whose seat was found with that word. */
+/* `at_and_verb` has, above the verb, the line whose seat was found with that word. */
 static NEVER_INLINE hf_status refuse_seat(hf_sale *sale, const hf_request *request, hf_hold *out,
                                           hf_refusal *why, uint64_t word, uint32_t at_and_verb)
 {
-    call c = call_on_private_lane(sale, NULL);
+    const record_state verb = (record_state)(at_and_verb & STATE_MASK);
+    const call c = call_on_private_lane(sale, lane_at(sale, own_lane_number()));
+    if (UNLIKELY(request->key || word_kind(word) != PLAIN || c.lane->mode != LANE_PRIVATE))
+        return hfi_hold(sale, request, out, why, verb);
     const record *r = record_of(sale, word);
-    if (LIKELY(!request->key && word_kind(word) == PLAIN &&
-               hold_stands(&c, r, status_load(r), word))) {
-        c.lane = lane_at(sale, own_lane_number());
-        if (LIKELY(c.lane->mode == LANE_PRIVATE)) {
-            call_count(&c, (statistic)HF_TAKEN);
-            if (why)
-                *why = (hf_refusal){.line = at_and_verb >> 8};
-            return HF_TAKEN;
-        }
-    }
-    return hfi_hold(sale, request, out, why, (record_state)(at_and_verb & STATE_MASK));
+    const uint64_t due_ms = standing_until_ms(r, status_load(r), word);
+    if (due_ms != NEVER_MS && UNLIKELY(due_ms <= timeline_now_ms(&sale->time)))
+        return hfi_hold(sale, request, out, why, verb);
+    call_count(&c, (statistic)HF_TAKEN);
+    if (why)
+        *why = (hf_refusal){.line = at_and_verb >> 8};
+    return HF_TAKEN;
 }
 
 /* Whether the request has no key, and no quota, capacity or buyer limit bears on this tariff or a
@@ -225,21 +224,24 @@ ALWAYS_INLINE hf_status ask_for_seats(hf_sale *sale, const hf_request *request, 
                                       hf_refusal *why, record_state verb, uint32_t count)
 {
     const hf_line *asked = request->lines;
-    uint32_t highest_tariff = 0;
+    uint32_t highest_seat = 0, highest_tariff = 0;
     UNROLLED
     for (uint32_t i = 0; i < count; i++) {
         const hf_line *l = &asked[i];
         if (UNLIKELY(l->kind != HF_LINE_SEAT || l->units != 1 || l->flags ||
                      l->id >= sale->seat_count))
             return hfi_hold(sale, request, out, why, verb);
-        for (uint32_t before = 0; before < i; before++)
-            if (UNLIKELY(asked[before].id == l->id))
+        for (uint32_t before = 0; UNLIKELY(l->id <= highest_seat) && before < i; before++)
+            if (asked[before].id == l->id)
                 return hfi_hold(sale, request, out, why, verb);
+        highest_seat = l->id > highest_seat ? l->id : highest_seat;
         highest_tariff = l->tariff > highest_tariff ? l->tariff : highest_tariff;
     }
 
     if (UNLIKELY(highest_tariff >= sale->tariff_count))
         return hfi_hold(sale, request, out, why, verb);
+    /* So that a grant waits for its two cache misses at once. */
+    __builtin_prefetch(&sale->seat_area[asked->id]);
     const _Atomic uint64_t *seats = sale->seats;
     UNROLLED
     for (uint32_t i = 0; i < count; i++) {

@@ -28,10 +28,19 @@ void hfi_quick_give_back(hf_sale *sale, lane *own, hf_hold_id id, uint32_t count
 
 ALWAYS_INLINE void give_back_seats(const call *c, const body *b, hf_hold_id id, uint32_t count)
 {
-    line lines[INLINE_LINES];
+    line lines[SIMPLE_LINES];
     body_read_lines(c->sale, b, 0, lines, count);
     const simple_cart cart = cart_without_gates(lines, count);
     return_stock(c, &cart, id);
+    if (count > INLINE_LINES)
+        chain_free(c, body_chain(b, 0));
+}
+
+static NEVER_INLINE void give_back_more_seats(hf_sale *sale, lane *own, hf_hold_id id,
+                                              uint32_t count)
+{
+    const call c = call_on_private_lane(sale, own);
+    give_back_seats(&c, &record_of(sale, id)->body, id, count);
 }
 
 hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
@@ -57,6 +66,8 @@ hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
             give_back_seats(&c, &r->body, id, 2);
         else if (bare_seats == 1)
             give_back_seats(&c, &r->body, id, 1);
+        else if (bare_seats)
+            give_back_more_seats(sale, c.lane, id, bare_seats);
         else
             hfi_quick_give_back(sale, c.lane, id, UINT32_MAX);
         record_free(&c, word_index(id), word_serial(id));
