@@ -22,6 +22,7 @@ const race written_races[] = {
      "",
      {"hold A s0 s1 p1 ttl=5000", "wait 1000; hold B s0 p1"}},
     {"an attempt stalls on the short way", "", {"hold A s0 s1 ttl=5000", "wait 1000; hold B s0"}},
+    {"an attempt stalls while the clock stands", "", {"hold A s0 s1 ttl=5000", "count pool"}},
     {"a buy stalls and is overtaken", "", {"buy A s0 s1/1", "wait 1000; buy B s0/1"}},
     {"an attempt outlasts its own ttl",
      "",
