@@ -18,6 +18,7 @@ typedef struct attempt {
     record_state verb;
     uint64_t due_ms;
     listing key; /* if the hold has one */
+    bool missed; /* the key could not be listed */
 } attempt;
 
 /* Areas count the seats before the grant, so that nobody can subtract them first. */
@@ -65,7 +66,8 @@ static hf_status fill_record(call *c, attempt *a)
     record_fill(r, hold, (int64_t)call_now_ms(c), wanted->lines, chain,
                 trees_of_demand(c->sale, &a->plan.demand), a->due_ms);
 
-    if (!hold->key || hfi_listing_write(c, &a->key, hold->id)) {
+    a->missed = hold->key && !hfi_listing_write(c, &a->key, hold->id);
+    if (!a->missed) {
         if (take_and_publish(c, a, r))
             return HF_OK;
         if (hold->key)
@@ -81,9 +83,12 @@ static hf_status use_record(call *c, attempt *a)
     if (!a->hold.id)
         return HF_FULL;
     const uint64_t outer = lane_begin(c);
+    a->missed = false;
     const hf_status answer = fill_record(c, a);
     if (answer != HF_OK)
         record_free(c, word_index(a->hold.id), word_serial(a->hold.id));
+    if (a->missed)
+        key_count_miss(c->sale);
     lane_end(c, outer);
     return answer;
 }
@@ -104,6 +109,7 @@ static hf_status take(call *c, attempt *a)
 static hf_status try_once(call *c, attempt *a, const hf_request *request, hf_hold *out)
 {
     const cart *wanted = &a->plan.cart;
+    const uint64_t misses = request->key ? key_misses(c->sale) : 0;
     if (request->key) {
         a->key = listing_find(c->sale, request->buyer, request->key);
         c->key_tag = key_tag(&a->key);
@@ -122,7 +128,8 @@ static hf_status try_once(call *c, attempt *a, const hf_request *request, hf_hol
         answer = take(c, a);
     key_withdraw(c);
     if (answer != HF_OK)
-        return request->key && hfi_key_contested(c->sale, &a->key, answer) ? HF_BUSY : answer;
+        return request->key && hfi_key_contested(c->sale, &a->key, misses, answer) ? HF_BUSY
+                                                                                   : answer;
     call_count(c, STAT_HOLDS);
     if (a->verb == SOLD)
         hfi_tally_sold(c, wanted->lines, wanted->count, 1);

@@ -2,7 +2,10 @@
  * So if a key's bucket has not changed since it was found free, no twin stood in the way, unless it
  * had taken only its record, was retiring a lapsed hold, or had been aborted and not yet given its
  * units back. For those times its lane announces the key. The shared lane has only the sum of its
- * announcements, so there a twin among other keyed calls is recognised only against HF_FULL. */
+ * announcements, so there a twin among other keyed calls is recognised only against HF_FULL.
+ *
+ * A twin whose own reading of the bucket was stale fails to list the key, and so would come and go
+ * without a trace. The sale counts those misses, which are rare. */
 #include "sale/keys.h"
 
 #include "sale/expiry.h"
@@ -39,7 +42,7 @@ hf_status hfi_key_answer(call *c, const listing *key, const hf_request *request,
     return answer;
 }
 
-bool hfi_key_contested(const hf_sale *sale, const listing *key, hf_status refusal)
+bool hfi_key_contested(const hf_sale *sale, const listing *key, uint64_t misses, hf_status refusal)
 {
     /* The refusal may rest on relaxed readings of a twin's seats or record. This acquires the
      * announcement and the listing that came before the twin's CAS on those. */
@@ -50,6 +53,9 @@ bool hfi_key_contested(const hf_sale *sale, const listing *key, hf_status refusa
         if (announced == key_tag(key) || (i == SHARED_LANE && announced && refusal == HF_FULL))
             return true;
     }
+    /* Such a twin took no seat. */
+    if (refusal != HF_TAKEN && key_misses(sale) != misses)
+        return true;
     return !listing_is_current(key);
 }
 

@@ -39,9 +39,20 @@ static inline void key_withdraw(call *c)
     }
 }
 
-/* Whether a twin may have taken anything since `key` was read, so that no refusal can be trusted.
- */
-bool hfi_key_contested(const hf_sale *sale, const listing *key, hf_status refusal);
+/* For an attempt that could not list its key: after it has given all back, before key_withdraw. */
+static inline void key_count_miss(hf_sale *sale)
+{
+    ADD(&sale->missed_listings, 1, SEQ_CST);
+}
+
+static inline uint64_t key_misses(const hf_sale *sale)
+{
+    return LOAD(&sale->missed_listings, SEQ_CST);
+}
+
+/* Whether a twin may have taken anything since `key` and `misses` were read, so that no refusal can
+ * be trusted. */
+bool hfi_key_contested(const hf_sale *sale, const listing *key, uint64_t misses, hf_status refusal);
 
 /* Frees the key, unless it has passed to another hold. */
 void hfi_key_remove(const call *c, uint64_t buyer, uint64_t key, hf_hold_id id);

@@ -34,9 +34,9 @@ ALWAYS_INLINE bool take_and_publish(const call *c, const simple_cart *cart, name
     hf_sale *sale = c->sale;
     uint32_t gates = 0; /* taken; once the buyer is counted too, all there could be */
     tally_cart(c, cart, 1);
-    const bool seated =
-        (!n || !n->key.key || hfi_listing_write(COPY_OF(c), &n->key, id)) &&
-        swap_seats(sale, cart->lines, cart->seat_count, SEAT_FREE, id) == cart->seat_count;
+    const bool missed = n && n->key.key && !hfi_listing_write(COPY_OF(c), &n->key, id);
+    const bool seated = !missed && swap_seats(sale, cart->lines, cart->seat_count, SEAT_FREE, id) ==
+                                       cart->seat_count;
     while (seated && gates < cart->gate_count &&
            hfi_gate_take(sale, cart->gates[gates], cart->units))
         gates++;
@@ -54,6 +54,8 @@ ALWAYS_INLINE bool take_and_publish(const call *c, const simple_cart *cart, name
             return true;
     }
     abandon(sale, c->lane, id, gates);
+    if (missed)
+        key_count_miss(sale);
     return false;
 }
 

@@ -159,6 +159,7 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t notice_tail;
     _Atomic uint64_t area_limits; /* their sum */
     _Atomic uint64_t next_repair_ms;
+    _Alignas(CACHE_PAIR) _Atomic uint64_t missed_listings; /* see keys.c */
 };
 
 #endif
