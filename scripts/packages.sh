@@ -28,6 +28,7 @@ tests     g++                    c++
 tests     make                   make
 tests     git                    git
 tests     curl                   curl
+tests     jq                     jq
 tests     nodejs                 node
 tests     npm                    npm
 browser   chromium               chromium

@@ -14,7 +14,10 @@ async function mock(t, answer) {
     });
   });
   await new Promise((resolve) => listener.listen(0, "127.0.0.1", resolve));
-  t.after(() => listener.close().closeAllConnections());
+  t.after(() => {
+    listener.close();
+    listener.closeAllConnections();
+  });
   service.args = ["--webhook", `http://127.0.0.1:${listener.address().port}/notices`];
   service.env = { no_proxy: "127.0.0.1" };
   return service;
