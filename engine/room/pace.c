@@ -79,7 +79,7 @@ static uint64_t divide_up(uint64_t a, uint64_t b)
 uint32_t hfi_pace_wait_ms(call *c, const pace *now, uint32_t position)
 {
     if (now->paused || !now->max_active)
-        return HF_WAIT_UNKNOWN;
+        return HF_ROOM_WAIT_UNKNOWN;
     uint64_t wait_ms = 0;
     if (position > now->turns) {
         const uint64_t turns =
@@ -92,7 +92,7 @@ uint32_t hfi_pace_wait_ms(call *c, const pace *now, uint32_t position)
         const uint64_t stay_ms = cell_value(&c->room->mean_stay_ms);
         wait_ms = max64(wait_ms, (crowd - now->max_active) * stay_ms / now->max_active);
     }
-    return (uint32_t)min64(wait_ms, HF_WAIT_UNKNOWN - 1);
+    return (uint32_t)min64(wait_ms, HF_ROOM_WAIT_UNKNOWN - 1);
 }
 
 /* Being a transaction, the opening is final: a join with a stale clock cannot shuffle after it. */

@@ -20,7 +20,7 @@ static hf_visit describe_waiter(call *c, const pace *p, uint32_t ahead, uint64_t
         .state = p->open ? HF_VISIT_WAITING : HF_VISIT_EARLY,
         /* The turn may come at any moment, and then the visitor has only so long to appear. */
         .ms_left = (uint32_t)min64(deadline_ms - c->now_ms, shut_ms + room->arrival_ttl_ms),
-        .wait_ms = (uint32_t)min64(shut_ms, HF_WAIT_UNKNOWN - 1),
+        .wait_ms = (uint32_t)min64(shut_ms, HF_ROOM_WAIT_UNKNOWN - 1),
     };
     if (p->open) {
         visit.position = ahead + 1;

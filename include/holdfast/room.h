@@ -34,7 +34,7 @@ typedef struct hf_room hf_room;
 #define HF_ROOM_MAX_VISITORS 8000000u
 #define HF_ROOM_MAX_RATE 1000000u /* the most for admit_per_second, batch and burst */
 #define HF_ROOM_NO_CAP UINT32_MAX
-#define HF_WAIT_UNKNOWN UINT32_MAX
+#define HF_ROOM_WAIT_UNKNOWN UINT32_MAX
 
 typedef struct hf_room_options {
     uint32_t max_visitors;     /* waiting plus admitted; 0: 100,000 */
@@ -74,8 +74,8 @@ typedef struct hf_visit {
     /* 1 is next; 0 unless waiting. Those ahead who have fallen silent count until calls retire
      * them. */
     uint32_t position;
-    /* Early: until the opening. Waiting: an estimate, or HF_WAIT_UNKNOWN while the room is paused
-     * or its cap is 0. Admitted: 0. */
+    /* Early: until the opening. Waiting: an estimate, or HF_ROOM_WAIT_UNKNOWN while the room is
+     * paused or its cap is 0. Admitted: 0. */
     uint32_t wait_ms;
     uint32_t ms_left; /* ask again within this time, or lose the place */
     bool repeat;      /* join found the visitor already here */

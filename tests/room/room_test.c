@@ -110,7 +110,7 @@ Test(room, a_jump_gives_the_turns_that_had_owners_and_saves_no_others)
     cr_assert_eq(stats_at(3600000).admitted, 3);
     cr_assert_eq(stats_at(3605000).admitted, 53);
     cr_assert_eq(hf_room_set_paused(room, true), HF_OK);
-    cr_assert_eq(ask(100).wait_ms, HF_WAIT_UNKNOWN);
+    cr_assert_eq(ask(100).wait_ms, HF_ROOM_WAIT_UNKNOWN);
     cr_assert_eq(stats_at(3615000).admitted, 53);
     cr_assert_eq(hf_room_set_paused(room, false), HF_OK);
     cr_assert_eq(stats_at(3615000).admitted, 56);

@@ -10,7 +10,8 @@ static struct answer describe_visit(const hf_visit *visit)
     static const char *const states[] = {[HF_VISIT_EARLY] = "early",
                                          [HF_VISIT_WAITING] = "waiting",
                                          [HF_VISIT_ADMITTED] = "admitted"};
-    json_t *wait = visit->wait_ms == HF_WAIT_UNKNOWN ? json_null() : json_integer(visit->wait_ms);
+    json_t *wait =
+        visit->wait_ms == HF_ROOM_WAIT_UNKNOWN ? json_null() : json_integer(visit->wait_ms);
     return (struct answer){200, json_pack("{sssIsosI}", "state", states[visit->state], "position",
                                           (json_int_t)visit->position, "wait_ms", wait, "ms_left",
                                           (json_int_t)visit->ms_left)};
