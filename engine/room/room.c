@@ -1,4 +1,5 @@
 /* Creating a room, and what its operator can do. */
+#include "base/carver.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "room/state.h"
@@ -10,19 +11,6 @@ enum {
     DEFAULT_ACTIVE_TTL_MS = 300000,
 };
 
-/* Hands out parts of one block. With no block it only adds up their sizes. */
-typedef struct carver {
-    char *block;
-    size_t used;
-} carver;
-
-static void *carve(carver *from, size_t size)
-{
-    void *part = from->block ? from->block + from->used : NULL;
-    from->used += (size + CACHE_PAIR - 1) / CACHE_PAIR * CACHE_PAIR;
-    return part;
-}
-
 static size_t groups_of(size_t count)
 {
     return (count + FANOUT - 1) / FANOUT;
@@ -32,7 +20,7 @@ static tree carve_tree(carver *from, size_t leaves)
 {
     tree t = {0};
     for (size_t nodes = leaves;; nodes = groups_of(nodes)) {
-        t.levels[t.height++] = carve(from, groups_of(nodes) * FANOUT * sizeof(cell));
+        t.levels[t.height++] = carve(from, groups_of(nodes) * FANOUT, sizeof(cell));
         if (nodes == 1 && t.height > 1)
             return t;
     }
@@ -43,9 +31,9 @@ static void carve_room(carver *from, uint32_t max_visitors, hf_room *room)
 {
     const uint32_t slot_count = (max_visitors + 1) / 2 * 4;
     const size_t place_groups = groups_of((size_t)max_visitors + 2);
-    place *places = carve(from, place_groups * FANOUT * sizeof(place));
-    cell *buckets = carve(from, max_visitors * sizeof(cell));
-    cell *slots = carve(from, ((size_t)slot_count + 1) * sizeof(cell));
+    place *places = carve(from, place_groups * FANOUT, sizeof(place));
+    cell *buckets = carve(from, max_visitors, sizeof(cell));
+    cell *slots = carve(from, (size_t)slot_count + 1, sizeof(cell));
     const tree ranks = carve_tree(from, slot_count / SLOTS_PER_LEAF + 1);
     const tree waiting = carve_tree(from, place_groups);
     const tree admitted = carve_tree(from, place_groups);
@@ -114,14 +102,15 @@ hf_status hf_room_create(const hf_room_options *options, hf_room **room, hf_erro
     if (status != HF_OK)
         return status;
     const uint32_t max_visitors = or_default(options->max_visitors, DEFAULT_MAX_VISITORS);
-    carver sizes = {.used = CACHE_PAIR + sizeof(hf_room)};
+    carver sizes = {.used = CACHE_PAIR};
+    (void)carve(&sizes, 1, sizeof(hf_room));
     carve_room(&sizes, max_visitors, NULL);
     char *block = hfi_allocate(&options->allocator, sizes.used);
     if (!block)
         return hfi_fail(error, HF_NO_MEMORY, "no memory for a room of %zu bytes", sizes.used);
 
-    carver parts = {.block = block + -(uintptr_t)block % CACHE_PAIR};
-    hf_room *made = carve(&parts, sizeof *made);
+    carver parts = carver_over(block);
+    hf_room *made = carve(&parts, 1, sizeof *made);
     carve_room(&parts, max_visitors, made);
     made->allocator = options->allocator;
     made->block = block;

@@ -1,4 +1,5 @@
 /* Checking a sale's options and laying it out in one block, most of which stays untouched. */
+#include "base/carver.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "sale/body.h"
@@ -125,19 +126,6 @@ static void size_up(hf_sale *s, const hf_sale_options *o, const layout *venue)
     atomic_init(&s->area_limits, units);
 }
 
-typedef struct carver {
-    char *base; /* NULL while only measuring */
-    uint64_t used;
-} carver;
-
-static void *carve(carver *from, uint64_t count, size_t size)
-{
-    const uint64_t at = from->used;
-    from->used += count * size;
-    from->used += -from->used % CACHE_PAIR;
-    return from->base ? from->base + at : NULL;
-}
-
 static void *carve_slab(carver *from, slab *numbers, size_t size)
 {
     numbers->below = carve(from, (uint64_t)numbers->capacity + 1, sizeof *numbers->below);
@@ -236,20 +224,19 @@ hf_status hf_sale_create(const hf_sale_options *options, hf_sale **sale, hf_erro
     carver measure = {0};
     size_up(&draft, options, venue);
     carve_parts(&measure, &draft, options);
-    const uint64_t size = measure.used + CACHE_PAIR;
-    char *block = size == (size_t)size ? hfi_allocate(&options->allocator, (size_t)size) : NULL;
+    const size_t size = measure.used + CACHE_PAIR;
+    char *block = hfi_allocate(&options->allocator, size);
     if (!block) {
         hf_venue_destroy((hf_venue *)options->venue);
         return hfi_fail(
             error, HF_NO_MEMORY,
-            "no memory to reserve %llu bytes; a lower max_holds or max_expired needs less",
-            (unsigned long long)size);
+            "no memory to reserve %zu bytes; a lower max_holds or max_expired needs less", size);
     }
-    carver from = {.base = block + -(uintptr_t)block % CACHE_PAIR};
+    carver from = carver_over(block);
     hf_sale *made = memcpy(from.base, &draft, sizeof draft);
     carve_parts(&from, made, options);
     made->block = block;
-    made->block_size = (size_t)size;
+    made->block_size = size;
     open_sale(made, options);
     *sale = made;
     return HF_OK;

@@ -1,0 +1,30 @@
+/* Hands out the parts of one block, each on cache lines of its own. */
+#ifndef HOLDFAST_BASE_CARVER_H
+#define HOLDFAST_BASE_CARVER_H
+
+#include "base/atomics.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeroed, it only adds up the sizes. */
+typedef struct carver {
+    char *base;
+    size_t used;
+} carver;
+
+/* The block needs CACHE_PAIR bytes more than its parts. */
+static inline carver carver_over(char *block)
+{
+    return (carver){.base = block + -(uintptr_t)block % CACHE_PAIR};
+}
+
+static inline void *carve(carver *from, size_t count, size_t size)
+{
+    const size_t at = from->used;
+    from->used += count * size;
+    from->used += -from->used % CACHE_PAIR;
+    return from->base ? from->base + at : NULL;
+}
+
+#endif
