@@ -51,6 +51,14 @@ ALWAYS_INLINE void add_alone(_Atomic uint64_t *at, uint64_t amount)
 #endif
 }
 
+/* Writes only if the bit is not yet set. */
+static inline void set_bit_once(_Atomic uint32_t *at, uint32_t bit)
+{
+    uint32_t bits = LOAD(at, SEQ_CST);
+    while (!(bits >> bit & 1) && !CAS(at, &bits, bits | 1U << bit, SEQ_CST, SEQ_CST)) {
+    }
+}
+
 /* Orders every store before the last sequentially consistent read-modify-write ahead of every load
  * that follows. On x86 that instruction has already done so. */
 static inline void fence_after_rmw(void)

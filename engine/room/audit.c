@@ -81,7 +81,7 @@ static hf_status check_queue(const hf_room *room, hf_error *error)
             if (rank_count(room, level, node) != recount(room, level, node))
                 return hfi_fail(error, HF_CORRUPT, "the queue miscounts at level %u, node %u",
                                 level, node);
-        nodes = (nodes + FANOUT - 1) / FANOUT;
+        nodes = (uint32_t)groups_of(nodes);
     }
     return HF_OK;
 }

@@ -11,11 +11,6 @@ enum {
     DEFAULT_ACTIVE_TTL_MS = 300000,
 };
 
-static size_t groups_of(size_t count)
-{
-    return (count + FANOUT - 1) / FANOUT;
-}
-
 static tree carve_tree(carver *from, size_t leaves)
 {
     tree t = {0};

@@ -86,6 +86,11 @@ typedef struct call {
     txn tx;
 } call;
 
+static inline size_t groups_of(size_t count)
+{
+    return (count + FANOUT - 1) / FANOUT;
+}
+
 static inline cell *tree_top(const tree *t)
 {
     return t->levels[t->height - 1];

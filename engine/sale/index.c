@@ -47,10 +47,7 @@ void hfi_index_watch(const hf_sale *sale, span seats)
  * did not see the bit did so before any narrowing reads that seat. */
 void hfi_index_enable(hf_sale *sale, seating_order order)
 {
-    uint32_t orders = LOAD(&sale->indexed_orders, SEQ_CST);
-    while (!(orders >> order & 1) &&
-           !CAS(&sale->indexed_orders, &orders, orders | 1U << order, SEQ_CST, SEQ_CST)) {
-    }
+    set_bit_once(&sale->indexed_orders, order);
 }
 
 bool hfi_index_repair(call *c)

@@ -72,21 +72,13 @@ static uint32_t end_of_rank(const run_query *q, uint32_t position)
     return low;
 }
 
-/* As with an order's first search, a new tree allows everything and needs no building. */
-static void keep_tree(const hf_sale *sale, seating_order order, uint32_t which)
-{
-    _Atomic uint32_t *at = &sale->merits_kept[order];
-    uint32_t kept = LOAD(at, SEQ_CST);
-    while (!(kept >> which & 1) && !CAS(at, &kept, kept | 1U << which, SEQ_CST, SEQ_CST)) {
-    }
-}
-
 /* Each round stops at a place that ties with the best or beats it. Later rows lose a tie, so the
  * next round asks more of those that are known to be later, or a hall of like rows is all read. */
 void hfi_ranked_finish(hunt *h)
 {
     const run_query *q = h->query;
-    keep_tree(q->sale, q->order, tree_for(h));
+    /* As with an order's first search, a new tree allows everything and needs no building. */
+    set_bit_once(&q->sale->merits_kept[q->order], tree_for(h));
     ranked_hunt r = {h, merit_tree(q->sale, q->order, tree_for(h)), 0, true};
     while (h->resume < q->positions.end) {
         span rest = {h->resume, q->positions.end};
