@@ -14,8 +14,6 @@ typedef struct table_calls {
     hf_status (*release)(hf_table *table, uint32_t seat, uint64_t holder);
     hf_status (*cancel)(hf_table *table, uint32_t seat, uint64_t holder);
     hf_status (*peek)(hf_table *table, uint32_t seat, hf_seat *out);
-    /* Optional, for the check where peeking is slow. Both arrays arrive zeroed: all free. */
-    hf_status (*read_all)(hf_table *table, uint32_t seats, uint8_t *states, uint32_t *holders);
 } table_calls;
 
 #endif

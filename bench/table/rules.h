@@ -143,7 +143,7 @@ ALWAYS_INLINE hf_status decide_in_place(seat_call *call, uint64_t *guarded)
         *out = call.seen;                                                                          \
         return status;                                                                             \
     }                                                                                              \
-    static const table_calls calls = {claim, confirm, release, cancel, peek, NULL}
+    static const table_calls calls = {claim, confirm, release, cancel, peek}
 
 ALWAYS_INLINE uint32_t seats_in(const void *options)
 {

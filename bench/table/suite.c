@@ -25,10 +25,6 @@ typedef struct table_shape {
 static void read_seats(const trial *t, uint8_t *states, uint32_t *holders)
 {
     const table_client house = table_client_of(t->house);
-    if (house.calls->read_all) {
-        bench_expect_ok(house.calls->read_all(house.table, t->seats, states, holders), "read_all");
-        return;
-    }
     for (uint32_t seat = 0; seat < t->seats; seat++) {
         const hf_seat seen = client_peek(house, seat);
         states[seat] = (uint8_t)seen.state;
