@@ -95,6 +95,11 @@ uint32_t take_u32(call *self, const char *what)
     return (uint32_t)take_number(self, what, 0, UINT32_MAX);
 }
 
+hf_hold_id take_id(call *self)
+{
+    return take_number(self, "the hold's id", 1, INT64_MAX);
+}
+
 uint32_t take_limit(call *self)
 {
     return take_keyword(self, "NONE") ? HF_NO_LIMIT : take_u32(self, "the limit");

@@ -40,6 +40,7 @@ bool take_sized_keyword(call *self, const char *keyword, size_t size);
 /* `what` names the argument in an error. */
 uint64_t take_number(call *self, const char *what, uint64_t least, uint64_t most);
 uint32_t take_u32(call *self, const char *what);
+hf_hold_id take_id(call *self);
 /* A number, or NONE for HF_NO_LIMIT. */
 uint32_t take_limit(call *self);
 const char *take_bytes(call *self, const char *what, size_t *size);

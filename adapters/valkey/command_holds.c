@@ -99,11 +99,6 @@ static order take_order(call *self, unsigned takes)
     return out;
 }
 
-static hf_hold_id take_id(call *self)
-{
-    return take_number(self, "the hold's id", 1, INT64_MAX);
-}
-
 static uint32_t take_ttl(call *self)
 {
     return (uint32_t)take_number(self, "ttl_ms", 1, MAX_TTL_MS);

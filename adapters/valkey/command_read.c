@@ -17,7 +17,7 @@ static hf_venue_info venue_info(const call *self)
 
 void command_inspect(call *self)
 {
-    const hf_hold_id id = take_number(self, "the hold's id", 1, INT64_MAX);
+    const hf_hold_id id = take_id(self);
     if (!open_to_read(self))
         return;
     hf_hold hold;

@@ -81,19 +81,17 @@ static void put_float(buffer *out, float value)
 static void put_row(buffer *out, const hf_venue *venue, uint32_t id)
 {
     hf_row row;
-    uint32_t first;
-    hf_venue_get_row(venue, id, &row, &first);
+    hf_venue_get_row(venue, id, &row, NULL);
     put_number(out, row.area);
     put_name(out, row.name);
     put_number(out, row.seat_count);
     for (uint32_t i = 0; i < row.seat_count; i++) {
-        hf_seat_info seat;
-        hf_venue_get_seat(venue, first + i, &seat);
-        put_name(out, seat.place.label);
-        put_number(out, seat.place.rank);
-        put_number(out, seat.place.aisle_before);
-        put_float(out, seat.place.x);
-        put_float(out, seat.place.y);
+        const hf_place *place = &row.places[i];
+        put_name(out, place->label);
+        put_number(out, place->rank);
+        put_number(out, place->aisle_before);
+        put_float(out, place->x);
+        put_float(out, place->y);
     }
 }
 

@@ -36,7 +36,6 @@ enum {
 
     VK_EVENTS_GENERIC = 1 << 2,
     VK_REPLY_ERROR = 1,
-    VK_LENGTH_LATER = -1,
 
     VK_KEY_READ_ONLY = 1 << 0,
     VK_KEY_READ_WRITE = 1 << 1,
@@ -141,7 +140,6 @@ typedef struct vk_command_info {
     CALL(int, ReplyWithStringBuffer, (vk_context *, const char *, size_t)) \
     CALL(int, ReplyWithArray, (vk_context *, long)) \
     CALL(int, ReplyWithMap, (vk_context *, long)) \
-    CALL(void, ReplySetArrayLength, (vk_context *, long)) \
     CALL(void, SaveUnsigned, (vk_io *, uint64_t)) \
     CALL(uint64_t, LoadUnsigned, (vk_io *)) \
     CALL(void, SaveStringBuffer, (vk_io *, const char *, size_t)) \
