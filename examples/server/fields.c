@@ -54,6 +54,11 @@ uint32_t field_number(hf_error *error, const json_t *object, const char *name, u
     return value ? value_number(error, value, name, least, most) : otherwise;
 }
 
+uint32_t field_revision(hf_error *error, const json_t *object)
+{
+    return field_number(error, object, "revision", 1, INT32_MAX, HF_ANY_REVISION);
+}
+
 bool field_flag(hf_error *error, const json_t *object, const char *name)
 {
     const json_t *value = json_object_get(object, name);

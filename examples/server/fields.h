@@ -22,6 +22,9 @@ bool field_flag(hf_error *error, const json_t *object, const char *name);
 json_t *field_array(hf_error *error, const json_t *object, const char *name);
 const char *field_name(hf_error *error, const json_t *object, const char *name);
 
+/* "revision", or HF_ANY_REVISION if it is absent. */
+uint32_t field_revision(hf_error *error, const json_t *object);
+
 /* For objects that the server made itself, such as rows. Absent gives 0 or "". */
 int64_t integer_at(const json_t *object, const char *name);
 const char *text_at(const json_t *object, const char *name);

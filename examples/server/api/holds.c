@@ -48,11 +48,6 @@ static uint32_t read_ttl(struct call *call)
     return field_number(&call->error, call->body, "ttl_ms", 1, MAX_LIFETIME_MS, usual);
 }
 
-static uint32_t read_revision(struct call *call)
-{
-    return field_number(&call->error, call->body, "revision", 1, INT32_MAX, HF_ANY_REVISION);
-}
-
 /* A hold never changes its buyer, so the answer stays true. */
 static bool may_touch(const struct call *call, struct answer *refusal)
 {
@@ -126,7 +121,7 @@ struct answer hold_amend(struct call *call)
         fields_require(&call->error, call->body, "seats"); /* nobody empties a cart by omission */
     const hf_change change = {
         .id = call->id,
-        .revision = read_revision(call),
+        .revision = field_revision(&call->error, call->body),
         .lines = asked.at,
         .line_count = asked.count,
         .granted = granted.at,
@@ -160,7 +155,7 @@ struct answer hold_renew(struct call *call)
 struct answer hold_release(struct call *call)
 {
     struct answer refusal;
-    uint32_t revision = read_revision(call);
+    uint32_t revision = field_revision(&call->error, call->body);
     if (!may_touch(call, &refusal))
         return refusal;
     hf_status status = hf_sale_release(call->event->sale, call->id, revision);
@@ -171,7 +166,7 @@ struct answer hold_release(struct call *call)
 struct answer hold_pretend_to_pay(struct call *call)
 {
     struct answer refusal;
-    uint32_t revision = read_revision(call);
+    uint32_t revision = field_revision(&call->error, call->body);
     if (!may_touch(call, &refusal))
         return refusal;
     if (!call->body)

@@ -12,19 +12,18 @@ static bool has_coordinates(const hf_venue *venue)
     return false;
 }
 
-static json_t *describe_row(const hf_venue *venue, const hf_row *row, uint32_t first, bool placed)
+static json_t *describe_row(const hf_row *row, uint32_t first, bool placed)
 {
     json_t *labels = json_array(), *aisles = json_array();
     json_t *xs = placed ? json_array() : NULL, *ys = placed ? json_array() : NULL;
     for (uint32_t i = 0; i < row->seat_count; i++) {
-        hf_seat_info seat = {0};
-        hf_venue_get_seat(venue, first + i, &seat);
-        json_array_append_new(labels, json_string(seat.place.label));
-        if (i > 0 && seat.place.aisle_before)
+        const hf_place *place = &row->places[i];
+        json_array_append_new(labels, json_string(place->label));
+        if (i > 0 && place->aisle_before)
             json_array_append_new(aisles, json_integer(i));
         if (placed) {
-            json_array_append_new(xs, json_real(seat.place.x));
-            json_array_append_new(ys, json_real(seat.place.y));
+            json_array_append_new(xs, json_real(place->x));
+            json_array_append_new(ys, json_real(place->y));
         }
     }
     return json_pack("{sIsssIsososo*so*}", "area", (json_int_t)row->area, "name", row->name,
@@ -46,7 +45,7 @@ struct blob *layout_render(const hf_venue *venue)
     bool placed = has_coordinates(venue);
     hf_row row;
     for (uint32_t id = 0, first; hf_venue_get_row(venue, id, &row, &first) == HF_OK; id++)
-        json_array_append_new(rows, describe_row(venue, &row, first, placed));
+        json_array_append_new(rows, describe_row(&row, first, placed));
 
     json_t *layout = json_pack("{sososo}", "categories", categories, "areas", areas, "rows", rows);
     struct evbuffer *text = must(evbuffer_new());

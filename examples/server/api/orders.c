@@ -56,7 +56,7 @@ static struct answer shrink(const struct call *call, struct order *order, const 
 
 static bool read_change(struct call *call, struct lines *lines, uint32_t *revision)
 {
-    *revision = field_number(&call->error, call->body, "revision", 1, INT32_MAX, HF_ANY_REVISION);
+    *revision = field_revision(&call->error, call->body);
     return lines_read(call->body, call->event, lines, &call->error);
 }
 

@@ -148,7 +148,7 @@ static bool read_notice(struct call *call, struct notice *notice)
     fields_require(error, call->body, "payment");
     notice->call = call;
     notice->payment = field_name(error, call->body, "payment");
-    notice->revision = field_number(error, call->body, "revision", 1, INT32_MAX, HF_ANY_REVISION);
+    notice->revision = field_revision(error, call->body);
     notice->buyer = field_name(error, call->body, "buyer");
     if (lines_read(call->body, call->event, &notice->lines, error) && notice->lines.count > 0)
         fields_require(error, call->body, "buyer");
