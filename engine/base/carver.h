@@ -10,7 +10,7 @@
 /* Zeroed, it only adds up the sizes. */
 typedef struct carver {
     char *base;
-    size_t used;
+    uint64_t used; /* may exceed a narrow size_t */
 } carver;
 
 /* The block needs CACHE_PAIR bytes more than its parts. */
@@ -19,9 +19,9 @@ static inline carver carver_over(char *block)
     return (carver){.base = block + -(uintptr_t)block % CACHE_PAIR};
 }
 
-static inline void *carve(carver *from, size_t count, size_t size)
+static inline void *carve(carver *from, uint64_t count, size_t size)
 {
-    const size_t at = from->used;
+    const uint64_t at = from->used;
     from->used += count * size;
     from->used += -from->used % CACHE_PAIR;
     return from->base ? from->base + at : NULL;

@@ -100,19 +100,20 @@ hf_status hf_room_create(const hf_room_options *options, hf_room **room, hf_erro
     carver sizes = {.used = CACHE_PAIR};
     (void)carve(&sizes, 1, sizeof(hf_room));
     carve_room(&sizes, max_visitors, NULL);
-    char *block = hfi_allocate(&options->allocator, sizes.used);
+    const size_t size = (size_t)sizes.used; /* HF_ROOM_MAX_VISITORS keeps it within 32 bits */
+    char *block = hfi_allocate(&options->allocator, size);
     if (!block)
-        return hfi_fail(error, HF_NO_MEMORY, "no memory for a room of %zu bytes", sizes.used);
+        return hfi_fail(error, HF_NO_MEMORY, "no memory for a room of %zu bytes", size);
 
     carver parts = carver_over(block);
     hf_room *made = carve(&parts, 1, sizeof *made);
     carve_room(&parts, max_visitors, made);
     made->allocator = options->allocator;
     made->block = block;
-    made->block_size = sizes.used;
+    made->block_size = size;
     /* Polls land anywhere in a large room, and would miss the TLB as well as the cache. */
     if (!options->allocator.allocate && max_visitors > DEFAULT_MAX_VISITORS)
-        hfi_prefer_huge_pages(block, sizes.used);
+        hfi_prefer_huge_pages(block, size);
     configure(made, options);
     *room = made;
     return HF_OK;

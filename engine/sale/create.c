@@ -224,19 +224,20 @@ hf_status hf_sale_create(const hf_sale_options *options, hf_sale **sale, hf_erro
     carver measure = {0};
     size_up(&draft, options, venue);
     carve_parts(&measure, &draft, options);
-    const size_t size = measure.used + CACHE_PAIR;
-    char *block = hfi_allocate(&options->allocator, size);
+    const uint64_t size = measure.used + CACHE_PAIR;
+    char *block = size == (size_t)size ? hfi_allocate(&options->allocator, (size_t)size) : NULL;
     if (!block) {
         hf_venue_destroy((hf_venue *)options->venue);
         return hfi_fail(
             error, HF_NO_MEMORY,
-            "no memory to reserve %zu bytes; a lower max_holds or max_expired needs less", size);
+            "no memory to reserve %llu bytes; a lower max_holds or max_expired needs less",
+            (unsigned long long)size);
     }
     carver from = carver_over(block);
     hf_sale *made = memcpy(from.base, &draft, sizeof draft);
     carve_parts(&from, made, options);
     made->block = block;
-    made->block_size = size;
+    made->block_size = (size_t)size;
     open_sale(made, options);
     *sale = made;
     return HF_OK;
