@@ -5,7 +5,7 @@ export default [
   { ignores: ["build*/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["examples/**"], languageOptions: { globals: globals.browser } },
+  { files: ["programs/**"], languageOptions: { globals: globals.browser } },
   // Tests run in Node and hand functions to the page.
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

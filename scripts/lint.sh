@@ -5,7 +5,7 @@ build=$(realpath "$1")
 cd "$(dirname "$0")/.."
 
 sources() {
-    find adapters bench engine examples include scripts tests -type f "$@" | sort
+    find adapters bench engine examples include programs scripts tests -type f "$@" | sort
 }
 
 check_format() {

@@ -1,5 +1,5 @@
 /* Creating a room, and what its operator can do. */
-#include "base/carver.h"
+#include "base/bump.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "room/state.h"
@@ -11,27 +11,27 @@ enum {
     DEFAULT_ACTIVE_TTL_MS = 300000,
 };
 
-static tree carve_tree(carver *from, size_t leaves)
+static tree take_tree(bump_allocator *from, size_t leaves)
 {
     tree t = {0};
     for (size_t nodes = leaves;; nodes = groups_of(nodes)) {
-        t.levels[t.height++] = carve(from, groups_of(nodes) * FANOUT, sizeof(cell));
+        t.levels[t.height++] = bump_take(from, groups_of(nodes) * FANOUT, sizeof(cell));
         if (nodes == 1 && t.height > 1)
             return t;
     }
 }
 
 /* An attempt that is about to fail may reach one place and one slot past the last. */
-static void carve_room(carver *from, uint32_t max_visitors, hf_room *room)
+static void lay_out_room(bump_allocator *from, uint32_t max_visitors, hf_room *room)
 {
     const uint32_t slot_count = (max_visitors + 1) / 2 * 4;
     const size_t place_groups = groups_of((size_t)max_visitors + 2);
-    place *places = carve(from, place_groups * FANOUT, sizeof(place));
-    cell *buckets = carve(from, max_visitors, sizeof(cell));
-    cell *slots = carve(from, (size_t)slot_count + 1, sizeof(cell));
-    const tree ranks = carve_tree(from, slot_count / SLOTS_PER_LEAF + 1);
-    const tree waiting = carve_tree(from, place_groups);
-    const tree admitted = carve_tree(from, place_groups);
+    place *places = bump_take(from, place_groups * FANOUT, sizeof(place));
+    cell *buckets = bump_take(from, max_visitors, sizeof(cell));
+    cell *slots = bump_take(from, (size_t)slot_count + 1, sizeof(cell));
+    const tree ranks = take_tree(from, slot_count / SLOTS_PER_LEAF + 1);
+    const tree waiting = take_tree(from, place_groups);
+    const tree admitted = take_tree(from, place_groups);
     if (!room)
         return;
     room->max_visitors = max_visitors;
@@ -97,17 +97,17 @@ hf_status hf_room_create(const hf_room_options *options, hf_room **room, hf_erro
     if (status != HF_OK)
         return status;
     const uint32_t max_visitors = or_default(options->max_visitors, DEFAULT_MAX_VISITORS);
-    carver sizes = {.used = CACHE_PAIR};
-    (void)carve(&sizes, 1, sizeof(hf_room));
-    carve_room(&sizes, max_visitors, NULL);
+    bump_allocator sizes = {.used = CACHE_PAIR};
+    (void)bump_take(&sizes, 1, sizeof(hf_room));
+    lay_out_room(&sizes, max_visitors, NULL);
     const size_t size = (size_t)sizes.used; /* HF_ROOM_MAX_VISITORS keeps it within 32 bits */
     char *block = hfi_allocate(&options->allocator, size);
     if (!block)
         return hfi_fail(error, HF_NO_MEMORY, "no memory for a room of %zu bytes", size);
 
-    carver parts = carver_over(block);
-    hf_room *made = carve(&parts, 1, sizeof *made);
-    carve_room(&parts, max_visitors, made);
+    bump_allocator parts = bump_over(block);
+    hf_room *made = bump_take(&parts, 1, sizeof *made);
+    lay_out_room(&parts, max_visitors, made);
     made->allocator = options->allocator;
     made->block = block;
     made->block_size = size;

@@ -1,5 +1,5 @@
 /* Checking a sale's options and laying it out in one block, most of which stays untouched. */
-#include "base/carver.h"
+#include "base/bump.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "sale/body.h"
@@ -126,44 +126,45 @@ static void size_up(hf_sale *s, const hf_sale_options *o, const layout *venue)
     atomic_init(&s->area_limits, units);
 }
 
-static void *carve_slab(carver *from, slab *numbers, size_t size)
+static void *take_slab(bump_allocator *from, slab *numbers, size_t size)
 {
-    numbers->below = carve(from, (uint64_t)numbers->capacity + 1, sizeof *numbers->below);
-    return carve(from, (uint64_t)numbers->capacity + 1, size);
+    numbers->below = bump_take(from, (uint64_t)numbers->capacity + 1, sizeof *numbers->below);
+    return bump_take(from, (uint64_t)numbers->capacity + 1, size);
 }
 
-static void carve_tree(carver *from, tree *t, tree_kind kind, uint32_t leaves)
+static void take_tree(bump_allocator *from, tree *t, tree_kind kind, uint32_t leaves)
 {
     const size_t nodes = hfi_tree_shape(t, kind, leaves);
-    t->nodes = carve(from, nodes, sizeof *t->nodes);
+    t->nodes = bump_take(from, nodes, sizeof *t->nodes);
 }
 
-static void carve_parts(carver *from, hf_sale *s, const hf_sale_options *o)
+static void lay_out_parts(bump_allocator *from, hf_sale *s, const hf_sale_options *o)
 {
     uint64_t draws = 0;
     for (uint32_t i = 0; i < o->tariff_count; i++)
         draws += o->tariffs[i].quota_count;
-    (void)carve(from, 1, sizeof *s);
-    s->tariffs = carve(from, s->tariff_count, sizeof *s->tariffs);
-    s->tariff_quotas = carve(from, draws, sizeof *s->tariff_quotas);
-    s->scope_trees = carve(from, s->scope_count, sizeof *s->scope_trees);
-    s->gates = carve(from, s->scope_count, sizeof *s->gates);
-    s->lanes = carve(from, PRIVATE_LANES + 1, s->lane_size);
-    s->seats = carve(from, s->seat_count, sizeof *s->seats);
-    s->watches = carve(from, s->seat_count / SEATS_PER_WATCH + 1, sizeof *s->watches);
+    (void)bump_take(from, 1, sizeof *s);
+    s->tariffs = bump_take(from, s->tariff_count, sizeof *s->tariffs);
+    s->tariff_quotas = bump_take(from, draws, sizeof *s->tariff_quotas);
+    s->scope_trees = bump_take(from, s->scope_count, sizeof *s->scope_trees);
+    s->gates = bump_take(from, s->scope_count, sizeof *s->gates);
+    s->lanes = bump_take(from, PRIVATE_LANES + 1, s->lane_size);
+    s->seats = bump_take(from, s->seat_count, sizeof *s->seats);
+    s->watches = bump_take(from, s->seat_count / SEATS_PER_WATCH + 1, sizeof *s->watches);
     for (uint32_t i = 0; i < SEATING_ORDERS; i++)
-        carve_tree(from, &s->seating[i], TREE_OF_SETS, s->layout->segment_count);
-    s->merits_kept = carve(from, SEATING_ORDERS, sizeof *s->merits_kept);
+        take_tree(from, &s->seating[i], TREE_OF_SETS, s->layout->segment_count);
+    s->merits_kept = bump_take(from, SEATING_ORDERS, sizeof *s->merits_kept);
     const uint64_t merit_trees = s->layout->seat_rank ? SEATING_ORDERS * MERIT_TREES : 0;
-    s->merit_nodes = carve(from, merit_trees * tree_size(&s->seating[0]), sizeof *s->merit_nodes);
+    s->merit_nodes =
+        bump_take(from, merit_trees * tree_size(&s->seating[0]), sizeof *s->merit_nodes);
     for (uint32_t i = 0; i < s->deadline_tree_count; i++)
-        carve_tree(from, &s->deadlines[i], TREE_OF_MAXIMA,
-                   (s->max_holds + RECORDS_PER_LEAF - 1) / RECORDS_PER_LEAF);
-    s->buckets = carve(from, s->bucket_mask + 1, sizeof *s->buckets);
-    s->records = carve_slab(from, &s->record_slab, sizeof *s->records);
-    s->chunks = carve_slab(from, &s->chunk_slab, sizeof *s->chunks);
-    s->entries = carve_slab(from, &s->entry_slab, sizeof *s->entries);
-    s->notices = carve_slab(from, &s->notice_slab, sizeof *s->notices);
+        take_tree(from, &s->deadlines[i], TREE_OF_MAXIMA,
+                  (s->max_holds + RECORDS_PER_LEAF - 1) / RECORDS_PER_LEAF);
+    s->buckets = bump_take(from, s->bucket_mask + 1, sizeof *s->buckets);
+    s->records = take_slab(from, &s->record_slab, sizeof *s->records);
+    s->chunks = take_slab(from, &s->chunk_slab, sizeof *s->chunks);
+    s->entries = take_slab(from, &s->entry_slab, sizeof *s->entries);
+    s->notices = take_slab(from, &s->notice_slab, sizeof *s->notices);
 }
 
 static void open_counters(hf_sale *s, const hf_sale_options *o)
@@ -221,9 +222,9 @@ hf_status hf_sale_create(const hf_sale_options *options, hf_sale **sale, hf_erro
     if (!venue)
         return hfi_fail(error, HF_NO_MEMORY, "no memory to arrange the venue");
     hf_sale draft = {0};
-    carver measure = {0};
+    bump_allocator measure = {0};
     size_up(&draft, options, venue);
-    carve_parts(&measure, &draft, options);
+    lay_out_parts(&measure, &draft, options);
     const uint64_t size = measure.used + CACHE_PAIR;
     char *block = size == (size_t)size ? hfi_allocate(&options->allocator, (size_t)size) : NULL;
     if (!block) {
@@ -233,9 +234,9 @@ hf_status hf_sale_create(const hf_sale_options *options, hf_sale **sale, hf_erro
             "no memory to reserve %llu bytes; a lower max_holds or max_expired needs less",
             (unsigned long long)size);
     }
-    carver from = carver_over(block);
+    bump_allocator from = bump_over(block);
     hf_sale *made = memcpy(from.base, &draft, sizeof draft);
-    carve_parts(&from, made, options);
+    lay_out_parts(&from, made, options);
     made->block = block;
     made->block_size = (size_t)size;
     open_sale(made, options);

@@ -44,7 +44,7 @@ static void *take(char *memory, size_t *used, size_t count, size_t item_size)
 }
 
 /* Places the arrays in `memory` and returns the bytes used. With NULL it only measures. */
-static size_t carve(draft *plan, char *memory)
+static size_t bump_take(draft *plan, char *memory)
 {
     const hf_venue *venue = plan->venue;
     const size_t word = sizeof(uint32_t);
@@ -221,9 +221,9 @@ static sealed_layout *seal(hf_venue *venue)
     sealed_layout *sealed = atomic_load_explicit(&venue->sealed, memory_order_relaxed);
     if (!sealed) {
         draft plan = survey(venue);
-        sealed = hfi_allocate(&venue->allocator, carve(&plan, NULL));
+        sealed = hfi_allocate(&venue->allocator, bump_take(&plan, NULL));
         if (sealed) {
-            sealed->bytes = carve(&plan, (char *)sealed);
+            sealed->bytes = bump_take(&plan, (char *)sealed);
             sealed->layout = arrange(&plan);
             atomic_store_explicit(&venue->sealed, sealed, memory_order_release);
         }

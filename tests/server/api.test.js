@@ -6,7 +6,7 @@ import { E, PIT, openapi, range, rowsVenue, source, start, until, watch } from "
 
 test("openapi.json has exactly the routes, callers and fields of the route table", () => {
   const text = ["api/routes.c", "lines.h", "events.h", "record/rooms.h"]
-    .map((name) => fs.readFileSync(source(`examples/server/${name}`), "utf8").replaceAll("\\\n", ""))
+    .map((name) => fs.readFileSync(source(`programs/server/${name}`), "utf8").replaceAll("\\\n", ""))
     .join("");
   const expand = (fields) =>
     fields.replace(/[A-Z]+_FIELDS/, (name) => text.match(new RegExp(`#define ${name}\\s+(".*")`))[1]);

@@ -10,7 +10,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const source = (name) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
-export const openapi = JSON.parse(fs.readFileSync(source("examples/server/openapi.json"), "utf8"));
+export const openapi = JSON.parse(fs.readFileSync(source("programs/server/openapi.json"), "utf8"));
 export const TOKEN = "test-token";
 export const E = "/events/default";
 // Seats 0-19 are the Stalls (area 0) and 20-29 the Circle (area 1). The Pit (area 2) takes 5.

@@ -1,6 +1,6 @@
-/* Hands out the parts of one block, each on cache lines of its own. */
-#ifndef HOLDFAST_BASE_CARVER_H
-#define HOLDFAST_BASE_CARVER_H
+/* A bump allocator: it hands out the parts of one block, each on cache lines of its own. */
+#ifndef HOLDFAST_BASE_BUMP_H
+#define HOLDFAST_BASE_BUMP_H
 
 #include "base/atomics.h"
 
@@ -8,18 +8,18 @@
 #include <stdint.h>
 
 /* Zeroed, it only adds up the sizes. */
-typedef struct carver {
+typedef struct bump_allocator {
     char *base;
     uint64_t used; /* may exceed a narrow size_t */
-} carver;
+} bump_allocator;
 
 /* The block needs CACHE_PAIR bytes more than its parts. */
-static inline carver carver_over(char *block)
+static inline bump_allocator bump_over(char *block)
 {
-    return (carver){.base = block + -(uintptr_t)block % CACHE_PAIR};
+    return (bump_allocator){.base = block + -(uintptr_t)block % CACHE_PAIR};
 }
 
-static inline void *carve(carver *from, uint64_t count, size_t size)
+static inline void *bump_take(bump_allocator *from, uint64_t count, size_t size)
 {
     const uint64_t at = from->used;
     from->used += count * size;
