@@ -8,7 +8,7 @@ static _Atomic uint64_t *tick_word(hf_tick *tick)
 static uint64_t read_precise(void *context)
 {
     (void)context;
-    return system_clock_ms(CLOCK_MONOTONIC);
+    return system_precise_ms();
 }
 
 static uint64_t read_tick(void *context)
@@ -44,7 +44,7 @@ void hf_tick_update(hf_tick *tick)
 
 uint64_t hf_clock_now_ms(hf_clock clock)
 {
-    return clock.now_ms ? clock.now_ms(clock.context) : system_clock_ms(CLOCK_MONOTONIC_COARSE);
+    return clock.now_ms ? clock.now_ms(clock.context) : system_coarse_ms();
 }
 
 timeline hfi_timeline_start(hf_clock clock)

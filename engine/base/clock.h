@@ -3,10 +3,9 @@
 #define HOLDFAST_BASE_CLOCK_H
 
 #include "base/atomics.h"
+#include "base/system.h"
 
 #include <holdfast/clock.h>
-
-#include <time.h>
 
 #define TIME_BITS 38
 #define TIME_MAX_MS ((UINT64_C(1) << TIME_BITS) - 1)
@@ -20,20 +19,10 @@ typedef struct timeline {
 /* A timeline on which it is now 0. */
 timeline hfi_timeline_start(hf_clock clock);
 
-/* clock_gettime, by the shortest way that this process has. */
-extern __attribute__((visibility("hidden"))) int (*hfi_clock_gettime)(clockid_t, struct timespec *);
-
-static inline uint64_t system_clock_ms(clockid_t id)
-{
-    struct timespec now;
-    hfi_clock_gettime(id, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000;
-}
-
 /* For a timeline on the coarse clock, which never steps back past its epoch. */
 ALWAYS_INLINE uint64_t timeline_coarse_ms(const timeline *time)
 {
-    return system_clock_ms(CLOCK_MONOTONIC_COARSE) - time->epoch_ms;
+    return system_coarse_ms() - time->epoch_ms;
 }
 
 /* For a timeline that has a tick. */

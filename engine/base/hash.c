@@ -1,26 +1,9 @@
 #include "base/hash.h"
 
 #include "base/atomics.h"
+#include "base/system.h"
 
 #include <string.h>
-#include <sys/random.h>
-#include <time.h>
-#include <unistd.h>
-
-hash_secret hfi_hash_secret(void)
-{
-    hash_secret secret = {1, 2};
-#ifndef HOLDFAST_SCHEDULED
-    if (getrandom(&secret, sizeof secret, GRND_NONBLOCK) != (ssize_t)sizeof secret) {
-        /* Early in boot, or in a sandbox: still different for every process and call. */
-        struct timespec now;
-        clock_gettime(CLOCK_REALTIME, &now);
-        secret.k0 = digest_add((uint64_t)now.tv_sec, (uint64_t)now.tv_nsec);
-        secret.k1 = digest_add(secret.k0 ^ (uintptr_t)&now, (uint64_t)getpid());
-    }
-#endif
-    return secret;
-}
 
 typedef struct sip {
     uint64_t a, b, c, d;
@@ -101,3 +84,49 @@ pair_secret hfi_pair_secret(const hash_secret *from)
 {
     return (pair_secret){derive(from, 0), derive(from, 1), derive(from, 2)};
 }
+
+#ifdef HOLDFAST_SCHEDULED
+hash_secret hfi_hash_secret(void)
+{
+    return (hash_secret){1, 2};
+}
+#else
+/* The secret from which this process derives all others. Each word is 0 until it is set, and then
+ * never changes, so threads that race to set them need no lock and no ordering. */
+static _Atomic uint64_t process_secret[2];
+static _Atomic uint64_t secrets_derived;
+static _Atomic bool forgotten_on_fork;
+
+/* A child must not repeat its parent's secrets, or its siblings'. */
+static void forget_process_secret(void)
+{
+    STORE(&process_secret[0], 0, RELAXED);
+    STORE(&process_secret[1], 0, RELAXED);
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    STORE(&forgotten_on_fork, hfi_system_on_fork_in_child(forget_process_secret), RELAXED);
+}
+
+static hash_secret get_process_secret(void)
+{
+    uint64_t words[2] = {LOAD(&process_secret[0], RELAXED), LOAD(&process_secret[1], RELAXED)};
+    /* Bits that could be guessed, or that a child would inherit, serve one call and are not kept.
+     */
+    if (!(words[0] && words[1]) && hfi_system_random(words) && LOAD(&forgotten_on_fork, RELAXED)) {
+        for (size_t i = 0; i < 2; i++) {
+            uint64_t unset = 0;
+            (void)CAS(&process_secret[i], &unset, words[i], RELAXED, RELAXED);
+        }
+    }
+    return (hash_secret){words[0], words[1]};
+}
+
+hash_secret hfi_hash_secret(void)
+{
+    const hash_secret from = get_process_secret();
+    const uint64_t number = ADD(&secrets_derived, 1, RELAXED);
+    return (hash_secret){hfi_hash_pair(&from, number, 0), hfi_hash_pair(&from, number, 1)};
+}
+#endif

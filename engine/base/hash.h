@@ -10,7 +10,9 @@ typedef struct hash_secret {
     uint64_t k0, k1;
 } hash_secret;
 
-/* From the kernel; a scheduled build repeats the same value, so that its runs replay. */
+/* A new secret, which tells nothing about any other. Only the first call in a process, or in the
+ * child of a fork, asks the kernel for random bits; later secrets are derived from those. A
+ * scheduled build always returns the same value, so that its runs replay. */
 hash_secret hfi_hash_secret(void);
 
 /* SipHash-1-3, of bytes or of two words. */

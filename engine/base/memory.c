@@ -1,27 +1,18 @@
 #include "base/memory.h"
 
+#include "base/system.h"
+
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
-enum {
-    MAPPED_FROM = 64 * 1024,
-    HUGE_PAGE = 2 * 1024 * 1024
-};
+/* A smaller block comes from the heap, which usually needs no system call. */
+#define LARGE_BLOCK ((size_t)64 << 10)
 
 void *hfi_allocate(const hf_allocator *allocator, size_t size)
 {
     if (allocator->allocate)
         return allocator->allocate(allocator->context, size);
-    if (size < MAPPED_FROM)
-        return calloc(1, size);
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    /* Where huge pages are the default, one write would make 2 MiB resident. */
-    (void)madvise(memory, size, MADV_NOHUGEPAGE);
-    return memory;
+    return size < LARGE_BLOCK ? calloc(1, size) : hfi_system_allocate(size);
 }
 
 void hfi_release(const hf_allocator *allocator, void *memory, size_t size)
@@ -30,15 +21,16 @@ void hfi_release(const hf_allocator *allocator, void *memory, size_t size)
         return;
     if (allocator->release)
         allocator->release(allocator->context, memory, size);
-    else if (size < MAPPED_FROM)
+    else if (size < LARGE_BLOCK)
         free(memory);
     else
-        (void)munmap(memory, size);
+        hfi_system_release(memory, size);
 }
 
 void hfi_prefer_huge_pages(void *memory, size_t size)
 {
-    const size_t skip = -(uintptr_t)memory % HUGE_PAGE;
-    if (size >= skip + HUGE_PAGE)
-        (void)madvise((char *)memory + skip, (size - skip) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    const size_t skip = -(uintptr_t)memory % SYSTEM_HUGE_PAGE;
+    if (size >= skip + SYSTEM_HUGE_PAGE)
+        hfi_system_use_huge_pages((char *)memory + skip,
+                                  (size - skip) / SYSTEM_HUGE_PAGE * SYSTEM_HUGE_PAGE);
 }

@@ -4,6 +4,7 @@
  * is taken it tries a few at random, which parts it from the thread that it ran into. Only then
  * does it look at every seat, which is what justifies HF_SOLD_OUT. */
 #include "base/hash.h"
+#include "base/system.h"
 #include "table/handle.h"
 
 /* Vector loads are not C11 atomics, so the builds that watch each access do without them. */
@@ -33,8 +34,7 @@ enum {
 #define THREAD_SALT 0U
 #define SET_THREAD_HINT(seat) ((void)0)
 #else
-/* initial-exec: with any other model, a thread's first use after dlopen calls malloc. */
-static _Thread_local __attribute__((tls_model("initial-exec"))) uint32_t thread_hint;
+static THREAD_LOCAL uint32_t thread_hint;
 #define THREAD_HINT thread_hint
 #define THREAD_SALT ((uintptr_t)&thread_hint)
 #define SET_THREAD_HINT(seat) (thread_hint = (seat))

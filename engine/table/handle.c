@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "base/system.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* Tables up to this size are resident from the start, so that no claim meets a page fault. */
 #define RESIDENT_UP_TO ((size_t)64 << 20)
@@ -67,7 +67,7 @@ void hf_table_destroy(hf_table *table)
     if (!table)
         return;
     if (table->mapping)
-        (void)munmap(table->mapping, table->mapping_size);
+        hfi_system_unmap_file(table->mapping, table->mapping_size);
     else
         hfi_release(&system_memory, (void *)table->words, table->seats * sizeof(uint64_t));
     free(table);

@@ -5,23 +5,19 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "base/system.h"
 #include "table/handle.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define MAGIC UINT64_C(0x454c424154204648)          /* "HF TABLE", little-endian */
 #define MAGIC_BUILDING UINT64_C(0x2e2e424154204648) /* "HF TAB.." */
-#define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 
 enum {
     FORMAT_VERSION = 1,
-    BOOT_ID_SIZE = 36,
+    BOOT_ID_SIZE = SYSTEM_BOOT_ID_SIZE,
     HEADER_SIZE = 128,
 };
 
@@ -69,36 +65,32 @@ static hf_status fail_with(int code, const char *what, hf_error *error)
 
 static hf_status read_boot_id(char id[BOOT_ID_SIZE], hf_error *error)
 {
-    const int fd = open(BOOT_ID_PATH, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail_with(errno, "open " BOOT_ID_PATH, error);
-    const ssize_t size = read(fd, id, BOOT_ID_SIZE);
-    (void)close(fd);
-    return size == BOOT_ID_SIZE ? HF_OK : fail_with(EIO, "read " BOOT_ID_PATH, error);
+    const int code = hfi_system_boot_id(id);
+    return code ? fail_with(code, "read the boot id from /proc", error) : HF_OK;
 }
 
 static hf_status measure(int fd, uint64_t *size, hf_error *error)
 {
-    struct stat file;
-    if (fstat(fd, &file) != 0)
-        return fail_with(errno, "use the descriptor", error);
-    if (!S_ISREG(file.st_mode))
+    file_facts file;
+    const int code = hfi_system_examine_file(fd, &file);
+    if (code)
+        return fail_with(code, "use the descriptor", error);
+    if (!file.is_regular)
         return hfi_fail(error, HF_INVALID, "the descriptor is not a file or shared memory");
-    *size = (uint64_t)file.st_size;
+    *size = file.size;
     return HF_OK;
 }
 
 static hf_status map_table(int fd, uint32_t seats, timeline time, hf_table **table, hf_error *error)
 {
-    const size_t size = (size_t)file_size_for(seats);
-    if (size != file_size_for(seats))
-        return fail_with(ENOMEM, "map the table", error);
-    char *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (mapping == MAP_FAILED)
-        return fail_with(errno, "map the table for reading and writing", error);
+    const size_t size = file_size_for(seats);
+    void *mapping;
+    const int code = hfi_system_map_file(fd, size, true, &mapping);
+    if (code)
+        return fail_with(code, "map the table for reading and writing", error);
     hfi_prefer_huge_pages(mapping, size);
     const hf_table view = {
-        .words = (_Atomic uint64_t *)(void *)(mapping + HEADER_SIZE),
+        .words = (_Atomic uint64_t *)mapping + HEADER_SIZE / sizeof(uint64_t),
         .seats = seats,
         .time = time,
         .mapping = mapping,
@@ -106,17 +98,14 @@ static hf_status map_table(int fd, uint32_t seats, timeline time, hf_table **tab
     };
     const hf_status status = hfi_table_new_handle(&view, table, error);
     if (status != HF_OK)
-        (void)munmap(mapping, size);
+        hfi_system_unmap_file(mapping, size);
     return status;
 }
 
 /* Reserves every page now: a hole that could not be filled later would be a SIGBUS in a claim. */
 static hf_status reserve(int fd, size_t size, hf_error *error)
 {
-    int code;
-    do
-        code = posix_fallocate(fd, 0, (off_t)size);
-    while (code == EINTR);
+    const int code = hfi_system_reserve_file(fd, size);
     return code ? fail_with(code, "reserve space for the table", error) : HF_OK;
 }
 
@@ -156,7 +145,7 @@ hf_status hf_table_create_shared(const hf_table_options *options, int fd, hf_tab
     /* The coarse clock lags the precise one, and no process may read a time before the epoch. */
     timeline time = hfi_timeline_start(options->clock);
     if (kind_of(options->clock) == CLOCK_KIND_SYSTEM)
-        time.epoch_ms = system_clock_ms(CLOCK_MONOTONIC_COARSE);
+        time.epoch_ms = system_coarse_ms();
 
     /* Mapped before it grows, so that a descriptor unfit for mapping leaves the file empty. */
     hf_table *made = NULL;
@@ -213,8 +202,7 @@ static hf_status check_time(const header *head, hf_clock clock, hf_error *error)
     if (head->clock != kind_of(clock))
         return hfi_fail(error, HF_INVALID, "the table was created with %s clock",
                         head->clock == CLOCK_KIND_SYSTEM ? "the system's" : "a host's own");
-    if (head->clock == CLOCK_KIND_SYSTEM &&
-        system_clock_ms(CLOCK_MONOTONIC_COARSE) < head->epoch_ms)
+    if (head->clock == CLOCK_KIND_SYSTEM && system_coarse_ms() < head->epoch_ms)
         return hfi_fail(error, HF_INVALID, "the table was created in another time namespace");
     return HF_OK;
 }
@@ -230,9 +218,11 @@ hf_status hf_table_attach(int fd, hf_clock clock, hf_table **table, hf_error *er
     if (!size)
         return hfi_fail(error, HF_NOT_FOUND, "the file is empty: it holds no table yet");
 
-    header *head = mmap(NULL, HEADER_SIZE, PROT_READ, MAP_SHARED, fd, 0);
-    if (head == MAP_FAILED)
-        return fail_with(errno, "map the table's header", error);
+    void *mapping;
+    const int code = hfi_system_map_file(fd, HEADER_SIZE, false, &mapping);
+    if (code)
+        return fail_with(code, "map the table's header", error);
+    const header *head = mapping;
     status = check_format(head, fd, error);
     if (status == HF_OK)
         status = check_time(head, clock, error);
@@ -241,6 +231,6 @@ hf_status hf_table_attach(int fd, hf_clock clock, hf_table **table, hf_error *er
         time.epoch_ms = head->epoch_ms;
         status = map_table(fd, head->seats, time, table, error);
     }
-    (void)munmap(head, HEADER_SIZE);
+    hfi_system_unmap_file(mapping, HEADER_SIZE);
     return status;
 }

@@ -217,7 +217,7 @@ static layout arrange(draft *plan)
 
 static sealed_layout *seal(hf_venue *venue)
 {
-    pthread_mutex_lock(&venue->sealing);
+    hfi_mutex_lock(&venue->sealing);
     sealed_layout *sealed = atomic_load_explicit(&venue->sealed, memory_order_relaxed);
     if (!sealed) {
         draft plan = survey(venue);
@@ -228,7 +228,7 @@ static sealed_layout *seal(hf_venue *venue)
             atomic_store_explicit(&venue->sealed, sealed, memory_order_release);
         }
     }
-    pthread_mutex_unlock(&venue->sealing);
+    hfi_mutex_unlock(&venue->sealing);
     return sealed;
 }
 

@@ -26,7 +26,7 @@ hf_status hf_venue_create_with(const hf_allocator *allocator, hf_venue **venue)
     hf_venue *made = hfi_allocate(&chosen, sizeof *made);
     if (!made)
         return HF_NO_MEMORY;
-    if (pthread_mutex_init(&made->sealing, NULL) != 0) {
+    if (!hfi_mutex_init(&made->sealing)) {
         hfi_release(&chosen, made, sizeof *made);
         return HF_NO_MEMORY;
     }
@@ -57,7 +57,7 @@ void hf_venue_destroy(hf_venue *venue)
     sealed_layout *sealed = atomic_load_explicit(&venue->sealed, memory_order_relaxed);
     if (sealed)
         hfi_release(&allocator, sealed, sealed->bytes);
-    pthread_mutex_destroy(&venue->sealing);
+    hfi_mutex_destroy(&venue->sealing);
     hfi_release(&allocator, venue, sizeof *venue);
 }
 

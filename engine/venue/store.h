@@ -3,9 +3,9 @@
 #define HOLDFAST_VENUE_STORE_H
 
 #include "base/hash.h"
+#include "base/system.h"
 #include "venue/layout.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct venue_area {
@@ -48,7 +48,7 @@ struct hf_venue {
     /* These change under a const venue. They belong to no protocol of a running sale, so they
      * bypass the scheduling hooks of base/atomics.h. */
     _Atomic size_t references;
-    pthread_mutex_t sealing;
+    system_mutex sealing;
     _Atomic(struct sealed_layout *) sealed;
 };
 

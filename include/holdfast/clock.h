@@ -9,6 +9,8 @@ extern "C" {
 #endif
 
 /* Zeroed, this is the coarse monotonic clock, which moves in steps of 1 to 10 ms.
+ * It stops while the machine is suspended, and so do the precise clock and hf_tick_update: a hold
+ * has as long left after a resume as before. To count that time, read CLOCK_BOOTTIME in `now_ms`.
  * A host's own `now_ms` may start anywhere. Every calling thread runs it, so it must be
  * thread-safe and must not block. If it steps back, expiry is delayed and nothing is revived. */
 typedef struct hf_clock {
