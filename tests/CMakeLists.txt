@@ -15,7 +15,7 @@ function(holdfast_test_program name label)
   target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                              REAL_VENUES_DIR="${HOLDFAST_REAL_VENUES}")
   target_compile_options(${name} PRIVATE -O1 -Wall)
-  target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} Threads::Threads)
+  target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} holdfast::common Threads::Threads)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77)
 endfunction()
