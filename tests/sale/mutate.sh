@@ -11,7 +11,8 @@ only=${1:-.}
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -r "$here"/../../{CMakeLists.txt,cmake,engine,include} "$copy"
-mkdir "$copy"/{bench,tests}
+mkdir "$copy"/{bench,programs,tests}
+cp -r "$here"/../../programs/common "$copy/programs"
 touch "$copy/bench/CMakeLists.txt"
 cp -r "$here"/../{CMakeLists.txt,sale,schedule,support} "$copy/tests"
 cmake -S "$copy" -B "$copy/build" -G Ninja -DCMAKE_C_FLAGS_RELEASE=-O1 >/dev/null
