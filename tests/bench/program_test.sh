@@ -4,22 +4,13 @@
 set -euo pipefail
 bench=$2
 venue=$3
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# shellcheck source=tests/support/program.sh
+source "$(dirname "$0")/../support/program.sh"
 cd "$scratch"
-
-fail() {
-    echo "FAILED: $*" >&2
-    cat out err >&2
-    exit 1
-}
 
 # run STATUS OPTION...
 run() {
-    local wanted=$1 status=0
-    shift
-    "$bench" "$@" >out 2>err || status=$?
-    [ "$status" = "$wanted" ] || fail "$* exited with $status, not $wanted"
+    expect_status "$1" "$bench" "${@:2}"
 }
 
 has() {
@@ -90,10 +81,7 @@ report() {
 }
 
 charts() {
-    if ! command -v gnuplot >/dev/null; then
-        echo "skipped: gnuplot is not installed"
-        exit 77
-    fi
+    skip_without gnuplot
     run 0 --workload hot-seat --threads 1,2 --steps 100 --repeats 1 --charts "it's \"here\""
     has "it's \"here\"/hot-seat.svg" 'seat-spinlock'
 }

@@ -3,17 +3,14 @@
 set -euo pipefail
 program=$1
 samples=$(cd "$(dirname "$0")/samples" && pwd)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# shellcheck source=tests/support/program.sh
+source "$(dirname "$0")/../support/program.sh"
 trap 'echo "failed on line $LINENO"; cat out err' ERR
 cd "$scratch"
 
 # run STATUS ARGUMENTS...: leaves the output in out and err.
 run() {
-    local expected=$1 status=0
-    shift
-    "$program" "$@" >out 2>err || status=$?
-    [ "$status" = "$expected" ]
+    expect_status "$1" "$program" "${@:2}"
 }
 
 run 0 "$samples/csv/windows-1252.tsv"

@@ -5,25 +5,18 @@ export HOLDFAST_BUILD=$2
 answers=$3
 compare=$(dirname "$0")/../../bench/peers/compare.sh
 bench=$HOLDFAST_BUILD/bin/holdfast-bench
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# shellcheck source=tests/support/program.sh
+source "$(dirname "$0")/../support/program.sh"
 # Under root, PostgreSQL runs as another user, who must be able to reach its folder.
-chmod 711 "$work"
-export TMPDIR=$work
+chmod 711 "$scratch"
+export TMPDIR=$scratch
 unset "${!HOLDFAST_BENCH_@}"
-
-fail() {
-    echo "FAILED: $*" >&2
-    cat "$work/output" >&2
-    exit 1
-}
 
 # expect STATUS TEXT COMMAND...
 expect() {
-    local status=0
-    "${@:3}" >"$work/output" 2>&1 || status=$?
-    ((status == $1)) || fail "${*:3} gave status $status"
-    grep -qF -- "$2" "$work/output" || fail "${*:3} did not say \"$2\""
+    expect_status "$1" "${@:3}"
+    cat "$scratch/out" "$scratch/err" >"$scratch/output"
+    grep -qF -- "$2" "$scratch/output" || fail "${*:3} did not say \"$2\""
 }
 
 is_built() {
@@ -33,14 +26,14 @@ is_built() {
 # Whether the last run of compare.sh had the variant's server.
 was_served() {
     local first=${1/#pg-*/pg-update}
-    is_built "$1" && ! grep -qE "^Skipping ($first|${1/holdfast-module/redis}):" "$work/output"
+    is_built "$1" && ! grep -qE "^Skipping ($first|${1/holdfast-module/redis}):" "$scratch/output"
 }
 
 expect_nothing_left() {
-    ! compgen -G "$work/holdfast-compare.*" >/dev/null || fail "the scratch folder is left"
+    ! compgen -G "$scratch/holdfast-compare.*" >/dev/null || fail "the scratch folder is left"
     local pid
-    (($(wc -w <"$work/pids") > 0)) || fail "no process was recorded"
-    for pid in $(<"$work/pids"); do
+    (($(wc -w <"$scratch/pids") > 0)) || fail "no process was recorded"
+    for pid in $(<"$scratch/pids"); do
         [[ ! -e /proc/$pid ]] || fail "process $pid is left"
     done
 }
@@ -52,10 +45,10 @@ test_refusals() {
         expect 2 "$variant cannot run: set HOLDFAST_BENCH_" "$bench" --variant $variant
     done
     if is_built pg-update; then
-        HOLDFAST_BENCH_POSTGRES="host=$work" expect 2 "a host and a port" "$bench" --variant pg-update
+        HOLDFAST_BENCH_POSTGRES="host=$scratch" expect 2 "a host and a port" "$bench" --variant pg-update
     fi
     expect 0 holdfast "$bench" --workload cart-2 --threads 1 --repeats 1 --steps 10
-    ! grep -qE 'sqlite|socket|skipping' "$work/output" || fail "a peer is in the default run"
+    ! grep -qE 'sqlite|socket|skipping' "$scratch/output" || fail "a peer is in the default run"
     expect 0 Usage: "$compare" --help
     expect 2 "no option '--fast'" "$compare" --fast
     expect 2 "--ms takes" "$compare" --ms soon
@@ -65,27 +58,27 @@ test_answers() {
     local variant
     expect 0 "Scratch folder" "$compare" -- "$answers"
     for variant in sqlite pg-update pg-for-update pg-skip-locked redis holdfast-{module,server}; do
-        ! was_served "$variant" || grep -qx "$variant: passed" "$work/output" || fail "no $variant"
+        ! was_served "$variant" || grep -qx "$variant: passed" "$scratch/output" || fail "no $variant"
     done
-    cat "$work/output"
+    cat "$scratch/output"
 }
 
 # expect_row FILE VARIANT DURABILITY
 expect_row() {
     was_served "$2" || return 0
-    grep -q "^sale-rush,$2,2,[1-9].*,\"$3" "$work/out/$1.csv" || fail "$1.csv lacks $2 with $3"
+    grep -q "^sale-rush,$2,2,[1-9].*,\"$3" "$scratch/results/$1.csv" || fail "$1.csv lacks $2 with $3"
 }
 
 test_report() {
     expect 0 "The CSV files" "$compare" --threads 2 --repeats 1 --ms 5 --buyers 30 \
-        --only in-process,sales,durable-sales --out "$work/out"
+        --only in-process,sales,durable-sales --out "$scratch/results"
     expect_row in-process sqlite none
     expect_row sales pg-update "logged later"
     expect_row sales redis none
     expect_row durable-sales pg-skip-locked "sales and refunds"
     expect_row durable-sales holdfast-module "every write"
     expect_row durable-sales holdfast-server "sales and refunds"
-    ! grep -q ,network, "$work/out/in-process.csv" || fail "a network figure is among the others"
+    ! grep -q ,network, "$scratch/results/in-process.csv" || fail "a network figure is among the others"
 }
 
 test_cleanup() {

@@ -2,6 +2,7 @@
 #ifndef TESTS_SALE_CALLS_SHOP_H
 #define TESTS_SALE_CALLS_SHOP_H
 
+#include "common/hall.h"
 #include "support/check.h"
 
 #include <holdfast/holdfast.h>
@@ -49,16 +50,12 @@ static inline void pass_ms(uint64_t ms)
 
 static inline hf_venue *shop_venue(void)
 {
-    const hf_area areas[] = {{"Stalls", "A"},
-                             {"Stalls", "Standing", true, PIT_UNITS},
-                             {"Lawn", "Standing", true, LAWN_UNITS}};
+    const hall_section sections[] = {
+        {.area = {"Stalls", "A"}, .seats = 40, .row_seats = 10, .lettered = true},
+        {.area = {"Stalls", "Standing", true, PIT_UNITS}},
+        {.area = {"Lawn", "Standing", true, LAWN_UNITS}}};
     hf_venue *venue;
-    CHECK(hf_venue_create(&venue) == HF_OK);
-    for (int i = 0; i < 3; i++)
-        CHECK(hf_venue_add_area(venue, &areas[i], NULL) == HF_OK);
-    for (int i = 0; i < 4; i++)
-        CHECK(hf_venue_add_row(venue, &(hf_row){STALLS, (char[]){(char)('A' + i), 0}, 10}, NULL) ==
-              HF_OK);
+    CHECK(hall_build(sections, 3, &venue) == HF_OK);
     return venue;
 }
 

@@ -1,16 +1,11 @@
-// SIGKILL under load, again and again on one database. SEED replays the buyers' choices.
+// SIGKILL under load, again and again on one database. HOLDFAST_SEED replays the buyers' choices.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { E, range, rowsVenue, start, until, watch } from "./harness.js";
+import { E, range, rowsVenue, seededRandom, start, until, watch } from "./harness.js";
 
 const SEATS = 600;
 const ROUNDS = 10;
-let state = Number(process.env.SEED ?? Date.now() % 2 ** 31);
-console.log(`SEED=${state}`);
-function below(bound) {
-  state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-  return Math.floor((state / 2 ** 32) * bound);
-}
+const below = seededRandom();
 const someSeats = () => [...new Set(range(1 + below(3)).map(() => below(SEATS)))];
 
 // Each order maps to what it may be found as: its last acknowledged seats, or those of a change

@@ -1,13 +1,13 @@
 // Starts servers on loopback, and checks every answer that they give against openapi.json.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import net from "node:net";
-import os from "node:os";
-import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { hallCsv, launch, scratchFile, until, untilPrinted } from "../support/program.js";
+
+export { scratchFile, seededRandom, sleep, until } from "../support/program.js";
 
 export const source = (name) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
 export const openapi = JSON.parse(fs.readFileSync(source("programs/server/openapi.json"), "utf8"));
@@ -17,31 +17,12 @@ export const E = "/events/default";
 export const HALL = source("tests/server/fixtures/hall.csv");
 export const PIT = 2;
 
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "holdfast-server-"));
-const children = new Set();
-process.on("exit", () => {
-  for (const child of children) child.kill("SIGKILL");
-  fs.rmSync(scratch, { recursive: true, force: true });
-});
-
-let files = 0;
-export const scratchFile = (suffix) => path.join(scratch, `${++files}${suffix}`);
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const range = (count, first = 0) => Array.from({ length: count }, (_, i) => first + i);
 
 export function rowsVenue(rows, width) {
   const file = scratchFile(".csv");
-  const lines = range(rows * width).map((i) => `Hall,${Math.floor(i / width)},${(i % width) + 1}\n`);
-  fs.writeFileSync(file, `section,row,seat\n${lines.join("")}`);
+  fs.writeFileSync(file, hallCsv(rows * width, width));
   return file;
-}
-
-export async function until(condition) {
-  for (const deadline = Date.now() + 30000; ; await sleep(20)) {
-    const result = await condition();
-    if (result) return result;
-    assert.ok(Date.now() < deadline, `never true: ${condition}`);
-  }
 }
 
 const resolved = (node) =>
@@ -146,28 +127,12 @@ class Client {
   }
 }
 
-// Runs the program. `exited` gives its status; `output` has all that it has printed.
-export function run(args, env) {
-  const child = spawn(process.env.SERVER, args, { env: { ...process.env, HOLDFAST_TOKEN: TOKEN, ...env } });
-  const program = { child, output: "", ended: false };
-  children.add(child);
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (program.output += text));
-  program.exited = new Promise((resolve) =>
-    child.on("close", (code, signal) => {
-      children.delete(child);
-      program.ended = true;
-      resolve(code ?? signal);
-    }),
-  );
-  return program;
-}
+export const run = (args, env) => launch(process.env.SERVER, args, { HOLDFAST_TOKEN: TOKEN, ...env });
 
 // A running server, which is also its back end's client. It must stop cleanly by the test's end.
 export async function start(t, { venue = HALL, db = scratchFile(".db"), args = [], env } = {}) {
   const program = run(["--venue", venue, "--db", db, "--port", "0", "--threads", "2", ...args], env);
-  const address = () => program.output.match(/Listening on (\S+)\n/)?.[1];
-  await until(() => address() || program.ended);
-  assert.ok(address(), program.output);
+  const [, url] = await untilPrinted(program, /Listening on (\S+)\n/);
 
   const server = new Client(null, { Authorization: `Bearer ${TOKEN}` });
   const end = async (signal, expected) => {
@@ -181,7 +146,7 @@ export async function start(t, { venue = HALL, db = scratchFile(".db"), args = [
     server,
     program,
     db,
-    url: address(),
+    url,
     agent: new http.Agent({ keepAlive: true }),
     as: (headers) => new Client(server, headers),
     connect: () => net.connect(new URL(server.url).port, "127.0.0.1").on("error", () => {}),

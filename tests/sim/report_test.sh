@@ -2,19 +2,17 @@
 # Opens the HTML report in a browser, moves its slider, and compares the page with --json.
 set -euo pipefail
 sim=$1
-for tool in chromium jq; do
-    command -v "$tool" >/dev/null || { echo "skipped: $tool is not installed"; exit 77; }
-done
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# shellcheck source=tests/support/program.sh
+source "$(dirname "$0")/../support/program.sh"
+skip_without chromium jq
 
-"$sim" --seed 3 --json --sweep 2m,10m --html "$work/report.html" >/dev/null
-if grep -E '(src|href)=|url\(|@import' "$work/report.html"; then
+"$sim" --seed 3 --json --sweep 2m,10m --html "$scratch/report.html" >/dev/null
+if grep -E '(src|href)=|url\(|@import' "$scratch/report.html"; then
     echo "the report loads something"
     exit 1
 fi
 
-cat >>"$work/report.html" <<'END'
+cat >>"$scratch/report.html" <<'END'
 <script type="module">
 const text = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent);
 const seen = () => [...text("#rate"), ...text("#policies td:nth-child(4)"), ...text(".reading"),
@@ -28,9 +26,9 @@ document.body.textContent = `\nseen ${before}\nseen ${seen()}\n`;
 END
 # The page is our own file, and Chromium's sandbox does not start in most containers.
 chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
-    --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$work/profile" \
-    --dump-dom "file://$work/report.html" 2>"$work/log" | grep '^seen ' >"$work/seen" ||
-    { cat "$work/log"; exit 1; }
+    --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$scratch/profile" \
+    --dump-dom "file://$scratch/report.html" 2>"$scratch/log" | grep '^seen ' >"$scratch/seen" ||
+    { cat "$scratch/log"; exit 1; }
 
 expected() {
     "$sim" --seed 3 --json --sweep 2m,10m --abandon "$1" | jq -r --arg rate "$2" '
@@ -38,4 +36,4 @@ expected() {
          (.policies[] | "At 30 min: \(.sold) sold, \(.held_at_close) held, \(.unsold - .held_at_close) free"),
          .sweep[].unsold, 8] | map(tostring) | join("|")'
 }
-diff <(expected 1/3 33.3%; expected 0.5 50%) "$work/seen"
+diff <(expected 1/3 33.3%; expected 0.5 50%) "$scratch/seen"

@@ -1,13 +1,10 @@
 // Servers on loopback, and small helpers. A server's clock cannot be set, so tests give a hold
 // either an hour or an instant, and wait for outcomes and never for a length of time.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { launch, scratchDir, until as untilTrue, untilPrinted } from "../support/program.js";
+
+export { hallCsv as plainMap, scratchDir, seededRandom } from "../support/program.js";
 
 export const ioredis = await import("ioredis").catch(() => {
   console.log("Skipped: ioredis is missing; run npm ci");
@@ -25,30 +22,8 @@ export const MAP = [
   "Floor,Standing,,,20",
 ].join("\n");
 
-export function plainMap(seats) {
-  const line = (_, i) => `Main,${Math.floor(i / 50) + 1},${(i % 50) + 1}`;
-  return ["section,row,seat", ...Array.from({ length: seats }, line)].join("\n");
-}
-
-// Gives a function from n to a number below n. HOLDFAST_SEED replays a run.
-export function seededRandom() {
-  let state = Number(process.env.HOLDFAST_SEED ?? 1 + (Date.now() % 2147483646));
-  console.log(`HOLDFAST_SEED=${state}`);
-  return (n) => (state = (state * 48271) % 2147483647) % n;
-}
-
-export async function until(what, probe) {
-  for (const end = Date.now() + 60000; Date.now() < end; await sleep(10)) {
-    const found = await probe();
-    if (found) return found;
-  }
-  assert.fail(`gave up waiting until ${what}`);
-}
-
+export const until = (what, probe) => untilTrue(probe, what);
 export const pastDeadline = (ms) => until("the deadline has passed", () => Date.now() > ms);
-
-const scratch = mkdtempSync(join(tmpdir(), "holdfast-valkey-"));
-export const scratchDir = () => mkdtempSync(join(scratch, "node-"));
 
 // The port, if it is free; 0 asks for any.
 export function tryPort(port) {
@@ -68,13 +43,6 @@ export function connect(port, options = {}) {
   return client.on("error", () => {});
 }
 
-const running = new Set();
-process.on("exit", () => {
-  running.forEach((child) => child.kill("SIGKILL"));
-  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
-});
-process.on("SIGTERM", () => process.exit(1));
-
 export class Server {
   constructor(settings = [], { dir = scratchDir(), port = 0, moduleSettings = [] } = {}) {
     Object.assign(this, { settings, dir, port, moduleSettings });
@@ -91,20 +59,14 @@ export class Server {
     this.port ||= await tryPort(0);
     const { HOLDFAST_SERVER, HOLDFAST_MODULE, HOLDFAST_PRELOAD } = process.env;
     const sanitizer = { LD_PRELOAD: HOLDFAST_PRELOAD, ASAN_OPTIONS: "allocator_may_return_null=1" };
-    const child = spawn(HOLDFAST_SERVER, [
+    this.program = launch(HOLDFAST_SERVER, [
       "--bind", HOST, "--port", this.port, "--dir", this.dir, "--save", "",
       "--enable-debug-command", "yes", "--repl-diskless-sync-delay", "0",
       "--loadmodule", HOLDFAST_MODULE, ...this.moduleSettings, ...this.settings,
-    ], { env: { ...process.env, ...(HOLDFAST_PRELOAD && sanitizer) } });
-    running.add((this.child = child));
-    this.ended = once(child, "close").then(() => running.delete(child));
-    this.log = "";
-    child.stdout.on("data", (text) => (this.log += text));
-    child.stderr.on("data", (text) => process.stderr.write(text));
-    await until("the server is ready", () => {
-      assert.ok(running.has(child), this.log);
-      return this.log.includes("Ready to accept connections");
-    });
+    ], HOLDFAST_PRELOAD && sanitizer);
+    this.child = this.program.child;
+    this.child.stderr.on("data", (text) => process.stderr.write(text));
+    await untilPrinted(this.program, /Ready to accept connections/);
     this.client = connect(this.port);
     return this;
   }
@@ -112,7 +74,11 @@ export class Server {
   async kill() {
     this.client?.disconnect();
     this.child.kill("SIGKILL");
-    await this.ended;
+    await this.program.exited;
+  }
+
+  get log() {
+    return this.program.output;
   }
 
   call(...args) {
