@@ -15,11 +15,11 @@ function(embed array)
     DEPENDS ${files} embed.cmake
     VERBATIM)
 endfunction()
-embed(schema_assets record/schema.sql)
+embed(schema_assets storage/schema.sql)
 embed(public_assets openapi.json page/index.html page/style.css page/api.js page/app.js
       page/cart.js page/draw.js page/layout.js page/map.js page/queue.js page/words.js)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c http/*.c record/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 add_executable(holdfast-server ${sources} public_assets.c schema_assets.c)
 target_include_directories(holdfast-server PRIVATE .)
 target_compile_definitions(holdfast-server PRIVATE SERVER_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,6 @@
-# cmake -DARRAY=name -DOUTPUT=file.c -DFILES=a;b -P embed.cmake: writes the table of assets.h.
+# cmake -DARRAY=name -DOUTPUT=file.c -DFILES=a;b -P embed.cmake: writes the table of base/assets.h.
 
-set(source "#include \"assets.h\"\n")
+set(source "#include \"base/assets.h\"\n")
 set(table "")
 foreach(path IN LISTS FILES)
   cmake_path(GET path FILENAME name)

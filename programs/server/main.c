@@ -1,11 +1,11 @@
 /* Starts the parts in order, waits for a signal, and stops them in reverse. */
-#include "buyers.h"
-#include "events.h"
+#include "dispatch/writer_thread.h"
 #include "http/loop.h"
-#include "record/clerk.h"
-#include "record/restart.h"
-#include "record/store.h"
-#include "record/webhook.h"
+#include "model/buyers.h"
+#include "model/events.h"
+#include "storage/database.h"
+#include "storage/restart.h"
+#include "webhook/webhook.h"
 
 #include <holdfast/formats.h>
 
@@ -29,8 +29,8 @@ static bool prepare(struct server *server, hf_error *error)
     if (hf_catalog_create(0, &server->catalog) != HF_OK)
         return fail(error, "out of memory");
     server->buyers = buyers_create();
-    server->store = store_open(options->db, error);
-    if (!server->store || !loops_listen(server, error))
+    server->database = database_open(options->db, error);
+    if (!server->database || !loops_listen(server, error))
         return false;
     if (options->webhook && !(server->webhook = webhook_create(server, error)))
         return false;
@@ -62,16 +62,17 @@ static void serve(struct server *server)
     sigaddset(&stop, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &stop, NULL);
 
-    clerk_start(server);
+    writer_thread_start(server);
     loops_start(server);
     announce(&server->options, server->options.token == made_up);
     int received;
     sigwait(&stop, &received);
 
-    /* The loops take no new requests, but run on until the clerk's last answers are sent. */
+    /* The loops take no new requests, but run on until the writer thread's last answers are sent.
+     */
     atomic_store(&server->stopping, true);
     loops_wait_for_handlers(server);
-    clerk_stop(server);
+    writer_thread_stop(server);
     loops_stop(server);
 }
 
@@ -95,7 +96,7 @@ int main(int argc, char **argv)
 
     loops_destroy(&server);
     webhook_destroy(server.webhook);
-    store_close(server.store);
+    database_close(server.database);
     hf_catalog_destroy(server.catalog);
     hf_venue_destroy(server.venue);
     buyers_destroy(server.buyers);

@@ -5,7 +5,7 @@ import test from "node:test";
 import { E, PIT, openapi, range, rowsVenue, source, start, until, watch } from "./harness.js";
 
 test("openapi.json has exactly the routes, callers and fields of the route table", () => {
-  const text = ["api/routes.c", "lines.h", "events.h", "record/rooms.h"]
+  const text = ["api/routes.c", "model/lines.h", "model/events.h", "storage/rooms.h"]
     .map((name) => fs.readFileSync(source(`programs/server/${name}`), "utf8").replaceAll("\\\n", ""))
     .join("");
   const expand = (fields) =>

@@ -90,10 +90,10 @@ json_t *availability_estimate(const struct sale_event *event)
     return body;
 }
 
-struct answer availability_get(struct call *call)
+struct answer availability_get(struct request *request)
 {
-    hf_sale_sweep(call->event->sale, SIZE_MAX); /* which makes the estimate exact */
-    return (struct answer){200, availability_estimate(call->event)};
+    hf_sale_sweep(request->event->sale, SIZE_MAX); /* which makes the estimate exact */
+    return (struct answer){200, availability_estimate(request->event)};
 }
 
 char *seat_letters(const struct sale_event *event)
@@ -108,9 +108,9 @@ char *seat_letters(const struct sale_event *event)
     return states;
 }
 
-struct answer seats_get(struct call *call)
+struct answer seats_get(struct request *request)
 {
-    char *states = seat_letters(call->event);
+    char *states = seat_letters(request->event);
     json_t *body = json_pack("{ss}", "states", states);
     free(states);
     return (struct answer){200, body};

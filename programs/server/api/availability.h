@@ -2,7 +2,7 @@
 #ifndef SERVER_AVAILABILITY_H
 #define SERVER_AVAILABILITY_H
 
-#include "events.h"
+#include "model/events.h"
 
 /* Writes nothing to the engine, so holds that lapsed a moment ago may still count as held. */
 json_t *availability_estimate(const struct sale_event *event);

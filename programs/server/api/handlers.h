@@ -1,8 +1,8 @@
-/* The handlers, by file. routes.c says who may call each, and on which thread it runs. */
+/* The handlers, by file. routes.c says who may request each, and on which thread it runs. */
 #ifndef SERVER_HANDLERS_H
 #define SERVER_HANDLERS_H
 
-#include "http/call.h"
+#include "dispatch/request.h"
 
 handler hold_create, hold_get, hold_amend, hold_renew, hold_release, hold_pretend_to_pay;
 handler payment_confirm;

@@ -1,6 +1,6 @@
 /* /metrics, in Prometheus's text format. */
 #include "api/handlers.h"
-#include "fields.h"
+#include "base/fields.h"
 #include "http/loop.h"
 
 #include <inttypes.h>
@@ -87,23 +87,23 @@ static void sample_server(const struct page *page, struct server *server)
     sample(page, "commits_total", "Transactions made durable.", "", server->commits);
     sample(page, "commit_failures_total", "Transactions that failed.", "", server->commit_failures);
     sample(page, "record_stalled", "1 while the database cannot be written.", "",
-           server->record_stalled);
+           server->database_stalled);
     sample(page, "webhook_deliveries_total", "Notices delivered.", "", server->webhook_deliveries);
     sample(page, "webhook_failures_total", "Attempts that failed.", "", server->webhook_failures);
 }
 
-struct answer metrics_get(struct call *call)
+struct answer metrics_get(struct request *request)
 {
     json_t *families = json_object();
-    sample_server(&(struct page){families, NULL}, call->server);
-    events_each(call->server, sample_event, families);
+    sample_server(&(struct page){families, NULL}, request->server);
+    events_each(request->server, sample_event, families);
 
-    struct evbuffer *output = evhttp_request_get_output_buffer(call->request);
+    struct evbuffer *output = evhttp_request_get_output_buffer(request->http);
     for (void *at = json_object_iter(families); at; at = json_object_iter_next(families, at)) {
         const json_t *lines = json_object_iter_value(at);
         for (size_t i = 0; i < json_array_size(lines); i++)
             evbuffer_add_printf(output, "%s", json_string_value(json_array_get(lines, i)));
     }
     json_decref(families);
-    return call_send(call, 200, "text/plain; version=0.0.4; charset=utf-8");
+    return request_send(request, 200, "text/plain; version=0.0.4; charset=utf-8");
 }

@@ -1,20 +1,21 @@
-/* Sold holds: reading, refunding and exchanging them. These run on the clerk. */
-#include "record/orders.h"
+/* Sold holds: reading, refunding and exchanging them. These run on the writer thread. */
+#include "storage/orders.h"
 #include "api/handlers.h"
 #include "api/refusals.h"
-#include "fields.h"
-#include "record/clerk.h"
-#include "record/store.h"
+#include "base/fields.h"
+#include "dispatch/writer_thread.h"
+#include "storage/database.h"
 
 /* HF_OK, or why there is no such order. */
-static hf_status find(const struct call *call, struct order *order)
+static hf_status find(const struct request *request, struct order *order)
 {
-    if (order_load(call->server, call->event_name, call->id, order))
+    if (order_load(request->server, request->event_name, request->id, order))
         return HF_OK;
-    if (store_failed(call->server->store))
+    if (database_failed(request->server->database))
         return HF_BUSY;
     hf_hold hold;
-    if (!call->event || hf_sale_inspect(call->event->sale, call->id, &hold, NULL, 0) != HF_OK)
+    if (!request->event ||
+        hf_sale_inspect(request->event->sale, request->id, &hold, NULL, 0) != HF_OK)
         return HF_GONE;
     /* Sold with no order: its payment is waiting for the database to recover. */
     return hold.state == HF_HOLD_HELD ? HF_NOT_SOLD : HF_BUSY;
@@ -22,7 +23,7 @@ static hf_status find(const struct call *call, struct order *order)
 
 static struct answer no_order(hf_status status)
 {
-    return status == HF_BUSY ? clerk_unavailable() : refusal_of_hold(status);
+    return status == HF_BUSY ? problem_database_stalled() : refusal_of_hold(status);
 }
 
 static struct answer describe(const struct order *order, bool repeat)
@@ -30,34 +31,35 @@ static struct answer describe(const struct order *order, bool repeat)
     return (struct answer){200, order_describe(order, repeat)};
 }
 
-struct answer order_get(struct call *call)
+struct answer order_get(struct request *request)
 {
     struct order order;
-    hf_status status = find(call, &order);
+    hf_status status = find(request, &order);
     if (status != HF_OK)
         return no_order(status);
-    if (!call->back_end && order.hold.buyer != call->guest)
+    if (!request->back_end && order.hold.buyer != request->guest)
         return refusal_not_yours();
-    return describe(&order, call->key.text[0] != '\0');
+    return describe(&order, request->key.text[0] != '\0');
 }
 
 /* Writes what is left of the order. The engine hears of it only after the commit, so that nothing
  * refunded is on sale before the refund is durable. */
-static struct answer shrink(const struct call *call, struct order *order, const struct lines *left)
+static struct answer shrink(const struct request *request, struct order *order,
+                            const struct lines *left)
 {
     order->refunded = left->count == 0;
     if (!order->refunded)
         order->lines = *left;
     order->hold.revision++;
-    order_update(call->server, call->event_name, order);
-    clerk_give_back_after_commit(call, order->hold.id, left);
+    order_update(request->server, request->event_name, order);
+    give_back_after_commit(request, order->hold.id, left);
     return describe(order, false);
 }
 
-static bool read_change(struct call *call, struct lines *lines, uint32_t *revision)
+static bool read_change(struct request *request, struct lines *lines, uint32_t *revision)
 {
-    *revision = field_revision(&call->error, call->body);
-    return lines_read(call->body, call->event, lines, &call->error);
+    *revision = field_revision(&request->error, request->body);
+    return lines_read(request->body, request->event, lines, &request->error);
 }
 
 static bool is_stale(const struct order *order, uint32_t revision)
@@ -65,17 +67,19 @@ static bool is_stale(const struct order *order, uint32_t revision)
     return revision != HF_ANY_REVISION && revision != order->hold.revision;
 }
 
-struct answer order_refund(struct call *call)
+struct answer order_refund(struct request *request)
 {
     struct lines back;
     uint32_t revision;
-    bool partial = json_object_get(call->body, "seats") || json_object_get(call->body, "pools");
-    if (read_change(call, &back, &revision) && partial && back.count == 0)
-        fail(&call->error, "Name what to refund, or omit \"seats\" and \"pools\" to refund all.");
-    if (failed(&call->error))
-        return problem_with_body(call);
+    bool partial =
+        json_object_get(request->body, "seats") || json_object_get(request->body, "pools");
+    if (read_change(request, &back, &revision) && partial && back.count == 0)
+        fail(&request->error,
+             "Name what to refund, or omit \"seats\" and \"pools\" to refund all.");
+    if (failed(&request->error))
+        return problem_with_body(request);
     struct order order;
-    hf_status status = find(call, &order);
+    hf_status status = find(request, &order);
     if (status != HF_OK)
         return no_order(status);
     if (order.refunded)
@@ -88,19 +92,20 @@ struct answer order_refund(struct call *call)
         left.count = 0;
     else if (!lines_subtract(&left, &back, false))
         return problem(409, "not_in_order", "The order does not have all of that.");
-    return shrink(call, &order, &left);
+    return shrink(request, &order, &left);
 }
 
-struct answer order_exchange(struct call *call)
+struct answer order_exchange(struct request *request)
 {
     struct lines asked;
     uint32_t revision;
-    if (read_change(call, &asked, &revision) && asked.count == 0)
-        fail(&call->error, "Name all that the order is to have. To give it all back, refund it.");
-    if (failed(&call->error))
-        return problem_with_body(call);
+    if (read_change(request, &asked, &revision) && asked.count == 0)
+        fail(&request->error,
+             "Name all that the order is to have. To give it all back, refund it.");
+    if (failed(&request->error))
+        return problem_with_body(request);
     struct order order;
-    hf_status status = find(call, &order);
+    hf_status status = find(request, &order);
     if (status != HF_OK)
         return no_order(status);
     if (order.refunded)
@@ -110,7 +115,7 @@ struct answer order_exchange(struct call *call)
 
     struct lines dropped = order.lines;
     if (lines_subtract(&dropped, &asked, true)) /* it takes nothing new, so it is a refund */
-        return dropped.count > 0 ? shrink(call, &order, &asked) : describe(&order, true);
+        return dropped.count > 0 ? shrink(request, &order, &asked) : describe(&order, true);
 
     /* Others can hold the dropped seats at once, but any sale of them is written after this. */
     const hf_change change = {
@@ -123,11 +128,11 @@ struct answer order_exchange(struct call *call)
     };
     hf_hold changed;
     hf_refusal why;
-    status = hf_sale_exchange(call->event->sale, &change, &changed, &why);
+    status = hf_sale_exchange(request->event->sale, &change, &changed, &why);
     if (status != HF_OK)
-        return refusal_of_lines(call->event, status, &asked, &why);
+        return refusal_of_lines(request->event, status, &asked, &why);
     order.lines.count = changed.line_count;
     order.hold.revision++;
-    order_update(call->server, call->event_name, &order);
+    order_update(request->server, request->event_name, &order);
     return describe(&order, false);
 }

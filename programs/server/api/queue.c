@@ -1,9 +1,9 @@
 /* The waiting room, as visitors and operators see it. */
 #include "api/handlers.h"
-#include "fields.h"
-#include "http/identity.h"
+#include "base/fields.h"
+#include "dispatch/identity.h"
 #include "http/loop.h"
-#include "record/rooms.h"
+#include "storage/rooms.h"
 
 static struct answer describe_visit(const hf_visit *visit)
 {
@@ -17,13 +17,13 @@ static struct answer describe_visit(const hf_visit *visit)
                                           (json_int_t)visit->ms_left)};
 }
 
-static struct answer ask(struct call *call, hf_status (*how)(hf_room *, uint64_t, hf_visit *))
+static struct answer ask(struct request *request, hf_status (*how)(hf_room *, uint64_t, hf_visit *))
 {
     struct answer refusal;
-    uint64_t visitor = identity_buyer(call, &refusal);
+    uint64_t visitor = identity_buyer(request, &refusal);
     if (!visitor)
         return refusal;
-    hf_room *room = atomic_load(&call->event->room);
+    hf_room *room = atomic_load(&request->event->room);
     hf_visit visit = {.state = HF_VISIT_ADMITTED};
     hf_status status = room ? how(room, visitor, &visit) : HF_OK;
     if (status == HF_GONE)
@@ -33,31 +33,31 @@ static struct answer ask(struct call *call, hf_status (*how)(hf_room *, uint64_t
     return describe_visit(&visit);
 }
 
-struct answer queue_join(struct call *call)
+struct answer queue_join(struct request *request)
 {
-    return ask(call, hf_room_join);
+    return ask(request, hf_room_join);
 }
 
-struct answer queue_poll(struct call *call)
+struct answer queue_poll(struct request *request)
 {
-    return ask(call, hf_room_poll);
+    return ask(request, hf_room_poll);
 }
 
-struct answer queue_leave(struct call *call)
+struct answer queue_leave(struct request *request)
 {
     struct answer refusal;
-    uint64_t visitor = identity_buyer(call, &refusal);
+    uint64_t visitor = identity_buyer(request, &refusal);
     if (!visitor)
         return refusal;
-    hf_room *room = atomic_load(&call->event->room);
+    hf_room *room = atomic_load(&request->event->room);
     if (room)
         hf_room_leave(room, visitor);
     return (struct answer){204, NULL};
 }
 
-struct answer room_get(struct call *call)
+struct answer room_get(struct request *request)
 {
-    hf_room *room = atomic_load(&call->event->room);
+    hf_room *room = atomic_load(&request->event->room);
     hf_room_stats stats;
     if (!room || hf_room_get_stats(room, &stats) != HF_OK)
         return problem(404, "no_room", "This event has no waiting room.");
@@ -70,19 +70,19 @@ struct answer room_get(struct call *call)
                        stats.paused, "opens_in_ms", (json_int_t)stats.opens_in_ms)};
 }
 
-struct answer room_put(struct call *call)
+struct answer room_put(struct request *request)
 {
-    if (!room_configure(call->event, call->body, &call->error))
-        return problem_with_body(call);
-    room_save(call->server, call->event);
-    return room_get(call);
+    if (!room_configure(request->event, request->body, &request->error))
+        return problem_with_body(request);
+    room_save(request->server, request->event);
+    return room_get(request);
 }
 
-struct answer room_delete(struct call *call)
+struct answer room_delete(struct request *request)
 {
-    hf_room *room = atomic_exchange(&call->event->room, NULL);
-    loops_wait_for_handlers(call->server);
+    hf_room *room = atomic_exchange(&request->event->room, NULL);
+    loops_wait_for_handlers(request->server);
     hf_room_destroy(room);
-    room_save(call->server, call->event);
+    room_save(request->server, request->event);
     return (struct answer){204, NULL};
 }

@@ -45,21 +45,21 @@ struct answer refusal_of_seat(const struct sale_event *event, uint32_t seat)
     end = stpcpy(stpcpy(end, info.row_name), ", seat ");
     stpcpy(stpcpy(end, info.place.label), " is taken.");
 
-    struct draft draft;
-    problem_begin(&draft, 409, "taken", detail);
-    draft_number(&draft, "seat", seat);
-    return (struct answer){409, draft_end(&draft)};
+    struct json_writer json;
+    problem_begin(&json, 409, "taken", detail);
+    json_write_number(&json, "seat", seat);
+    return (struct answer){409, json_write_end(&json)};
 }
 
 static struct answer shortage(const char *code, const char *detail, const char *scope,
                               const hf_refusal *why)
 {
-    struct draft draft;
-    problem_begin(&draft, 409, code, detail);
-    draft_string(&draft, "scope", scope);
-    draft_number(&draft, "scope_id", why->scope_id);
-    draft_number(&draft, "free", why->free);
-    return (struct answer){409, draft_end(&draft)};
+    struct json_writer json;
+    problem_begin(&json, 409, code, detail);
+    json_write_string(&json, "scope", scope);
+    json_write_number(&json, "scope_id", why->scope_id);
+    json_write_number(&json, "free", why->free);
+    return (struct answer){409, json_write_end(&json)};
 }
 
 static struct answer refusal_of_scope(const struct sale_event *event, hf_status status,

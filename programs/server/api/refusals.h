@@ -2,8 +2,8 @@
 #ifndef SERVER_REFUSALS_H
 #define SERVER_REFUSALS_H
 
-#include "http/call.h"
-#include "lines.h"
+#include "dispatch/request.h"
+#include "model/lines.h"
 
 /* For calls that name no lines. */
 struct answer refusal_of_hold(hf_status status);

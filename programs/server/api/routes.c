@@ -1,8 +1,8 @@
 /* Every route. A test holds this table against openapi.json. */
 #include "api/handlers.h"
-#include "http/router.h"
-#include "lines.h"
-#include "record/rooms.h"
+#include "dispatch/router.h"
+#include "model/lines.h"
+#include "storage/rooms.h"
 
 #define GET EVHTTP_REQ_GET
 #define POST EVHTTP_REQ_POST

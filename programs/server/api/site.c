@@ -1,13 +1,13 @@
 /* The page, a browser's session, and what the server says of itself. */
 #include "api/handlers.h"
-#include "assets.h"
-#include "http/identity.h"
+#include "base/assets.h"
+#include "dispatch/identity.h"
 
 #include <string.h>
 
-struct answer site_health(struct call *call)
+struct answer site_health(struct request *request)
 {
-    if (atomic_load(&call->server->record_stalled))
+    if (atomic_load(&request->server->database_stalled))
         return problem(503, "record_stalled", "The database cannot be written.");
     return (struct answer){200, json_pack("{ss}", "status", "ok")};
 }
@@ -22,46 +22,47 @@ static const char *type_of(const char *name)
     return strcmp(suffix, ".js") == 0 ? "text/javascript; charset=utf-8" : "application/json";
 }
 
-static struct answer send_asset(const struct call *call, const char *name)
+static struct answer send_asset(const struct request *request, const char *name)
 {
     const struct asset *asset = public_assets;
     while (asset->name && strcmp(asset->name, name) != 0)
         asset++;
     if (!asset->name)
         return problem(404, "no_route", "There is no such file.");
-    call_add_header(call, "Content-Security-Policy",
-                    "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'");
-    call_add_header(call, "X-Content-Type-Options", "nosniff");
-    call_add_header(call, "Cache-Control", "no-cache");
-    evbuffer_add_reference(evhttp_request_get_output_buffer(call->request), asset->bytes,
+    request_add_header(
+        request, "Content-Security-Policy",
+        "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'");
+    request_add_header(request, "X-Content-Type-Options", "nosniff");
+    request_add_header(request, "Cache-Control", "no-cache");
+    evbuffer_add_reference(evhttp_request_get_output_buffer(request->http), asset->bytes,
                            asset->size, NULL, NULL);
-    return call_send(call, 200, type_of(name));
+    return request_send(request, 200, type_of(name));
 }
 
-struct answer site_page(struct call *call)
+struct answer site_page(struct request *request)
 {
-    if (!identify(call))
-        identity_issue(call);
-    return send_asset(call, "index.html");
+    if (!identify(request))
+        identity_issue(request);
+    return send_asset(request, "index.html");
 }
 
-struct answer site_asset(struct call *call)
+struct answer site_asset(struct request *request)
 {
-    return send_asset(call, call->file);
+    return send_asset(request, request->file);
 }
 
-struct answer site_openapi(struct call *call)
+struct answer site_openapi(struct request *request)
 {
-    return send_asset(call, "openapi.json");
+    return send_asset(request, "openapi.json");
 }
 
-struct answer site_session(struct call *call)
+struct answer site_session(struct request *request)
 {
-    if (!identify(call) || call->back_end)
-        identity_issue(call);
-    const struct name buyer = buyer_name(call->server, call->guest);
+    if (!identify(request) || request->back_end)
+        identity_issue(request);
+    const struct name buyer = buyer_name(request->server, request->guest);
     return (struct answer){
-        200, json_pack("{sssb}", "buyer", buyer.text, "demo", call->server->options.demo)};
+        200, json_pack("{sssb}", "buyer", buyer.text, "demo", request->server->options.demo)};
 }
 
 static json_t *describe_event(struct sale_event *event)
@@ -78,14 +79,14 @@ static void list_event(struct sale_event *event, void *events)
     json_array_append_new(events, describe_event(event));
 }
 
-struct answer site_events(struct call *call)
+struct answer site_events(struct request *request)
 {
     json_t *events = json_array();
-    events_each(call->server, list_event, events);
+    events_each(request->server, list_event, events);
     return (struct answer){200, json_pack("{so}", "events", events)};
 }
 
-struct answer site_event(struct call *call)
+struct answer site_event(struct request *request)
 {
-    return (struct answer){200, describe_event(call->event)};
+    return (struct answer){200, describe_event(request->event)};
 }

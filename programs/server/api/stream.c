@@ -5,7 +5,7 @@
 
 #include "api/availability.h"
 #include "api/handlers.h"
-#include "fields.h"
+#include "base/fields.h"
 
 #include <event2/bufferevent.h>
 #include <stdlib.h>
@@ -149,12 +149,12 @@ void streams_end(struct loop *loop)
             end(loop, &loop->connections[fd]);
 }
 
-struct answer stream_open(struct call *call)
+struct answer stream_open(struct request *request)
 {
-    struct server *server = call->server;
+    struct server *server = request->server;
     const hf_listing *listing;
-    if (hf_catalog_find(server->catalog, call->event_name, &listing) != HF_OK)
-        return problem_no_event(call);
+    if (hf_catalog_find(server->catalog, request->event_name, &listing) != HF_OK)
+        return problem_no_event(request);
     /* Viewers must leave room for those who buy. */
     if (atomic_fetch_add(&server->viewers, 1) >= server->options.max_connections * 3 / 4) {
         atomic_fetch_sub(&server->viewers, 1);
@@ -162,19 +162,19 @@ struct answer stream_open(struct call *call)
     }
     hf_catalog_keep(listing);
     struct viewer *viewer =
-        &connection_touch(call->loop, call->request, CONNECTION_VIEWING)->viewer;
-    *viewer = (struct viewer){.request = call->request, .listing = listing};
+        &connection_touch(request->loop, request->http, CONNECTION_VIEWING)->viewer;
+    *viewer = (struct viewer){.request = request->http, .listing = listing};
 
     /* Otherwise the kernel would queue megabytes for a client that does not read. */
     const int bytes = SOCKET_BUFFER_BYTES;
-    setsockopt(bufferevent_getfd(socket_of(call->request)), SOL_SOCKET, SO_SNDBUF, &bytes,
+    setsockopt(bufferevent_getfd(socket_of(request->http)), SOL_SOCKET, SO_SNDBUF, &bytes,
                sizeof bytes);
-    call_add_header(call, "Content-Type", "text/event-stream");
-    call_add_header(call, "Cache-Control", "no-store");
-    call_add_header(call, "X-Accel-Buffering", "no");
-    evhttp_send_reply_start(call->request, 200, "OK");
+    request_add_header(request, "Content-Type", "text/event-stream");
+    request_add_header(request, "Cache-Control", "no-database");
+    request_add_header(request, "X-Accel-Buffering", "no");
+    evhttp_send_reply_start(request->http, 200, "OK");
     struct evbuffer *scratch = must(evbuffer_new());
-    feed(call->loop, viewer, scratch);
+    feed(request->loop, viewer, scratch);
     evbuffer_free(scratch);
     return (struct answer){ANSWER_SENT, NULL};
 }

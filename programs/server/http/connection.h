@@ -7,7 +7,7 @@
 enum connection_state {
     CONNECTION_CLOSED,
     CONNECTION_IDLE,    /* has until --idle-ms to take its answer and send a whole request */
-    CONNECTION_WAITING, /* for the clerk */
+    CONNECTION_WAITING, /* for the writer thread */
     CONNECTION_VIEWING, /* has until --idle-ms to take each message */
     CONNECTION_DROPPED,
 };

@@ -1,8 +1,8 @@
 #include "http/loop.h"
 
 #include "api/stream.h"
+#include "dispatch/router.h"
 #include "http/connection.h"
-#include "http/router.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -43,30 +43,30 @@ static void on_bell(evutil_socket_t fd, short what, void *context)
     eventfd_t rings;
     eventfd_read(fd, &rings);
     pthread_mutex_lock(&loop->mailbox_lock);
-    struct call *call = loop->mailbox;
+    struct request *request = loop->mailbox;
     loop->mailbox = NULL;
     bool stop = loop->stop;
     pthread_mutex_unlock(&loop->mailbox_lock);
 
-    for (struct call *next; call; call = next) {
-        next = call->next;
-        connection_touch(loop, call->request, CONNECTION_IDLE);
+    for (struct request *next; request; request = next) {
+        next = request->next;
+        connection_touch(loop, request->http, CONNECTION_IDLE);
         /* If the client has left, this only frees the request. */
-        call_reply(call, call->answer);
-        json_decref(call->body);
-        free(call);
+        request_reply(request, request->answer);
+        json_decref(request->body);
+        free(request);
     }
     if (stop)
         event_base_loopexit(loop->base, &tick_period); /* time to write those answers */
 }
 
-void loop_post(struct call *call)
+void loop_post(struct request *request)
 {
-    struct loop *loop = call->loop;
+    struct loop *loop = request->loop;
     pthread_mutex_lock(&loop->mailbox_lock);
     bool first = !loop->mailbox;
-    call->next = loop->mailbox;
-    loop->mailbox = call;
+    request->next = loop->mailbox;
+    loop->mailbox = request;
     pthread_mutex_unlock(&loop->mailbox_lock);
     if (first)
         eventfd_write(event_get_fd(loop->bell), 1);

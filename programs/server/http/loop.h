@@ -2,7 +2,7 @@
 #ifndef SERVER_LOOP_H
 #define SERVER_LOOP_H
 
-#include "http/call.h"
+#include "dispatch/request.h"
 
 #include <event2/event.h>
 #include <stdalign.h>
@@ -19,7 +19,7 @@ struct loop {
     struct connection *connections; /* by file descriptor */
     size_t connection_slots;
     pthread_mutex_t mailbox_lock;
-    struct call *mailbox;          /* calls that the clerk has answered */
+    struct request *mailbox;       /* calls that the writer thread has answered */
     bool stop;                     /* under mailbox_lock */
     _Atomic uint64_t responses[6]; /* by the status's first digit */
 };
@@ -37,7 +37,7 @@ void loops_resume(const struct server *server);
 /* Returns once every handler that was running has ended. */
 void loops_wait_for_handlers(const struct server *server);
 
-/* From any thread: has the call's loop send its answer and free it. */
-void loop_post(struct call *call);
+/* From any thread: has the request's loop send its answer and free it. */
+void loop_post(struct request *request);
 
 #endif

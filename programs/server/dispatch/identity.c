@@ -1,0 +1,87 @@
+/* A cookie is a buyer code followed by its HMAC, in hex. */
+#include "dispatch/identity.h"
+
+#include "base/fields.h"
+
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#define COOKIE_NAME "holdfast="
+
+struct cookie {
+    unsigned char code[sizeof(uint64_t)], signature[crypto_auth_BYTES];
+};
+
+static bool is_token(const struct server *server, const char *authorization)
+{
+    static const char scheme[] = "Bearer ";
+    if (strncasecmp(authorization, scheme, sizeof scheme - 1) != 0)
+        return false;
+    const char *given = authorization + sizeof scheme - 1, *token = server->options.token;
+    size_t length = strlen(token);
+    return strlen(given) == length && sodium_memcmp(given, token, length) == 0;
+}
+
+static uint64_t verified_guest(const struct server *server, const char *hex, size_t length)
+{
+    struct cookie cookie;
+    if (length != 2 * sizeof cookie ||
+        sodium_hex2bin((unsigned char *)&cookie, sizeof cookie, hex, length, NULL, NULL, NULL) ||
+        crypto_auth_verify(cookie.signature, cookie.code, sizeof cookie.code, server->cookie_key))
+        return 0;
+    uint64_t guest;
+    memcpy(&guest, cookie.code, sizeof guest);
+    return guest;
+}
+
+bool identify(struct request *request)
+{
+    const char *authorization = request_header(request, "Authorization");
+    request->back_end = authorization && is_token(request->server, authorization);
+    if (request->back_end)
+        return true;
+    const size_t name = sizeof COOKIE_NAME - 1;
+    for (const char *at = request_header(request, "Cookie"); at && *at && !request->guest;) {
+        at += strspn(at, "; ");
+        size_t length = strcspn(at, ";");
+        if (strncmp(at, COOKIE_NAME, name) == 0)
+            request->guest = verified_guest(request->server, at + name, length - name);
+        at += length;
+    }
+    return request->guest != 0;
+}
+
+void identity_issue(struct request *request)
+{
+    struct cookie cookie;
+    request->guest = buyer_new_guest();
+    memcpy(cookie.code, &request->guest, sizeof cookie.code);
+    crypto_auth(cookie.signature, cookie.code, sizeof cookie.code, request->server->cookie_key);
+
+    char hex[2 * sizeof cookie + 1], header[256];
+    sodium_bin2hex(hex, sizeof hex, (const unsigned char *)&cookie, sizeof cookie);
+    /* SameSite keeps other sites from changing a visitor's cart. */
+    snprintf(header, sizeof header,
+             COOKIE_NAME "%s; Path=/; Max-Age=2592000; HttpOnly; SameSite=Lax%s", hex,
+             request->server->options.secure_cookies ? "; Secure" : "");
+    request_add_header(request, "Set-Cookie", header);
+}
+
+uint64_t identity_buyer(struct request *request, struct answer *refusal)
+{
+    const char *name = field_name(&request->error, request->body, "buyer");
+    if (!name && request->back_end)
+        fail(&request->error, "\"buyer\" is missing.");
+    if (failed(&request->error)) {
+        *refusal = problem_with_body(request);
+        return 0;
+    }
+    uint64_t buyer = name ? buyer_code(request->server, name) : request->guest;
+    if (!request->back_end && buyer != request->guest) {
+        *refusal = problem(403, "not_yours", "A browser can act only for itself.");
+        return 0;
+    }
+    return buyer;
+}

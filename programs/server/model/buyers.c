@@ -1,0 +1,116 @@
+/* A code's top two bits say how it was made. Numbers and guests' names can be read back from their
+ * codes, so the usual hold touches no shared table. Other names are hashed and remembered. */
+#include "model/buyers.h"
+
+#include "base/support.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <pthread.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PAYLOAD ((UINT64_C(1) << 62) - 1)
+#define GUEST (UINT64_C(2) << 62)
+#define HASHED (UINT64_C(3) << 62)
+#define GUEST_PREFIX "guest-"
+
+enum {
+    SHARDS = 64,
+    GENERATION_MS = MAX_LIFETIME_MS + 3600 * 1000,
+};
+
+/* A name that is not used again is forgotten after two generations. */
+struct buyers {
+    struct shard {
+        pthread_mutex_t lock;
+        json_t *young, *old; /* names by the bytes of their codes */
+        uint64_t young_since_ms;
+    } shards[SHARDS];
+};
+
+struct buyers *buyers_create(void)
+{
+    struct buyers *buyers = must_allocate(sizeof *buyers);
+    for (struct shard *shard = buyers->shards; shard < buyers->shards + SHARDS; shard++) {
+        *shard = (struct shard){.young = json_object(), .young_since_ms = monotonic_ms()};
+        pthread_mutex_init(&shard->lock, NULL);
+    }
+    return buyers;
+}
+
+void buyers_destroy(struct buyers *buyers)
+{
+    for (size_t i = 0; buyers && i < SHARDS; i++) {
+        json_decref(buyers->shards[i].young);
+        json_decref(buyers->shards[i].old);
+        pthread_mutex_destroy(&buyers->shards[i].lock);
+    }
+    free(buyers);
+}
+
+uint64_t keyed_hash(const struct server *server, const char *text)
+{
+    unsigned char bytes[crypto_shorthash_BYTES];
+    crypto_shorthash(bytes, (const unsigned char *)text, strlen(text), server->hash_key);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        hash = hash << 8 | bytes[i];
+    return hash ? hash : 1;
+}
+
+uint64_t buyer_code(const struct server *server, const char *name)
+{
+    const size_t prefix = sizeof GUEST_PREFIX - 1;
+    uint64_t number;
+    if (parse_decimal(name, PAYLOAD - 1, &number))
+        return number + 1;
+    if (strncmp(name, GUEST_PREFIX, prefix) == 0 && parse_decimal(name + prefix, PAYLOAD, &number))
+        return GUEST | number;
+    return HASHED | keyed_hash(server, name);
+}
+
+uint64_t buyer_new_guest(void)
+{
+    uint64_t random;
+    randombytes_buf(&random, sizeof random);
+    return GUEST | (random & PAYLOAD);
+}
+
+void buyer_remember(const struct server *server, uint64_t code, const char *name)
+{
+    if ((code & HASHED) != HASHED)
+        return;
+    struct shard *shard = &server->buyers->shards[code % SHARDS];
+    pthread_mutex_lock(&shard->lock);
+    uint64_t now_ms = monotonic_ms();
+    if (now_ms - shard->young_since_ms > GENERATION_MS) {
+        json_decref(shard->old);
+        shard->old = shard->young;
+        shard->young = json_object();
+        shard->young_since_ms = now_ms;
+    }
+    json_object_setn_new_nocheck(shard->young, (const char *)&code, sizeof code, json_string(name));
+    pthread_mutex_unlock(&shard->lock);
+}
+
+struct name buyer_name(const struct server *server, uint64_t code)
+{
+    struct name name;
+    if ((code & HASHED) == HASHED) {
+        struct shard *shard = &server->buyers->shards[code % SHARDS];
+        pthread_mutex_lock(&shard->lock);
+        const json_t *found = json_object_getn(shard->young, (const char *)&code, sizeof code);
+        if (!found)
+            found = json_object_getn(shard->old, (const char *)&code, sizeof code);
+        snprintf(name.text, sizeof name.text, "%s", found ? json_string_value(found) : "unknown");
+        pthread_mutex_unlock(&shard->lock);
+    } else if (code & GUEST) {
+        snprintf(name.text, sizeof name.text, GUEST_PREFIX "%" PRIu64, code & PAYLOAD);
+    } else {
+        snprintf(name.text, sizeof name.text, "%" PRIu64, code - 1);
+    }
+    return name;
+}

@@ -1,0 +1,211 @@
+#include "model/events.h"
+
+#include "base/fields.h"
+#include "model/layout.h"
+
+#include <holdfast/formats.h>
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SPARE_HOLDS = 4096,
+    USUAL_MAX_HOLDS = 1 << 22,
+    MAX_NOTICES = 1 << 18, /* that wait in the engine for the writer thread */
+};
+
+bool is_plain_name(const char *name)
+{
+    size_t length = 0;
+    for (char c; (c = name[length]) != '\0'; length++) {
+        bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+        if (!letter && !(c >= '0' && c <= '9') && c != '-' && c != '_' && c != '.')
+            return false;
+    }
+    return length > 0 && length <= MAX_EVENT_NAME && name[0] != '.';
+}
+
+const char *scope_name(hf_scope scope)
+{
+    static const char *const names[] = {
+        [HF_SCOPE_NONE] = "sale",   [HF_SCOPE_SALE] = "sale",         [HF_SCOPE_AREA] = "area",
+        [HF_SCOPE_QUOTA] = "quota", [HF_SCOPE_CATEGORY] = "category",
+    };
+    return names[scope];
+}
+
+hf_scope scope_named(const char *name)
+{
+    for (hf_scope scope = HF_SCOPE_SALE; scope <= HF_SCOPE_CATEGORY; scope++)
+        if (strcmp(name, scope_name(scope)) == 0)
+            return scope;
+    return HF_SCOPE_NONE;
+}
+
+/* The caller frees the result. */
+static uint32_t *read_numbers(hf_error *error, const json_t *array, const char *name)
+{
+    uint32_t *numbers = must(calloc(json_array_size(array) + 1, sizeof *numbers));
+    for (size_t i = 0; i < json_array_size(array); i++)
+        numbers[i] = value_number(error, json_array_get(array, i), name, 0, UINT32_MAX);
+    return numbers;
+}
+
+static void read_tariffs(struct sale_event *event, hf_error *error)
+{
+    const json_t *tariffs = field_array(error, event->settings, "tariffs");
+    event->tariff_count = (uint32_t)json_array_size(tariffs);
+    event->tariffs = must(calloc(event->tariff_count + 1, sizeof *event->tariffs));
+    for (uint32_t i = 0; i < event->tariff_count; i++) {
+        const json_t *quotas = json_array_get(tariffs, i);
+        if (!json_is_array(quotas))
+            fail(error, "Each of \"tariffs\" must be an array of quota numbers.");
+        event->tariffs[i].quotas = read_numbers(error, quotas, "tariffs");
+        event->tariffs[i].quota_count = (uint32_t)json_array_size(quotas);
+    }
+}
+
+/* The seat map that the settings name, if any. */
+static hf_venue *read_own_venue(const struct server *server, const json_t *settings,
+                                hf_error *error)
+{
+    const char *file = field_name(error, settings, "venue");
+    hf_venue *venue = NULL;
+    if (!file)
+        return NULL;
+    if (!server->options.venues || !is_plain_name(file)) {
+        fail(error, "\"venue\" must be the plain name of a file in the folder given by --venues.");
+        return NULL;
+    }
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", server->options.venues, file);
+    hf_venue_read_file(path, NULL, &venue, error);
+    return venue;
+}
+
+/* Enough to sell every unit to a buyer of its own. */
+static uint32_t ample_holds(const hf_venue *venue)
+{
+    uint64_t units = SPARE_HOLDS;
+    hf_area area;
+    for (uint32_t id = 0; hf_venue_get_area(venue, id, &area, NULL) == HF_OK; id++)
+        units += area.units;
+    return units < USUAL_MAX_HOLDS ? (uint32_t)units : USUAL_MAX_HOLDS;
+}
+
+static void create_sale(struct sale_event *event, const hf_venue *venue, uint32_t least_max_holds,
+                        hf_error *error)
+{
+    const json_t *settings = event->settings;
+    const json_t *quotas = field_array(error, settings, "quotas");
+    uint32_t *limits = read_numbers(error, quotas, "quotas");
+    uint32_t holds =
+        field_number(error, settings, "max_holds", 1, HF_SALE_MAX_HOLDS, ample_holds(venue));
+    event->max_holds = holds > least_max_holds ? holds : least_max_holds;
+    event->quota_count = (uint32_t)json_array_size(quotas);
+    read_tariffs(event, error);
+    const hf_sale_options options = {
+        .venue = venue,
+        .capacity = field_number(error, settings, "capacity", 1, UINT32_MAX, 0),
+        .quota_limits = limits,
+        .quota_count = event->quota_count,
+        .tariffs = event->tariffs,
+        .tariff_count = event->tariff_count,
+        .buyer_limit = event->buyer_limit,
+        .max_lifetime_ms = event->max_lifetime_ms,
+        .max_holds = event->max_holds,
+        .max_lines = MAX_LINES,
+        .max_expired = event->max_holds < MAX_NOTICES ? event->max_holds : MAX_NOTICES,
+    };
+    if (!failed(error))
+        hf_sale_create(&options, &event->sale, error);
+    free(limits);
+}
+
+struct sale_event *event_create(const struct server *server, const char *name, json_t *settings,
+                                uint32_t least_max_holds, hf_error *error)
+{
+    const struct options *usual = &server->options;
+    struct sale_event *event = must(calloc(1, sizeof *event));
+    snprintf(event->name, sizeof event->name, "%s", name);
+    pthread_mutex_init(&event->snapshot.lock, NULL);
+    event->settings = json_deep_copy(settings);
+    event->hold_ttl_ms =
+        field_number(error, settings, "hold_ttl_ms", 1, MAX_LIFETIME_MS, usual->hold_ttl_ms);
+    event->max_lifetime_ms = field_number(error, settings, "max_lifetime_ms", 1, MAX_LIFETIME_MS,
+                                          usual->max_lifetime_ms);
+    event->buyer_limit =
+        field_number(error, settings, "buyer_limit", 0, INT32_MAX, usual->buyer_limit);
+
+    hf_venue *own = failed(error) ? NULL : read_own_venue(server, settings, error);
+    create_sale(event, own ? own : server->venue, least_max_holds, error);
+    hf_venue_destroy(own);
+    if (!event->sale) {
+        event_destroy_unlisted(event);
+        return NULL;
+    }
+    event->venue = hf_sale_venue(event->sale);
+    hf_venue_get_info(event->venue, &event->size);
+    event->layout = layout_render(event->venue);
+    return event;
+}
+
+static void destroy_host(void *host)
+{
+    struct sale_event *event = host;
+    for (uint32_t i = 0; i < event->tariff_count; i++)
+        free((void *)event->tariffs[i].quotas);
+    free(event->tariffs);
+    json_decref(event->settings);
+    blob_drop(event->layout);
+    hf_room_destroy(atomic_load(&event->room));
+    free(event->snapshot.states);
+    json_decref(event->snapshot.availability);
+    blob_drop(event->snapshot.whole);
+    blob_drop(event->snapshot.changes);
+    pthread_mutex_destroy(&event->snapshot.lock);
+    free(event);
+}
+
+void event_destroy_unlisted(struct sale_event *event)
+{
+    hf_sale_destroy(event->sale);
+    destroy_host(event);
+}
+
+void event_publish(const struct server *server, struct sale_event *event)
+{
+    const hf_listing listing = {event->name, event->sale, event, destroy_host};
+    /* One thread opens events and has found the name free, so only memory can be lacking. */
+    must(hf_catalog_publish(server->catalog, &listing, NULL) == HF_OK ? event : NULL);
+}
+
+struct sale_event *event_find(const struct server *server, const char *name)
+{
+    const hf_listing *listing;
+    hf_catalog_enter(server->catalog);
+    bool open = hf_catalog_find(server->catalog, name, &listing) == HF_OK;
+    struct sale_event *event = open ? listing->host : NULL;
+    hf_catalog_leave(server->catalog);
+    return event;
+}
+
+struct visitor {
+    void (*visit)(struct sale_event *, void *context);
+    void *context;
+};
+
+static bool visit_listing(void *context, const hf_listing *listing)
+{
+    const struct visitor *visitor = context;
+    visitor->visit(listing->host, visitor->context);
+    return true;
+}
+
+void events_each(const struct server *server, void (*visit)(struct sale_event *, void *context),
+                 void *context)
+{
+    hf_catalog_list(server->catalog, visit_listing, &(struct visitor){visit, context});
+}

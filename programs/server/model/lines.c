@@ -1,0 +1,169 @@
+#include "model/lines.h"
+
+#include "base/fields.h"
+
+struct reader {
+    const struct sale_event *event;
+    struct lines *lines;
+    hf_error *error;
+};
+
+static void add(const struct reader *reader, hf_line line)
+{
+    const struct sale_event *event = reader->event;
+    if (event && line.tariff > 0 && line.tariff >= event->tariff_count)
+        fail(reader->error, "There is no tariff %u.", line.tariff);
+    if (reader->lines->count == MAX_LINES)
+        fail(reader->error, "A hold has at most %d seats and pool lines.", MAX_LINES);
+    else
+        reader->lines->at[reader->lines->count++] = line;
+}
+
+static void read_seats(const struct reader *reader, const json_t *object)
+{
+    hf_error *error = reader->error;
+    const json_t *seats = field_array(error, object, "seats");
+    const json_t *tariffs = field_array(error, object, "tariffs");
+    size_t count = json_array_size(seats);
+    if (tariffs && json_array_size(tariffs) != count)
+        fail(error, "\"tariffs\" must have one number for each of \"seats\".");
+    for (size_t i = 0; i < count && !failed(error); i++) {
+        hf_line line = {.kind = HF_LINE_SEAT, .units = 1};
+        line.id = value_number(error, json_array_get(seats, i), "seats", 0, INT32_MAX);
+        if (tariffs)
+            line.tariff = value_number(error, json_array_get(tariffs, i), "tariffs", 0, INT32_MAX);
+        if (reader->event && line.id >= reader->event->size.seats)
+            fail(error, "There is no seat %u.", line.id);
+        for (uint32_t before = 0; before < reader->lines->count; before++)
+            if (reader->lines->at[before].id == line.id)
+                fail(error, "Seat %u is named twice.", line.id);
+        add(reader, line);
+    }
+}
+
+static void check_place(const struct reader *reader, const hf_line *line, bool pooled)
+{
+    hf_area area;
+    if (line->kind == HF_LINE_POOL_IN_CATEGORY || line->kind == HF_LINE_BEST_IN_CATEGORY) {
+        if (line->id >= reader->event->size.categories)
+            fail(reader->error, "There is no category %u.", line->id);
+    } else if (line->id == HF_ANY_AREA) {
+        if (pooled)
+            fail(reader->error, "Each of \"pools\" needs an \"area\" or a \"category\".");
+    } else if (hf_venue_get_area(reader->event->venue, line->id, &area, NULL) != HF_OK ||
+               area.pooled != pooled) {
+        fail(reader->error, "There is no %s area %u.", pooled ? "pooled" : "seated", line->id);
+    }
+}
+
+/* One of "pools" or of "best". */
+static void read_counted(const struct reader *reader, json_t *item, bool pooled)
+{
+    hf_error *error = reader->error;
+    if (!fields_known(error, item,
+                      pooled ? "area category units tariff beside_previous"
+                             : "area category units tariff beside_previous may_split"))
+        return;
+    fields_require(error, item, "units");
+    hf_line line = {
+        .kind = pooled ? HF_LINE_POOL : HF_LINE_BEST,
+        .id = field_number(error, item, "area", 0, INT32_MAX, HF_ANY_AREA),
+        .units = field_number(error, item, "units", 1, pooled ? INT32_MAX : MAX_LINES, 1),
+        .tariff = field_number(error, item, "tariff", 0, INT32_MAX, 0),
+        .flags = (field_flag(error, item, "beside_previous") ? HF_BESIDE_PREVIOUS : 0u) |
+                 (field_flag(error, item, "may_split") ? HF_MAY_SPLIT : 0u),
+    };
+    if (json_object_get(item, "category")) {
+        if (line.id != HF_ANY_AREA)
+            fail(error, "Give \"area\" or \"category\", not both.");
+        line.kind = pooled ? HF_LINE_POOL_IN_CATEGORY : HF_LINE_BEST_IN_CATEGORY;
+        line.id = field_number(error, item, "category", 0, INT32_MAX, 0);
+    }
+    /* Not left to the engine, which sees a shrinking exchange only once that is durable. */
+    if (line.kind == HF_LINE_POOL && line.flags)
+        fail(error, "In \"pools\", \"beside_previous\" goes with a \"category\".");
+    if (reader->event)
+        check_place(reader, &line, pooled);
+    add(reader, line);
+}
+
+bool lines_read(const json_t *object, const struct sale_event *event, struct lines *lines,
+                hf_error *error)
+{
+    const struct reader reader = {event, lines, error};
+    lines->count = 0;
+    read_seats(&reader, object);
+    const json_t *pools = field_array(error, object, "pools");
+    for (size_t i = 0; i < json_array_size(pools) && !failed(error); i++)
+        read_counted(&reader, json_array_get(pools, i), true);
+    const json_t *best = field_array(error, object, "best");
+    for (size_t i = 0; i < json_array_size(best) && !failed(error); i++)
+        read_counted(&reader, json_array_get(best, i), false);
+    return !failed(error);
+}
+
+void lines_write(const struct lines *lines, struct json_writer *json)
+{
+    const hf_line *const end = lines->at + lines->count;
+    json_write_open(json, "seats", '[');
+    for (const hf_line *line = lines->at; line < end; line++)
+        if (line->kind == HF_LINE_SEAT)
+            json_write_number(json, NULL, line->id);
+    json_write_close(json, ']');
+    json_write_open(json, "tariffs", '[');
+    for (const hf_line *line = lines->at; line < end; line++)
+        if (line->kind == HF_LINE_SEAT)
+            json_write_number(json, NULL, line->tariff);
+    json_write_close(json, ']');
+    json_write_open(json, "pools", '[');
+    for (const hf_line *line = lines->at; line < end; line++) {
+        if (line->kind == HF_LINE_SEAT)
+            continue;
+        json_write_open(json, NULL, '{');
+        json_write_number(json, "area", line->id);
+        json_write_number(json, "units", line->units);
+        json_write_number(json, "tariff", line->tariff);
+        json_write_close(json, '}');
+    }
+    json_write_close(json, ']');
+}
+
+json_t *lines_text(const struct lines *lines)
+{
+    struct json_writer json;
+    json_write_begin(&json);
+    lines_write(lines, &json);
+    return json_write_end(&json);
+}
+
+bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tariff)
+{
+    for (const hf_line *back = part->at; back < part->at + part->count; back++) {
+        uint32_t owed = back->units;
+        for (hf_line *line = lines->at; line < lines->at + lines->count; line++) {
+            bool any_tariff = !same_tariff && line->kind == HF_LINE_SEAT;
+            if (line->kind != back->kind || line->id != back->id ||
+                (line->tariff != back->tariff && !any_tariff))
+                continue;
+            uint32_t units = owed < line->units ? owed : line->units;
+            line->units -= units;
+            owed -= units;
+        }
+        if (owed > 0)
+            return false;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < lines->count; i++)
+        if (lines->at[i].units > 0)
+            lines->at[kept++] = lines->at[i];
+    lines->count = kept;
+    return true;
+}
+
+uint64_t lines_units(const struct lines *lines)
+{
+    uint64_t units = 0;
+    for (uint32_t i = 0; i < lines->count; i++)
+        units += lines->at[i].units;
+    return units;
+}

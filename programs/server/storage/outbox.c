@@ -1,0 +1,72 @@
+#include "storage/outbox.h"
+
+#include "http/loop.h"
+#include "storage/database.h"
+
+#define KEEP_MS (INT64_C(7) * 24 * 3600 * 1000)
+
+void outbox_collect(const struct server *server, const struct sale_event *event)
+{
+    hf_hold hold;
+    struct lines lines;
+    /* Bounded, because holds can lapse faster than they are written. */
+    for (uint32_t taken = 0; taken <= 2 * event->max_holds; taken++) {
+        if (database_failed(server->database) ||
+            hf_sale_take_expired(event->sale, &hold, lines.at, MAX_LINES) != HF_OK)
+            return;
+        lines.count = hold.line_count;
+        const struct name buyer = buyer_name(server, hold.buyer);
+        database_write(server->database,
+                       "INSERT INTO outbox VALUES (NULL, ?, ?, 'expired', ?, ?, ?, ?, 'pending') "
+                       "ON CONFLICT DO NOTHING",
+                       "[sIsIoI]", event->name, (json_int_t)hold.id, buyer.text,
+                       (json_int_t)hold.revision, lines_text(&lines), (json_int_t)wall_ms());
+    }
+}
+
+static void sweep_and_collect(struct sale_event *event, void *server)
+{
+    hf_sale_sweep(event->sale,
+                  SIZE_MAX); /* keeps viewers' counts fresh even if the database fails */
+    outbox_collect(server, event);
+}
+
+void outbox_collect_all(const struct server *server)
+{
+    events_each(server, sweep_and_collect, (void *)server);
+    /* A notice that a webhook has yet to take is never deleted. */
+    if (database_has_writes(server->database) && !database_failed(server->database))
+        database_write(server->database,
+                       "DELETE FROM outbox WHERE created_at < ? AND (state != 'pending' OR NOT ?)",
+                       "[Ib]", (json_int_t)(wall_ms() - KEEP_MS), server->webhook != NULL);
+}
+
+static bool find(const struct server *server, const char *event, hf_hold_id id, struct order *order)
+{
+    json_t *row = database_row(server->database,
+                               "SELECT buyer, revision, lines FROM outbox "
+                               "WHERE event = ? AND hold = ? AND kind = 'expired'",
+                               "[sI]", event, (json_int_t)id);
+    bool found = row && order_from_row(server, row, order);
+    json_decref(row);
+    return found;
+}
+
+bool outbox_recall(const struct server *server, const struct sale_event *event, hf_hold_id id,
+                   struct order *order)
+{
+    if (find(server, event->name, id, order))
+        return true;
+    /* A loop may have ended the hold and not yet left its notice. */
+    loops_wait_for_handlers(server);
+    outbox_collect(server, event);
+    return find(server, event->name, id, order);
+}
+
+void outbox_withdraw(const struct server *server, const char *event, hf_hold_id id)
+{
+    database_write(server->database,
+                   "UPDATE outbox SET state = 'withdrawn' "
+                   "WHERE event = ? AND hold = ? AND kind = 'expired' AND state = 'pending'",
+                   "[sI]", event, (json_int_t)id);
+}
