@@ -3,9 +3,9 @@ if(NOT TARGET holdfast::formats_static)
   return()
 endif()
 
-add_library(holdfast-valkey MODULE
-  apply.c arguments.c bytes.c command_create.c command_holds.c command_operate.c command_read.c
-  datatype.c encode.c expiry.c module.c notices.c reply.c server.c shop.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+add_library(holdfast-valkey MODULE ${sources})
+target_include_directories(holdfast-valkey PRIVATE .)
 set_target_properties(holdfast-valkey PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
 target_link_libraries(holdfast-valkey PRIVATE holdfast::formats_static holdfast::holdfast_static)
 target_link_options(holdfast-valkey PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)

@@ -124,7 +124,7 @@ for (const order of ["sale", "stream"])
       lapsed.push(await cluster.id(`HF.HOLD ${key} 9 1 SEAT 7`));
       await until("its notice waits",
         async () => (await cluster.map(`HF.INFO ${key}`)).waiting_notice_bytes);
-      await sleep(250); // alarms ring meanwhile, and must not make a stream
+      await sleep(250); // timers ring meanwhile, and must not make a stream
     });
     assert.deepEqual((await cluster.awaitNotices(key, 2)).map((notice) => notice.id), lapsed);
     assert.deepEqual(await picture(nodes.get(to), key), before);

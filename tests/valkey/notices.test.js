@@ -12,7 +12,7 @@ beforeEach(async () => {
   await s.call("HF.CREATE", "e", MAP);
 });
 
-// No alarm rings inside a transaction, so the commands that follow meet the lapsed hold first.
+// No timer fires inside a transaction, so the commands that follow meet the lapsed hold first.
 async function afterLapse(...commands) {
   const all = ["HF.HOLD e 1 1 SEAT 0", "SLEEP", ...commands].map((text) =>
     text === "SLEEP" ? ["call", "DEBUG", "SLEEP", "0.003"] : ["call", ...text.split(" ")]);
@@ -20,7 +20,7 @@ async function afterLapse(...commands) {
   return [replies[0][0], ...replies.slice(2)];
 }
 
-test("a lapsed hold is free to reads and writes before any alarm rings", async () => {
+test("a lapsed hold is free to reads and writes before any timer fires", async () => {
   const [first, count] = await afterLapse("HF.COUNT e");
   assert.equal(fields(count).held, 0);
   const [second, rival] = await afterLapse("HF.BUY e 2 SEAT 0");
@@ -66,24 +66,24 @@ test("notices wait, through a reload, while the stream's key is of another type"
 
 for (const [move, db, key] of [["RENAME e f", 0, "f"], ["COPY e f", 0, "f"], ["MOVE e 1", 1, "e"],
   ["SWAPDB 0 2", 2, "e"]])
-  test(`alarms follow ${move}`, async (t) => {
+  test(`timers follow ${move}`, async (t) => {
     t.after(() => s.run("SELECT 0"));
     const [id] = await afterLapse(move);
     await s.run(`SELECT ${db}`);
     assert.deepEqual((await s.awaitNotices(key, 1)).map((n) => [n.sale, n.id]), [[key, id]]);
   });
 
-test("an alarm outlives its sale harmlessly", async () => {
+test("a timer outlives its sale harmlessly", async () => {
   await afterLapse("FLUSHALL ASYNC", "SET e text");
   await pastDeadline(Date.now() + 20);
   assert.deepEqual(await s.run("KEYS *"), ["e"]);
 });
 
-test("a sale whose key's own TTL ends during its alarm is left alone", async (t) => {
+test("a sale whose key's own TTL ends during its timer is left alone", async (t) => {
   const node = await Server.during(t,
     ["--cluster-enabled", "yes", "--cluster-port", await tryPort(0), "--appendonly", "yes"]);
   await node.run("CLUSTER ADDSLOTSRANGE 0 16383");
-  // Hashing a long name slows the alarm, so that some of these TTLs end inside it.
+  // Hashing a long name slows the timer, so that some of these TTLs end inside it.
   const key = "k".repeat(300000);
   await until("the node serves", async () => /state:ok/.test(await node.run("CLUSTER INFO")));
   for (let ttl = 1; ttl <= 10; ttl++) {

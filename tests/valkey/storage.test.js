@@ -65,12 +65,12 @@ test("DUMP and RESTORE, and COPY, give an equal sale", async (t) => {
 test("the sample arena chooses the same best seats after a reload", async (t) => {
   const s = await Server.during(t);
   const arena = readFileSync(new URL("../../examples/venues/arena.csv", import.meta.url));
-  await s.call("HF.CREATE", "twin", arena);
+  await s.call("HF.CREATE", "reloaded", arena);
   await s.run("DEBUG RELOAD");
   await s.call("HF.CREATE", "e", arena);
   for (let i = 0; i < 200; i++) {
     const best = async (key) => (await s.run(`HF.BUY ${key} 1 BEST ANY ${1 + (i % 6)}`))[5];
-    assert.equal(await best("twin"), await best("e"));
+    assert.equal(await best("reloaded"), await best("e"));
   }
 });
 
@@ -156,7 +156,7 @@ test("a damaged payload is refused or gives a sound sale", async (t) => {
     for (const byte of [whole[at] ^ 1, random(2) ? random(256) : 0xff]) {
       if (!(await restore(changed(at, byte)))) continue;
       accepted++;
-      const [audit, copy] = await Promise.all([s.run("HF.AUDIT e"), s.run("COPY e twin REPLACE")]);
+      const [audit, copy] = await Promise.all([s.run("HF.AUDIT e"), s.run("COPY e copied REPLACE")]);
       assert.deepEqual([audit, copy], ["OK", 1], `byte ${at} as ${byte}`);
     }
   }

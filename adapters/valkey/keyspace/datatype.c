@@ -1,0 +1,134 @@
+#include "keyspace/datatype.h"
+
+#include "keyspace/expiry.h"
+#include "keyspace/keys.h"
+#include "value/apply.h"
+#include "value/encoding.h"
+#include "value/snapshot.h"
+
+/* A saved sale is a list of frames: the number 1 before each frame, and a 0 at the end. */
+static void save_frame(void *io, const char *frame, size_t size)
+{
+    server.SaveUnsigned(io, 1);
+    server.SaveStringBuffer(io, frame, size);
+}
+
+static void save(vk_io *io, void *value)
+{
+    snapshot_write(value, save_frame, io);
+    server.SaveUnsigned(io, 0);
+}
+
+/* Returns NULL, or what is wrong. */
+static const char *load_frames(vk_io *io, sale_object *self, hf_error *error)
+{
+    uint64_t more;
+    while ((more = server.LoadUnsigned(io)) == 1 && !server.IsIOError(io)) {
+        size_t size;
+        char *frame = server.LoadStringBuffer(io, &size);
+        if (server.IsIOError(io))
+            break;
+        const hf_status status = apply_frame(self, frame, size, error);
+        server.Free(frame);
+        if (status != HF_OK)
+            return error->message;
+    }
+    return more || server.IsIOError(io) || !self->sale ? "the data is cut short" : NULL;
+}
+
+static void *load(vk_io *io, int encoding)
+{
+    /* max-sale-bytes bounds only a client's RESTORE. A sale that this node's primary, or an earlier
+     * run of this node, has accepted must load whatever its size. */
+    const bool trusted = server.GetContextFlags(NULL) & (VK_IS_LOADING | VK_IS_REPLICA);
+    sale_object *self = sale_object_create(trusted ? SIZE_MAX : max_sale_bytes);
+    hf_error error;
+    const char *fault = encoding == ENCODING_VERSION ? load_frames(io, self, &error)
+                                                     : "it was saved by a later release";
+    if (fault) {
+        server.Log(NULL, "warning", "Holdfast cannot load a sale: %s", fault);
+        sale_object_destroy(self);
+        return NULL;
+    }
+    const vk_string *name = server.GetKeyNameFromIO(io);
+    if (name)
+        expiry_start_timer(server.GetDbIdFromIO(io), name, self);
+    return self;
+}
+
+typedef struct log_entry {
+    vk_io *io;
+    vk_string *name;
+} log_entry;
+
+static void emit_frame(void *context, const char *frame, size_t size)
+{
+    const log_entry *to = context;
+    server.EmitAOF(to->io, "HF.APPLY", "sb", to->name, frame, size);
+}
+
+static void rewrite(vk_io *io, vk_string *name, void *value)
+{
+    snapshot_write(value, emit_frame, &(log_entry){io, name});
+}
+
+/* For DEBUG DIGEST. Skips the frame's header, because a primary advances the sale's clock without
+ * telling its replicas, and equal sales must have equal digests. */
+static void digest_frame(void *digest, const char *frame, size_t size)
+{
+    reader in = {.next = frame, .left = size};
+    get_u32(&in);
+    get_varint(&in, UINT64_MAX);
+    server.DigestAddStringBuffer(digest, in.next, in.left);
+}
+
+static void digest(vk_digest *out, void *value)
+{
+    snapshot_write(value, digest_frame, out);
+    server.DigestEndSequence(out);
+}
+
+static void copy_frame(void *context, const char *frame, size_t size)
+{
+    sale_object **made = context;
+    hf_error error;
+    if (*made && apply_frame(*made, frame, size, &error) != HF_OK) {
+        sale_object_destroy(*made);
+        *made = NULL;
+    }
+}
+
+static void *copy(vk_string *from, vk_string *to, const void *value)
+{
+    (void)from;
+    (void)to;
+    sale_object *made = sale_object_create(SIZE_MAX);
+    snapshot_write(value, copy_frame, &made);
+    return made;
+}
+
+static size_t measure(const void *value)
+{
+    return sale_object_bytes(value);
+}
+
+static void destroy(void *value)
+{
+    sale_object_destroy(value);
+}
+
+bool datatype_register(vk_context *context)
+{
+    vk_type_methods methods = {
+        .version = 3,
+        .rdb_load = load,
+        .rdb_save = save,
+        .aof_rewrite = rewrite,
+        .mem_usage = measure,
+        .digest = digest,
+        .free = destroy,
+        .copy = copy,
+    };
+    sale_type = server.CreateDataType(context, "holdfast1", ENCODING_VERSION, &methods);
+    return sale_type != NULL;
+}

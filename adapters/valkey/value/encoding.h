@@ -1,0 +1,71 @@
+/* The one encoding of saves, DUMP payloads, the append-only log and the replication stream.
+ *
+ * The unit is a frame: the encoding's version, the sale's `clock_ms`, and one or more entries. The
+ * effect of a command is a frame. A snapshot is a series of frames whose first entry is a DEFINE.
+ * Times are Unix milliseconds. An entry is its kind and then the fields below. A field is a varint
+ * unless it is marked [64] for eight bytes or [s] for a string; host/bytes.h describes the three.
+ * "xs, each:" is a count followed by that many items.
+ *
+ *   DEFINE     areas, each: section[s] category[s] pooled units on_request
+ *              rows, each: area name[s] seats, each: label[s] rank aisle_before x y (float bits)
+ *              fingerprint[64] capacity buyer_limit max_lifetime_ms max_holds max_lines max_notices
+ *              quotas, each: limit;  tariffs, each: quotas, each: quota
+ *   HOLD       hold: inserts or replaces a hold
+ *   END        id[64]: a hold was released or cancelled
+ *   EXPIRE     hold: a hold expired, and its notice joins the outbox
+ *   DELIVERED  count: that many notices left the outbox
+ *   LIMIT      scope id limit
+ *   BLOCK      seat
+ *   UNBLOCK    seat
+ *
+ *   hold       id[64] sold revision buyer key request_digest[64] start_ms deadline_ms (0 if sold)
+ *              lines, each: kind id units tariff
+ *
+ * The venue is stored as areas, rows and seats, not as the seat map's text, so that a stored sale
+ * never depends on how a later release reads a seat map. */
+#ifndef HOLDFAST_VALKEY_ENCODING_H
+#define HOLDFAST_VALKEY_ENCODING_H
+
+#include "host/bytes.h"
+
+#include <holdfast/sale.h>
+
+enum {
+    ENCODING_VERSION = 1,
+    FRAME_BYTES = 65536, /* a frame is closed once an entry takes it past this */
+};
+
+/* Later than any real date, and small enough that no sum of times overflows. */
+#define MAX_TIME_MS (UINT64_C(1) << 48)
+
+typedef enum entry_kind {
+    ENTRY_DEFINE = 1,
+    ENTRY_HOLD,
+    ENTRY_END,
+    ENTRY_EXPIRE,
+    ENTRY_DELIVERED,
+    ENTRY_LIMIT,
+    ENTRY_BLOCK,
+    ENTRY_UNBLOCK,
+} entry_kind;
+
+/* Starts an entry, after the frame's header if the frame is empty. Returns `frame`, to which the
+ * caller appends the entry's fields. */
+buffer *begin_entry(buffer *frame, uint64_t clock_ms, entry_kind kind);
+
+/* A hold as it is stored: with absolute times in place of the engine's age_ms and ms_left. */
+typedef struct stored_hold {
+    hf_hold hold;
+    uint64_t start_ms, deadline_ms;
+    const hf_line *lines;
+} stored_hold;
+
+/* Converts a hold that the engine described when the sale's clock read `at_ms`. */
+stored_hold stored_hold_at(const hf_hold *hold, const hf_line *lines, uint64_t at_ms);
+void put_stored_hold(buffer *out, const stored_hold *self);
+/* Reads the lines into hold_lines. */
+stored_hold get_stored_hold(reader *in);
+
+void put_limit(buffer *out, hf_scope scope, uint32_t id, uint32_t limit);
+
+#endif

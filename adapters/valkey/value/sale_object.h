@@ -1,0 +1,55 @@
+/* The value of one key: an engine sale, and what the module needs to store it and expire its holds.
+ *
+ * Any engine call expires the holds that are due by the sale's clock. But only a primary may expire
+ * a hold, and it must replicate each expiry. So the module gives the sale a manual clock and keeps
+ * it at `clock_ms`, a time before every deadline in the sale, at which no engine call expires
+ * anything. A primary advances that time only after it has expired what is due (keyspace/expiry.c).
+ * A replica, or a replay of the log, takes it from each effect. Saves and reads never advance it.
+ *
+ * Only the server's main thread uses a sale object. Another thread may destroy one that no key
+ * refers to any more. */
+#ifndef HOLDFAST_VALKEY_SALE_OBJECT_H
+#define HOLDFAST_VALKEY_SALE_OBJECT_H
+
+#include "value/settings.h"
+
+#define NEVER UINT64_MAX
+
+typedef struct sale_object {
+    hf_sale *sale;
+    hf_tick tick; /* the sale's manual clock */
+    uint64_t clock_ms;
+    uint64_t due_ms;   /* no deadline is earlier than this */
+    uint64_t timer_ms; /* when the sale's timer fires, or NEVER */
+    uint64_t timer_id; /* of the timer that was set last; earlier ones do nothing when they fire */
+    bool has_capacity; /* otherwise the sale's limit is only the sum of its areas' limits */
+    uint64_t epoch_ms; /* the engine reads any earlier time as this one */
+    uint64_t fingerprint;
+    buffer outbox; /* see outbox.h */
+    uint64_t dropped_notices;
+    size_t bytes, max_bytes; /* allocated for the venue and the sale, and the bound on that */
+    settings settings;
+} sale_object;
+
+/* The most memory that a client can make one sale take, by HF.CREATE or RESTORE. */
+extern size_t max_sale_bytes;
+
+/* An object with no sale yet. Make a venue with its allocator, fill in its settings, then start it.
+ */
+sale_object *sale_object_create(size_t max_bytes);
+hf_allocator sale_object_allocator(sale_object *self);
+hf_status sale_object_start(sale_object *self, const hf_venue *venue, uint64_t at_ms,
+                            hf_error *error);
+
+void sale_object_destroy(sale_object *self);
+size_t sale_object_bytes(const sale_object *self);
+
+/* `at_ms` must be before every deadline in the sale. */
+void sale_object_set_clock(sale_object *self, uint64_t at_ms);
+
+/* Lowers `due_ms`, if needed, for a hold that has just been granted or restored. */
+void sale_object_track_deadline(sale_object *self, const hf_hold *hold);
+
+hf_status sale_object_set_limit(sale_object *self, hf_scope scope, uint32_t id, uint32_t limit);
+
+#endif
