@@ -12,6 +12,10 @@ check_format() {
     sources \( -name '*.[ch]' -o -name '*.cpp' \) | xargs clang-format --dry-run --Werror
 }
 
+check_includes() {
+    scripts/includes.sh
+}
+
 check_shell() {
     sources -name '*.sh' | xargs shellcheck --external-sources dev .ci/run
 }
@@ -35,7 +39,7 @@ check_c() {
 }
 
 failed=()
-for check in check_format check_shell check_javascript check_c; do
+for check in check_format check_includes check_shell check_javascript check_c; do
     "$check" || failed+=("$check")
 done
 if ((${#failed[@]})); then

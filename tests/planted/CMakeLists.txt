@@ -1,3 +1,7 @@
+# Faults planted on purpose, to show that the checks which should catch them do.
+add_test(NAME planted_includes_are_caught COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/includes_test.sh)
+set_tests_properties(planted_includes_are_caught PROPERTIES LABELS system TIMEOUT 60)
+
 # Faults that the sanitizers must turn into a failing exit, or their silence would prove nothing.
 function(expect_report name label program report)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/must_fail.sh ${report}
