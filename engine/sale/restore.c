@@ -109,6 +109,43 @@ static bool fits_the_gates(const restoration *job)
     return true;
 }
 
+/* The chunks that come free if the rival ends. A lapsed one passes its chunks to its notice. */
+static uint32_t chunks_freed_by(restoration *job, hf_hold_id rival)
+{
+    const record *r = record_of(job->call.sale, rival);
+    const status seen = status_load(r);
+    if (rival != job->hold->id && job->call.sale->notice_slab.capacity > 1 &&
+        deadline_ms(deadline_load(r)) <= call_now_ms(&job->call))
+        return 0;
+    const uint32_t count = body_line_count(&r->body, status_set(seen));
+    return chunks_for(count - inline_lines(status_set(seen), count));
+}
+
+/* Whether the lines fit once the rivals have ended, so that replacing a hold takes no more room
+ * than the result does. */
+static bool lines_fit(restoration *job)
+{
+    const uint32_t count = job->cart.count;
+    uint32_t chain;
+    if (chain_make(&job->call, 0, job->cart.lines, count, &chain)) {
+        chain_free(&job->call, chain);
+        return true;
+    }
+    uint64_t freed_lines = 0;
+    for (uint32_t i = 0; i < job->cart.seats.count + 2; i++) {
+        const uint64_t rival = rival_at(job, i);
+        uint32_t first = 0;
+        while (rival && rival_at(job, first) != rival)
+            first++;
+        if (rival && first == i)
+            freed_lines += (uint64_t)CHUNK_LINES * chunks_freed_by(job, rival);
+    }
+    const uint32_t rest = freed_lines < count ? count - (uint32_t)freed_lines : 0;
+    const bool fits = chain_make(&job->call, 0, job->cart.lines, rest, &chain);
+    chain_free(&job->call, chain);
+    return fits;
+}
+
 static void end_rivals(restoration *job)
 {
     for (uint32_t i = 0; i < job->cart.seats.count + 2; i++) {
@@ -192,10 +229,11 @@ hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lin
         return answer;
     if (!fits_the_gates(&job))
         return hfi_fail(error, HF_INVALID, "a counter would pass %u units", UINT32_MAX);
-    if (!chain_make(&job.call, 0, packed, stored->count, &chain))
+    if (!lines_fit(&job))
         return hfi_fail(error, HF_FULL, "the sale has no room for more lines");
 
     end_rivals(&job);
+    (void)chain_make(&job.call, 0, packed, stored->count, &chain);
     demand_start(&job.demand, sale, needs, hold->buyer, 0);
     demand_add(&job.demand, sale, packed, stored->count, 1);
     install(&job, chain, due_ms);

@@ -93,3 +93,44 @@ Test(restore, ids_that_the_earlier_process_went_on_to_give_out_stay_gone)
     close_shop(old);
     close_shop(sale);
 }
+
+static void use_up_the_room_for_lines(hf_sale *sale)
+{
+    hf_line lines[64];
+    for (uint32_t i = 0; i < 64; i++)
+        lines[i] = (hf_line)POOL(LAWN, 1);
+    cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_AREA, LAWN, HF_NO_LIMIT), HF_OK);
+    while (try_hold(sale, &(hf_request){1, 0, TTL, lines, 64}) == HF_OK) {
+    }
+    while (try_hold(sale, &(hf_request){1, 0, TTL, lines, 5}) == HF_OK) {
+    }
+    cr_assert_lt(stats_of(sale).records_in_use, stats_of(sale).max_holds);
+}
+
+Test(restore, it_needs_no_more_room_for_lines_than_the_result)
+{
+    hf_sale *sale = open_shop((hf_sale_options){.max_holds = 10000, .max_lines = 64});
+    hf_line lines[12];
+    for (uint32_t i = 0; i < 12; i++)
+        lines[i] = (hf_line)SEAT(i);
+    hf_hold hold, other;
+    cr_assert_eq(hf_sale_hold(sale, &(hf_request){1, 0, TTL, lines, 8}, &hold, NULL), HF_OK);
+    cr_assert_eq(hf_sale_hold(sale, ASK(2, SEAT(20)), &other, NULL), HF_OK);
+    use_up_the_room_for_lines(sale);
+
+    /* Twelve lines need a second chunk, and the refusal leaves the old hold as it was. */
+    hold.line_count = 12;
+    cr_assert_eq(hf_sale_restore(sale, &hold, lines, NULL), HF_FULL);
+    cr_assert_eq(state_of(sale, 7), HF_SEAT_HELD);
+    hold.line_count = 8;
+    cr_assert_eq(hf_sale_restore(sale, &hold, lines, NULL), HF_OK);
+
+    /* The room of a hold that is in the way counts too, and only once. */
+    other.state = HF_HOLD_SOLD;
+    other.line_count = 12;
+    cr_assert_eq(hf_sale_restore(sale, &other, lines, NULL), HF_FULL);
+    other.line_count = 8;
+    cr_assert_eq(hf_sale_restore(sale, &other, lines, NULL), HF_OK);
+    cr_assert_eq(state_of(sale, 7), HF_SEAT_SOLD);
+    close_shop(sale);
+}
