@@ -1,10 +1,8 @@
 #include "values.h"
 
-#include "fail.h"
+#include "common/integer.h"
+#include "model/study.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +10,7 @@
 enum {
     SHORTEST_MS = 1000,
     LONGEST_MS = 86400000,
+    MAX_SIGMA = 3,
     MAX_WEIGHT = 1000000000,
 };
 
@@ -26,25 +25,10 @@ static double scan_decimal(const char **text)
     return value;
 }
 
-uint64_t read_whole(argument a, uint64_t least, uint64_t most)
+/* From 0 to `most`, as a decimal or a quotient of two. */
+static double parse_real(cli_value given, double most)
 {
-    char *end = NULL;
-    errno = 0;
-    const uint64_t value = strtoull(a.text, &end, 10);
-    if (!isdigit((unsigned char)*a.text) || *end || errno || value < least || value > most)
-        fail(EXIT_USAGE, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-             a.option, least, most, a.text);
-    return value;
-}
-
-uint32_t read_count(argument a, uint32_t least, uint32_t most)
-{
-    return (uint32_t)read_whole(a, least, most);
-}
-
-double read_real(argument a, double most)
-{
-    const char *rest = a.text;
+    const char *rest = given.text;
     double value = scan_decimal(&rest);
     if (*rest == '/') {
         rest++;
@@ -52,53 +36,73 @@ double read_real(argument a, double most)
         value = divisor > 0 ? value / divisor : NAN;
     }
     if (*rest || !(value <= most))
-        fail(EXIT_USAGE, "--%s takes a number from 0 to %.0f, not '%s'", a.option, most, a.text);
+        cli_refuse("--%s takes a number from 0 to %.0f, not '%s'", given.option, most, given.text);
     return value;
 }
 
-uint32_t read_time_ms(argument a)
+void read_fraction(cli_value value, void *fraction)
+{
+    *(double *)fraction = parse_real(value, 1);
+}
+
+void read_sigma(cli_value value, void *sigma)
+{
+    *(double *)sigma = parse_real(value, MAX_SIGMA);
+}
+
+static uint32_t parse_time_ms(cli_value given)
 {
     static const struct {
         const char *name;
         double ms;
     } units[] = {{"s", 1000}, {"m", MINUTE_MS}, {"min", MINUTE_MS}, {"h", 60.0 * MINUTE_MS}};
-    const char *unit = a.text;
+    const char *unit = given.text;
     const double value = scan_decimal(&unit);
     for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
         const double ms = round(value * units[i].ms);
         if (strcmp(unit, units[i].name) == 0 && ms >= SHORTEST_MS && ms <= LONGEST_MS)
             return (uint32_t)ms;
     }
-    fail(EXIT_USAGE, "--%s takes a time from 1s to 24h with its unit, such as 90s or 4m, not '%s'",
-         a.option, a.text);
+    cli_refuse("--%s takes a time from 1s to 24h with its unit, such as 90s or 4m, not '%s'",
+               given.option, given.text);
 }
 
-uint32_t read_time_list(argument a, uint32_t times_ms[MAX_SWEEP])
+void read_time(cli_value value, void *time_ms)
 {
-    char *const copy = require_memory(strdup(a.text));
-    uint32_t count = 0;
-    for (char *rest = copy; rest;) {
-        if (count == MAX_SWEEP)
-            fail(EXIT_USAGE, "--%s takes at most %d times", a.option, MAX_SWEEP);
-        times_ms[count++] = read_time_ms((argument){a.option, strsep(&rest, ",")});
-    }
-    free(copy);
-    return count;
+    *(uint32_t *)time_ms = parse_time_ms(value);
 }
 
-void read_parties(argument a, double weights[MAX_PARTY + 1])
+static void add_to_sweep(cli_value item, void *target)
 {
-    char *const copy = require_memory(strdup(a.text));
-    memset(weights, 0, (MAX_PARTY + 1) * sizeof *weights);
-    double total = 0;
-    for (char *rest = copy; rest;) {
-        char *item = strsep(&rest, ",");
-        const uint32_t size = read_count((argument){a.option, strsep(&item, ":")}, 1, MAX_PARTY);
-        const double weight = item ? read_real((argument){a.option, item}, MAX_WEIGHT) : 1;
-        weights[size] += weight;
-        total += weight;
-    }
-    free(copy);
-    if (total == 0)
-        fail(EXIT_USAGE, "--%s needs a size whose weight is above 0", a.option);
+    sweep *holds = target;
+    if (holds->count == MAX_SWEEP)
+        cli_refuse("--%s takes at most %d times", item.option, MAX_SWEEP);
+    holds->ttl_ms[holds->count++] = parse_time_ms(item);
+}
+
+void read_sweep(cli_value value, void *holds)
+{
+    ((sweep *)holds)->count = 0;
+    cli_each_item(value, add_to_sweep, holds);
+}
+
+static void add_party(cli_value item, void *weights)
+{
+    const char *colon = strchrnul(item.text, ':');
+    uint64_t size;
+    if (!integer_parse_bytes(item.text, (size_t)(colon - item.text), 1, MAX_PARTY, &size))
+        cli_refuse("--%s takes sizes from 1 to %d, not '%s'", item.option, MAX_PARTY, item.text);
+    ((double *)weights)[size] +=
+        *colon ? parse_real((cli_value){item.option, colon + 1}, MAX_WEIGHT) : 1;
+}
+
+void read_parties(cli_value value, void *weights)
+{
+    double *by_size = weights;
+    memset(by_size, 0, (MAX_PARTY + 1) * sizeof *by_size);
+    cli_each_item(value, add_party, by_size);
+    for (int size = 1; size <= MAX_PARTY; size++)
+        if (by_size[size] > 0)
+            return;
+    cli_refuse("--%s needs a size whose weight is above 0", value.option);
 }

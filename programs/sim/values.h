@@ -1,27 +1,22 @@
-/* Reads the values of options. A bad one ends the program with a message that names the option. */
+/* The kinds of option value that only the simulator has. Each function is a cli_option's `read`. */
 #ifndef SIM_VALUES_H
 #define SIM_VALUES_H
 
-#include "options.h"
+#include "common/cli.h"
 
-typedef struct argument {
-    const char *option; /* without its dashes */
-    const char *text;
-} argument;
+/* Into a double: from 0 to 1, written as 0.25 or 1/4. */
+void read_fraction(cli_value value, void *fraction);
 
-uint64_t read_whole(argument a, uint64_t least, uint64_t most);
-uint32_t read_count(argument a, uint32_t least, uint32_t most);
+/* Into a double: from 0 to 3. */
+void read_sigma(cli_value value, void *sigma);
 
-/* From 0 to `most`, as 0.25 or 1/4. */
-double read_real(argument a, double most);
+/* Into a uint32_t of milliseconds: from 1s to 24h. */
+void read_time(cli_value value, void *time_ms);
 
-/* From 1s to 24h. */
-uint32_t read_time_ms(argument a);
+/* Into a sweep: TIME,... */
+void read_sweep(cli_value value, void *holds);
 
-/* Returns how many times the list has. */
-uint32_t read_time_list(argument a, uint32_t times_ms[MAX_SWEEP]);
-
-/* SIZE[:WEIGHT],... */
-void read_parties(argument a, double weights[MAX_PARTY + 1]);
+/* Into a scenario's party_weights: SIZE[:WEIGHT],... */
+void read_parties(cli_value value, void *weights);
 
 #endif

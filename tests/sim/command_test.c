@@ -37,7 +37,16 @@ Test(command, a_seed_repeats_its_run_and_another_does_not)
     cr_assert_not(json_equal(first, json_object_get(sim_json("%s --seed 8", all), "policies")));
 }
 
-Test(command, a_crowd_large_enough_for_threads_gets_the_same_figures_from_each)
+/* These are the figures of release 0.1.0. */
+Test(command, a_seed_gives_the_same_run_in_every_release)
+{
+    const json_t *run = sim_json("--seed 7");
+    cr_assert_eq(figure(run, "none", "failed_at_payment"), 623);
+    cr_assert_eq(figure(run, "short", "failed_at_payment"), 125);
+    cr_assert_eq(figure(run, "long", "sold"), 423);
+}
+
+Test(command, a_run_large_enough_for_threads_gets_the_same_figures_from_each)
 {
     const json_t *run = sim_json("--buyers 10000 --room-rate 20 --sweep 4m,4m,4m,4m,4m");
     const json_t *sweep = json_object_get(run, "sweep");

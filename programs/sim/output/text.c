@@ -1,4 +1,4 @@
-#include "text.h"
+#include "output/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -54,12 +54,12 @@ static void describe_parties(FILE *out, const scenario *s)
     (void)fputs(".\n", out);
 }
 
-void text_describe(FILE *out, const options *o, const house *h)
+void text_describe(FILE *out, const study_settings *settings, const inventory *stock)
 {
-    const scenario *s = &o->scenario;
+    const scenario *s = &settings->scenario;
     const double slow_ms = s->checkout_median_ms * exp(NORMAL_95TH_PERCENTILE * s->checkout_sigma);
     (void)fprintf(out, "%u seats, %u buyers, %s. Arrivals are exponential with mean %s.\n",
-                  h->seats, s->buyers, time_cell(s->duration_ms).text,
+                  stock->seats, s->buyers, time_cell(s->duration_ms).text,
                   time_cell(s->arrival_mean_ms).text);
     (void)fprintf(
         out, "Checkout is log-normal with median %s and sigma %g: 1 in 20 takes over %s.\n",
@@ -78,7 +78,7 @@ void text_describe(FILE *out, const options *o, const house *h)
 
 static cell figure_cell(const study *s, const trial *t, figure f)
 {
-    const spread *v = &t->spreads[f];
+    const summary *v = &t->summaries[f];
     if (v->count == 0)
         return (cell){"never"};
     cell c;
@@ -94,7 +94,7 @@ static cell figure_cell(const study *s, const trial *t, figure f)
     return c;
 }
 
-/* 0 for a column that the scenario gives no meaning. */
+/* 0 hides the column: hoarding needs bots, and admission needs a waiting room. */
 static int column_width(const scenario *sc, const study *s, column c)
 {
     if ((c.figure == HOARDED_SEAT_MINUTES && !sc->bots) ||
@@ -141,10 +141,10 @@ static void print_advice(FILE *out, const study *s)
                       TOLERATED_FAILURE_PERCENT);
 }
 
-void text_print(FILE *out, const options *o, const house *h, const study *s)
+void text_print(FILE *out, const study_settings *settings, const inventory *stock, const study *s)
 {
-    const scenario *sc = &o->scenario;
-    text_describe(out, o, h);
+    const scenario *sc = &settings->scenario;
+    text_describe(out, settings, stock);
     (void)fprintf(out, "%.3g%% walk away. ", 100 * sc->abandon);
     if (s->seeds == 1)
         (void)fprintf(out, "Seed %" PRIu64 ".\n\n", sc->seed);

@@ -2,12 +2,11 @@
 #ifndef SIM_REPORT_H
 #define SIM_REPORT_H
 
-#include "house.h"
-#include "options.h"
+#include "model/study.h"
 
 #include <stdio.h>
 
 /* Runs the first seed at each of the slider's abandon rates. False if the stream failed. */
-bool report_write(FILE *out, const options *o, const house *h);
+bool report_write(FILE *out, const study_settings *settings, const inventory *stock);
 
 #endif

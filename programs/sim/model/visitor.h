@@ -1,10 +1,11 @@
-/* How buyers and bots behave. A visitor sleeps until a time, takes one step, and says when next. */
+/* How visitors behave. A visitor is a buyer or a bot. It takes one step, names the time of its next
+ * step, and waits in the event queue until then. */
 #ifndef SIM_VISITOR_H
 #define SIM_VISITOR_H
 
-#include "crowd.h"
-#include "house.h"
-#include "outcome.h"
+#include "model/buyers.h"
+#include "model/inventory.h"
+#include "model/outcome.h"
 
 #include <holdfast/room.h>
 
@@ -14,10 +15,10 @@ enum {
     LONGEST_POLL_GAP_MS = 60000,
 };
 
-/* All that a visitor can see and touch. */
+/* The state of one run, which all its visitors share. */
 typedef struct world {
     const scenario *scenario;
-    const house *house;
+    const inventory *inventory;
     policy policy;
     hf_sale *sale;
     hf_room *room; /* NULL: there is none */
@@ -33,7 +34,7 @@ visitor *visitor_create(uint64_t id, const buyer *b);
 /* Returns the time of the next step, or VISITOR_DONE. */
 uint32_t visitor_step(visitor *v, world *w);
 
-/* Counts a visitor whom the close found in mid-visit. */
+/* Counts a visitor who was still queuing or checking out when the sale closed. */
 void visitor_interrupt(const visitor *v, world *w);
 
 void visitor_destroy(visitor *v);

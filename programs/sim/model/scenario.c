@@ -1,4 +1,4 @@
-#include "scenario.h"
+#include "model/scenario.h"
 
 uint32_t scenario_largest_party(const scenario *s)
 {

@@ -1,4 +1,4 @@
-#include "fail.h"
+#include "support/fail.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@ void fail(int exit_status, const char *format, ...)
     (void)vfprintf(stderr, format, arguments);
     (void)fputc('\n', stderr);
     va_end(arguments);
-    _Exit(exit_status); /* drops half-written output */
+    _Exit(exit_status); /* unlike exit, this does not flush half-written output */
 }
 
 void require_ok(hf_status status, const char *action)

@@ -2,12 +2,11 @@
 #ifndef SIM_FAIL_H
 #define SIM_FAIL_H
 
+#include "common/cli.h"
+
 #include <holdfast/status.h>
 
-enum {
-    EXIT_USAGE = 2,
-};
-
+/* Prints the message. The status is CLI_EXIT_USAGE for bad input, and otherwise EXIT_FAILURE. */
 _Noreturn void fail(int exit_status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Fails unless `status` is HF_OK. */

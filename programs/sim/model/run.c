@@ -1,8 +1,8 @@
-#include "run.h"
+#include "model/run.h"
 
-#include "agenda.h"
-#include "fail.h"
-#include "visitor.h"
+#include "model/event_queue.h"
+#include "model/visitor.h"
+#include "support/fail.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,8 +10,8 @@
 typedef struct run {
     world world;
     hf_tick tick;
-    agenda agenda;
-    const buyer *crowd;
+    event_queue events;
+    const buyer *buyers;
     uint32_t arrived;
 } run;
 
@@ -20,7 +20,7 @@ static void open_sale(run *r)
     const scenario *s = r->world.scenario;
     const uint32_t party = scenario_largest_party(s);
     const hf_sale_options options = {
-        .venue = r->world.house->venue,
+        .venue = r->world.inventory->venue,
         .buyer_limit = s->buyer_limit,
         .max_lines = s->bots && s->bot_seats > party ? s->bot_seats : party,
         .clock = hf_clock_tick(&r->tick),
@@ -54,29 +54,30 @@ static void set_time(run *r, uint32_t now_ms)
     hf_tick_set(&r->tick, now_ms);
 }
 
-/* Plays everything that happens before `end_ms`. At one instant, those present go first. */
+/* Plays everything that happens before `end_ms`. When a step and an arrival fall in the same
+ * millisecond, the step of the visitor who is already there goes first. */
 static void play_until(run *r, uint32_t end_ms)
 {
-    const uint32_t buyers = r->world.scenario->buyers;
+    const uint32_t count = r->world.scenario->buyers;
     for (;;) {
-        const uint32_t arrival_ms = r->arrived < buyers ? r->crowd[r->arrived].arrives_ms : end_ms;
-        const uint32_t step_ms = agenda_next_ms(&r->agenda);
+        const uint32_t arrival_ms = r->arrived < count ? r->buyers[r->arrived].arrives_ms : end_ms;
+        const uint32_t step_ms = event_queue_next_ms(&r->events);
         if (arrival_ms >= end_ms && step_ms >= end_ms)
             break;
         visitor *v = NULL;
         if (step_ms <= arrival_ms) {
             set_time(r, step_ms);
-            v = agenda_take(&r->agenda);
+            v = event_queue_take(&r->events);
         } else {
             set_time(r, arrival_ms);
-            const buyer *b = &r->crowd[r->arrived++];
+            const buyer *b = &r->buyers[r->arrived++];
             v = visitor_create(r->arrived, b);
         }
         const uint32_t next_ms = visitor_step(v, &r->world);
         if (next_ms == VISITOR_DONE)
             visitor_destroy(v);
         else
-            agenda_add(&r->agenda, next_ms, v);
+            event_queue_add(&r->events, next_ms, v);
     }
     set_time(r, end_ms);
 }
@@ -84,12 +85,12 @@ static void play_until(run *r, uint32_t end_ms)
 static void close_sale(run *r)
 {
     world *w = &r->world;
-    while (agenda_next_ms(&r->agenda) != AGENDA_EMPTY) {
-        visitor *v = agenda_take(&r->agenda);
+    while (event_queue_next_ms(&r->events) != NO_EVENT) {
+        visitor *v = event_queue_take(&r->events);
         visitor_interrupt(v, w);
         visitor_destroy(v);
     }
-    agenda_destroy(&r->agenda);
+    event_queue_destroy(&r->events);
 
     const hf_count count = world_count(w);
     w->figures[UNSOLD] = count.free + count.held;
@@ -105,16 +106,17 @@ static void close_sale(run *r)
     hf_room_destroy(w->room);
 }
 
-void run_sale(const scenario *s, const house *h, const buyer *crowd, policy p, outcome *out)
+void run_sale(const scenario *s, const inventory *stock, const buyer *buyers, policy p,
+              outcome *out)
 {
     *out = (outcome){.figures[SOLD_OUT_MINUTE] = NAN};
-    run r = {.world = {.scenario = s, .house = h, .policy = p, .figures = out->figures},
-             .crowd = crowd};
+    run r = {.world = {.scenario = s, .inventory = stock, .policy = p, .figures = out->figures},
+             .buyers = buyers};
     open_sale(&r);
     if (s->room_rate)
         open_room(&r);
     for (uint32_t bot = 1; bot <= s->bots; bot++)
-        agenda_add(&r.agenda, 0, visitor_create((uint64_t)s->buyers + bot, NULL));
+        event_queue_add(&r.events, 0, visitor_create((uint64_t)s->buyers + bot, NULL));
     for (uint64_t step = 0; step <= TIMELINE_STEPS; step++) {
         play_until(&r, (uint32_t)(step * s->duration_ms / TIMELINE_STEPS));
         out->timeline[step] = world_count(&r.world);

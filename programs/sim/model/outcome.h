@@ -1,4 +1,4 @@
-/* What one run of one policy came to. */
+/* The results of one run of one policy. */
 #ifndef SIM_OUTCOME_H
 #define SIM_OUTCOME_H
 
@@ -19,7 +19,7 @@ typedef enum figure {
     /* Of those who bought, the ones whose hold had lapsed but whose seats were still free. */
     BOUGHT_LATE,
     BOT_LIMIT_REFUSALS,
-    /* From here on, figures have fractions. */
+    /* The figures above are whole numbers. Those below are not. */
     WASTED_SEAT_MINUTES,
     HOARDED_SEAT_MINUTES,
     SOLD_OUT_MINUTE, /* NAN unless every seat was sold */

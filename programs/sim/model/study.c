@@ -1,7 +1,7 @@
-#include "study.h"
+#include "model/study.h"
 
-#include "fail.h"
-#include "run.h"
+#include "model/run.h"
+#include "support/fail.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 enum {
-    MAX_THREADS = 4, /* each has a whole sale in memory */
+    MAX_THREADS = 4, /* few, because each thread keeps a whole sale in memory */
     THREADED_FROM_BUYERS = 10000,
 };
 
-static void spread_add(spread *s, double value)
+static void summary_add(summary *s, double value)
 {
     if (isnan(value))
         return;
@@ -27,8 +27,8 @@ static void spread_add(spread *s, double value)
 typedef struct round_of_trials {
     study *study;
     const scenario *scenario;
-    const house *house;
-    const buyer *crowd;
+    const inventory *inventory;
+    const buyer *buyers;
     _Atomic uint32_t next;
 } round_of_trials;
 
@@ -38,19 +38,19 @@ static void *play_trials(void *context)
     for (uint32_t i; (i = r->next++) < r->study->count;) {
         trial *t = &r->study->trials[i];
         outcome result;
-        run_sale(r->scenario, r->house, r->crowd, t->policy, &result);
+        run_sale(r->scenario, r->inventory, r->buyers, t->policy, &result);
         if (r->study->seeds == 0)
             t->first = result;
         for (figure f = 0; f < FIGURE_COUNT; f++)
-            spread_add(&t->spreads[f], result.figures[f]);
+            summary_add(&t->summaries[f], result.figures[f]);
     }
     return NULL;
 }
 
-static void add_seed(study *s, const scenario *seeded, const house *h)
+static void add_seed(study *s, const scenario *seeded, const inventory *stock)
 {
-    buyer *crowd = crowd_draw(seeded);
-    round_of_trials r = {.study = s, .scenario = seeded, .house = h, .crowd = crowd};
+    buyer *buyers = buyers_draw(seeded);
+    round_of_trials r = {.study = s, .scenario = seeded, .inventory = stock, .buyers = buyers};
     const long threads = seeded->buyers < THREADED_FROM_BUYERS ? 1 : sysconf(_SC_NPROCESSORS_ONLN);
     pthread_t others[MAX_THREADS - 1];
     int started = 0;
@@ -60,33 +60,34 @@ static void add_seed(study *s, const scenario *seeded, const house *h)
     play_trials(&r);
     while (started)
         (void)pthread_join(others[--started], NULL);
-    free(crowd);
+    free(buyers);
     s->seeds++;
 }
 
-study *study_run(const options *o, const house *h)
+study *study_run(const study_settings *settings, const inventory *stock)
 {
-    const uint32_t count = POLICY_COUNT + o->sweep_count;
+    const uint32_t count = POLICY_COUNT + settings->sweep.count;
     study *s = require_memory(calloc(1, sizeof *s + count * sizeof *s->trials));
     s->count = count;
     for (uint32_t i = 0; i < POLICY_COUNT; i++)
-        s->trials[i].policy = o->scenario.policies[i];
-    for (uint32_t i = 0; i < o->sweep_count; i++)
-        s->trials[POLICY_COUNT + i].policy = (policy){.name = "fixed", .ttl_ms = o->sweep_ms[i]};
-    for (scenario seeded = o->scenario; s->seeds < o->seeds; seeded.seed++)
-        add_seed(s, &seeded, h);
+        s->trials[i].policy = settings->scenario.policies[i];
+    for (uint32_t i = 0; i < settings->sweep.count; i++)
+        s->trials[POLICY_COUNT + i].policy =
+            (policy){.name = "fixed", .ttl_ms = settings->sweep.ttl_ms[i]};
+    for (scenario seeded = settings->scenario; s->seeds < settings->seeds; seeded.seed++)
+        add_seed(s, &seeded, stock);
     return s;
 }
 
 static bool fails_too_many(const trial *t)
 {
-    const double failed = t->spreads[FAILED_AT_PAYMENT].total;
-    return failed * 100 > (failed + t->spreads[BOUGHT].total) * TOLERATED_FAILURE_PERCENT;
+    const double failed = t->summaries[FAILED_AT_PAYMENT].total;
+    return failed * 100 > (failed + t->summaries[BOUGHT].total) * TOLERATED_FAILURE_PERCENT;
 }
 
 static bool is_better(const trial *a, const trial *b)
 {
-    const double more_sold = a->spreads[SOLD].total - b->spreads[SOLD].total;
+    const double more_sold = a->summaries[SOLD].total - b->summaries[SOLD].total;
     return more_sold != 0 ? more_sold > 0 : a->policy.ttl_ms < b->policy.ttl_ms;
 }
 

@@ -1,6 +1,6 @@
-#include "visitor.h"
+#include "model/visitor.h"
 
-#include "fail.h"
+#include "support/fail.h"
 
 #include <stdlib.h>
 
@@ -40,7 +40,8 @@ hf_count world_count(const world *w)
     return count;
 }
 
-/* The seat-minutes for which the visitor's hold has yet to run within the sale, from `from_ms`. */
+/* The visitor's held seats times the minutes from `from_ms` until the hold lapses or the sale
+ * closes. */
 static double seat_minutes_left(const visitor *v, const world *w, uint32_t from_ms)
 {
     const uint32_t until_ms = least(v->deadline_ms, w->scenario->duration_ms);
@@ -54,7 +55,7 @@ static hf_status hold(visitor *v, world *w, uint32_t units)
                                 .granted = v->buyer ? v->lines : NULL,
                                 .room = v->buyer ? units : 0};
     hf_hold granted;
-    const hf_status status = house_take(w->house, w->sale, request, units, &granted);
+    const hf_status status = inventory_take(w->inventory, w->sale, request, units, &granted);
     if (status == HF_OK) {
         v->hold = granted.id;
         v->deadline_ms = w->now_ms + granted.ms_left;
@@ -82,7 +83,7 @@ static bool pay(visitor *v, world *w)
     hf_request request = {.buyer = v->id};
     hf_hold sold;
     if (!v->hold)
-        return house_take(w->house, w->sale, request, v->buyer->party, &sold) == HF_OK;
+        return inventory_take(w->inventory, w->sale, request, v->buyer->party, &sold) == HF_OK;
 
     hf_status status = hf_sale_confirm(w->sale, v->hold, HF_ANY_REVISION, NULL);
     if (status == HF_GONE) {
@@ -106,7 +107,7 @@ static figure end_checkout(visitor *v, world *w)
     if (!pay(v, w))
         return FAILED_AT_PAYMENT;
     w->figures[SOLD] += v->buyer->party;
-    if (w->figures[SOLD] == w->house->seats)
+    if (w->figures[SOLD] == w->inventory->seats)
         w->figures[SOLD_OUT_MINUTE] = (double)w->now_ms / MINUTE_MS;
     return BOUGHT;
 }
@@ -134,7 +135,7 @@ static uint32_t step_buyer(visitor *v, world *w)
 /* ---- bots ---- */
 
 /* A bot does not know the buyer limit: it asks for less until the engine agrees. */
-static bool grab(visitor *v, world *w)
+static bool hoard(visitor *v, world *w)
 {
     bool limited = false;
     uint32_t units = least(w->scenario->bot_seats, world_count(w).free);
@@ -154,7 +155,7 @@ static uint32_t step_bot(visitor *v, world *w)
         return VISITOR_DONE;
     const bool live = w->now_ms < v->deadline_ms;
     const uint32_t counted_until_ms = live ? v->deadline_ms : w->now_ms;
-    if (!(live ? renew(v, w) : grab(v, w)))
+    if (!(live ? renew(v, w) : hoard(v, w)))
         return w->now_ms + BOT_RETRY_MS;
     w->figures[HOARDED_SEAT_MINUTES] += seat_minutes_left(v, w, counted_until_ms);
     const uint32_t heartbeat_ms = w->policy.heartbeat_ms;
@@ -164,7 +165,7 @@ static uint32_t step_bot(visitor *v, world *w)
 /* ---- everyone ---- */
 
 /* Returns how long to wait before asking again, or 0 once admitted. */
-static uint32_t queue(visitor *v, world *w)
+static uint32_t poll_room(visitor *v, world *w)
 {
     hf_visit visit;
     require_ok((v->phase == ARRIVING ? hf_room_join : hf_room_poll)(w->room, v->id, &visit),
@@ -179,7 +180,7 @@ static uint32_t queue(visitor *v, world *w)
 uint32_t visitor_step(visitor *v, world *w)
 {
     if (v->phase < ADMITTED) {
-        const uint32_t gap_ms = w->room ? queue(v, w) : 0;
+        const uint32_t gap_ms = w->room ? poll_room(v, w) : 0;
         if (gap_ms)
             return w->now_ms + gap_ms;
         v->phase = ADMITTED;

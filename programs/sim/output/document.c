@@ -1,6 +1,6 @@
-#include "document.h"
+#include "output/document.h"
 
-#include "fail.h"
+#include "support/fail.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -82,13 +82,14 @@ static json_t *party_array(const scenario *s)
     return array;
 }
 
-json_t *document_build(const options *o, const house *h, const study *s, bool timelines)
+json_t *document_build(const study_settings *settings, const inventory *stock, const study *s,
+                       bool timelines)
 {
-    const scenario *sc = &o->scenario;
+    const scenario *sc = &settings->scenario;
     json_t *root = json_object();
     document_set(root, "version", json_integer(DOCUMENT_VERSION));
     document_set(root, "seed", json_integer((json_int_t)sc->seed));
-    document_set(root, "seats", json_integer(h->seats));
+    document_set(root, "seats", json_integer(stock->seats));
     document_set(root, "buyers", json_integer(sc->buyers));
     document_set(root, "duration_ms", json_integer(sc->duration_ms));
     document_set(root, "abandon", json_real(sc->abandon));
