@@ -1,3 +1,3 @@
 add_executable(holdfast-game main.c party.c world.c)
-target_link_libraries(holdfast-game PRIVATE holdfast Threads::Threads)
+target_link_libraries(holdfast-game PRIVATE holdfast::common holdfast Threads::Threads)
 holdfast_strict(holdfast-game)

@@ -69,7 +69,7 @@ typedef struct world {
     _Atomic uint64_t events[EVENT_KINDS];
 } world;
 
-/* Ends the program with status 1 and the broken promise, unless it holds. */
+/* Unless `holds` is true, prints the broken promise and ends the program with status 1. */
 void require(bool holds, const char *promise);
 
 void world_create(world *w, uint32_t lobbies, uint32_t parties, uint32_t seconds, uint64_t seed);

@@ -1,36 +1,37 @@
 /* Options, the worker threads and the report. */
 #include "game.h"
 
-#include <errno.h>
+#include "common/cli.h"
+
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     MAX_THREADS = 256
 };
 
-enum {
-    THREADS,
-    LOBBIES,
-    PARTIES,
-    SECONDS,
-    SEED,
-    SETTINGS
-};
+static const char usage[] =
+    "Usage: holdfast-game [OPTION N]...\n"
+    "Simulates a game server's lobbies and loot, and checks its invariants in every frame.\n\n"
+    "  --threads N  worker threads (default 4)\n"
+    "  --lobbies N  lobbies of 10 slots (default 50)\n"
+    "  --parties N  parties of 3 players (default 400)\n"
+    "  --seconds N  simulated time (default 300)\n"
+    "  --seed    N  for the players' behaviour; a run repeats only with one thread (default 1)\n";
 
-static struct setting {
-    const char *name, *meaning;
-    uint64_t value, least, most;
-} settings[SETTINGS] = {
-    [THREADS] = {"--threads", "worker threads", 4, 1, MAX_THREADS},
-    [LOBBIES] = {"--lobbies", "lobbies of 10 slots", 50, 1, 100000},
-    [PARTIES] = {"--parties", "parties of 3 players", 400, 1, 1000000},
-    [SECONDS] = {"--seconds", "simulated time", 300, 1, 86400},
-    [SEED] = {"--seed", "for the players' behaviour; only one thread repeats a run", 1, 0,
-              UINT64_MAX},
+static struct {
+    uint32_t threads, lobbies, parties, seconds;
+    uint64_t seed;
+} settings = {.threads = 4, .lobbies = 50, .parties = 400, .seconds = 300, .seed = 1};
+
+static const cli_option options[] = {
+    {"threads", .u32 = &settings.threads, .least = 1, .most = MAX_THREADS},
+    {"lobbies", .u32 = &settings.lobbies, .least = 1, .most = 100000},
+    {"parties", .u32 = &settings.parties, .least = 1, .most = 1000000},
+    {"seconds", .u32 = &settings.seconds, .least = 1, .most = 86400},
+    {"seed", .u64 = &settings.seed, .most = UINT64_MAX},
+    {0},
 };
 
 static const char *const event_names[EVENT_KINDS] = {
@@ -46,46 +47,21 @@ static const char *const event_names[EVENT_KINDS] = {
 };
 
 static world the_world;
-static pthread_barrier_t frame_edge;
+static pthread_barrier_t frame_barrier;
 
-static void print_help(void)
-{
-    puts("Usage: holdfast-game [OPTION N]...\n"
-         "Simulates a game server's lobbies and loot, and checks its invariants in every frame.\n");
-    for (const struct setting *s = settings; s < settings + SETTINGS; s++)
-        printf("  %-9s N  %s (default %" PRIu64 ")\n", s->name, s->meaning, s->value);
-}
-
-static bool set_option(const char *name, const char *text)
-{
-    for (struct setting *s = settings; s < settings + SETTINGS; s++) {
-        if (strcmp(name, s->name) != 0)
-            continue;
-        const bool is_number = text && *text && !text[strspn(text, "0123456789")];
-        errno = 0;
-        s->value = is_number ? strtoull(text, NULL, 10) : 0;
-        if (is_number && !errno && s->value >= s->least && s->value <= s->most)
-            return true;
-        (void)fprintf(stderr, "holdfast-game: %s takes a number from %" PRIu64 " to %" PRIu64 "\n",
-                      name, s->least, s->most);
-        return false;
-    }
-    (void)fprintf(stderr, "holdfast-game: unknown option %s; try --help\n", name);
-    return false;
-}
-
-/* The barrier is the simulation's: it stands in for the passing of real time. */
+/* Plays this thread's share of the parties. The barrier only simulates the passing of time, frame
+ * by frame. A real server needs none. */
 static void *work(void *first_party)
 {
     world *w = &the_world;
     const size_t first = (size_t)((party *)first_party - w->parties);
-    while (w->now_ms < settings[SECONDS].value * 1000) {
-        for (size_t i = first; i < w->party_count; i += settings[THREADS].value)
+    while (w->now_ms < settings.seconds * UINT64_C(1000)) {
+        for (size_t i = first; i < w->party_count; i += settings.threads)
             party_play_frame(w, &w->parties[i]);
-        (void)pthread_barrier_wait(&frame_edge);
+        (void)pthread_barrier_wait(&frame_barrier);
         if (first == 0)
             world_next_frame(w);
-        (void)pthread_barrier_wait(&frame_edge);
+        (void)pthread_barrier_wait(&frame_barrier);
     }
     return NULL;
 }
@@ -93,30 +69,23 @@ static void *work(void *first_party)
 static void run_threads(uint32_t count)
 {
     pthread_t threads[MAX_THREADS];
-    require(!pthread_barrier_init(&frame_edge, NULL, count), "the threads can be started");
+    require(!pthread_barrier_init(&frame_barrier, NULL, count), "the threads can be started");
     for (uint32_t i = 0; i < count; i++)
         require(!pthread_create(&threads[i], NULL, work, &the_world.parties[i]),
                 "the threads can be started");
     for (uint32_t i = 0; i < count; i++)
         (void)pthread_join(threads[i], NULL);
-    (void)pthread_barrier_destroy(&frame_edge);
+    (void)pthread_barrier_destroy(&frame_barrier);
 }
 
 int main(int argc, char **argv)
 {
-    for (int i = 1; i < argc; i += 2) {
-        if (strcmp(argv[i], "--help") == 0) {
-            print_help();
-            return 0;
-        }
-        if (!set_option(argv[i], argv[i + 1]))
-            return 2;
-    }
-    if (settings[THREADS].value > settings[PARTIES].value)
-        settings[THREADS].value = settings[PARTIES].value;
-    world_create(&the_world, (uint32_t)settings[LOBBIES].value, (uint32_t)settings[PARTIES].value,
-                 (uint32_t)settings[SECONDS].value, settings[SEED].value);
-    run_threads((uint32_t)settings[THREADS].value);
+    cli_parse(&(cli_program){.name = "holdfast-game", .usage = usage, .options = options}, argc,
+              argv);
+    if (settings.threads > settings.parties)
+        settings.threads = settings.parties;
+    world_create(&the_world, settings.lobbies, settings.parties, settings.seconds, settings.seed);
+    run_threads(settings.threads);
     world_destroy(&the_world);
     for (int i = 0; i < EVENT_KINDS; i++)
         printf("%10" PRIu64 "  %s\n", (uint64_t)the_world.events[i], event_names[i]);

@@ -1,30 +1,19 @@
 /* A party's round: reserve slots, connect, play, claim loot, give the slots back. */
 #include "game.h"
 
+#include "common/random.h"
+
 enum {
     NO_SHOW_PERCENT = 30,
     MATCH_MS = 60000,
     REST_MS = 20000,
 };
 
-/* Distinct inputs give distinct outputs. */
-static uint64_t scramble(uint64_t x)
-{
-    x = (x ^ x >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    x = (x ^ x >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
-    return x ^ x >> 32;
-}
-
-static uint64_t roll(party *p, uint64_t bound)
-{
-    return scramble(++p->random) % bound;
-}
-
 void party_create(party *p, uint64_t number, uint64_t seed)
 {
-    *p = (party){.random = scramble(scramble(seed) + number)};
+    *p = (party){.random = random_mix(random_mix(seed) + number)};
     for (uint32_t i = 0; i < PARTY_SIZE; i++)
-        p->players[i].id = scramble(number * PARTY_SIZE + i + 1);
+        p->players[i].id = random_mix(number * PARTY_SIZE + i + 1);
 }
 
 static uint32_t count_players(const party *p, presence wanted)
@@ -41,10 +30,10 @@ static void search_again(world *w, party *p)
         p->players[i].presence = PLAYER_OUT;
     p->slots.units = 0;
     p->phase = PARTY_SEARCHING;
-    p->phase_ends_ms = w->now_ms + roll(p, REST_MS);
+    p->phase_ends_ms = w->now_ms + random_below(&p->random, REST_MS);
 }
 
-/* Three slots in one lobby, whichever has them, or none. */
+/* Holds three slots in any one lobby that has three free, or holds nothing. */
 static void reserve(world *w, party *p)
 {
     const hf_line any_lobby = {.kind = HF_LINE_POOL_IN_CATEGORY, .id = 0, .units = PARTY_SIZE};
@@ -66,9 +55,10 @@ static void reserve(world *w, party *p)
     p->phase = PARTY_RESERVED;
     p->phase_ends_ms = w->now_ms + CONNECT_MS;
     for (player *who = p->players; who < p->players + PARTY_SIZE; who++) {
-        const bool shows = roll(p, 100) >= NO_SHOW_PERCENT;
+        const bool shows = random_below(&p->random, 100) >= NO_SHOW_PERCENT;
         who->presence = PLAYER_CONNECTING;
-        who->next_ms = shows ? w->now_ms + roll(p, CONNECT_MS - FRAME_MS) : UINT64_MAX;
+        who->next_ms =
+            shows ? w->now_ms + random_below(&p->random, CONNECT_MS - FRAME_MS) : UINT64_MAX;
     }
 }
 
@@ -88,7 +78,7 @@ static void keep_slots(world *w, party *p, uint32_t units)
 static void come_online(world *w, party *p, player *who)
 {
     who->presence = PLAYER_PLAYING;
-    who->next_ms = w->now_ms + roll(p, 3ULL * MATCH_MS);
+    who->next_ms = w->now_ms + random_below(&p->random, 3 * MATCH_MS);
 }
 
 static void start_match(world *w, party *p, uint32_t present)
@@ -107,7 +97,8 @@ static void connect_players(world *w, party *p)
     for (player *who = p->players; who < p->players + PARTY_SIZE; who++) {
         if (who->presence != PLAYER_CONNECTING || w->now_ms < who->next_ms)
             continue;
-        /* From now the hold must outlast the 15 seconds, even if this thread is late for them. */
+        /* Someone has connected, so the hold must not lapse when the 15 seconds end, even if this
+         * thread plays that frame late. */
         require(hf_sale_renew(w->lobbies, p->hold.id, 2 * CONNECT_MS, NULL) == HF_OK,
                 "a player who is on time has a slot");
         come_online(w, p, who);
@@ -138,7 +129,7 @@ static void drop_or_return(world *w, party *p, player *who)
     } else if (who->presence == PLAYER_PLAYING && w->now_ms >= who->next_ms) {
         who->presence = PLAYER_DROPPED;
         who->grace_ends_ms = w->now_ms + GRACE_MS;
-        who->next_ms = w->now_ms + roll(p, 2ULL * GRACE_MS);
+        who->next_ms = w->now_ms + random_below(&p->random, 2 * GRACE_MS);
     }
 }
 

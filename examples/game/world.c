@@ -1,6 +1,8 @@
 /* The lobbies and the loot, and the checks that the engine's counts match the players'. */
 #include "game.h"
 
+#include "common/hall.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -39,10 +41,8 @@ static hf_venue *build_lobbies(uint32_t count)
 static hf_venue *build_loot(uint32_t bosses)
 {
     hf_venue *venue = NULL;
-    require(hf_venue_create(&venue) == HF_OK &&
-                hf_venue_add_area(venue, &(hf_area){.section = "loot"}, NULL) == HF_OK &&
-                hf_venue_add_row(venue, &(hf_row){.seat_count = bosses}, NULL) == HF_OK,
-            "there is memory for the loot");
+    const hall_section loot = {.area.section = "loot", .seats = bosses};
+    require(hall_build(&loot, 1, &venue) == HF_OK, "there is memory for the loot");
     return venue;
 }
 

@@ -1,4 +1,4 @@
-/* A simulated mail service that takes 60 requests in each minute of its clock, and has a bad day:
+/* A simulated mail service that takes 60 requests in each minute of its clock, with three faults:
  * another user of the account spends part of one minute's allowance, it is down for a while, and
  * some of its replies are lost. */
 #ifndef NOTICES_MAIL_H
@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct mail_service {
-    uint64_t start_ms; /* the bad day's events are timed from here */
+    uint64_t start_ms; /* the faults are timed from here */
     uint64_t minute;
     uint32_t used; /* of this minute's allowance */
     uint64_t closed_until_ms;

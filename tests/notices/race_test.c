@@ -1,5 +1,5 @@
-/* Repeats the drill, so that its three threads meet in many orders. */
-#include "drill.h"
+/* Repeats the scenario, so that its three threads meet in many orders. */
+#include "scenario.h"
 #include "support/random.h"
 
 enum {
@@ -9,15 +9,15 @@ enum {
 
 static const char *run_round(uint64_t seed)
 {
-    drill_report report;
-    const hf_status status = drill_run(seed, &report);
+    scenario_report report;
+    const hf_status status = scenario_run(seed, &report);
     if (status != HF_OK)
         return hf_status_name(status);
     if (report.drain_ms < FIVE_MINUTES_MS)
         return "the notices take five minutes or more";
     if (!report.mail.throttled || !report.mail.failed || !report.mail.repeats)
-        return "the drill meets a 429, a failure and a lost reply";
-    return drill_broken_promise(&report);
+        return "the scenario meets a 429, a failure and a lost reply";
+    return scenario_broken_promise(&report);
 }
 
 int main(void)
