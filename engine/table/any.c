@@ -1,13 +1,14 @@
 /* Claiming whichever seat of a range is free.
  *
- * A thread first tries the seat after its last one, so it fills cache lines of its own. When that
- * is taken it tries a few at random, which parts it from the thread that it ran into. Only then
- * does it look at every seat, which is what justifies HF_SOLD_OUT. */
+ * A thread first tries the seat after the last one that it claimed, so that it fills cache lines
+ * that no other thread is using. If that seat is taken, the thread tries a few at random, which
+ * moves it away from the thread that it ran into. Only then does it scan the whole range, and it
+ * answers HF_SOLD_OUT only after that scan. */
 #include "base/hash.h"
 #include "base/system.h"
 #include "table/handle.h"
 
-/* Vector loads are not C11 atomics, so the builds that watch each access do without them. */
+/* Vector loads are not C11 atomics, so builds that check every access do without them. */
 #if defined(__has_feature)
 #if __has_feature(thread_sanitizer)
 #define ACCESSES_ARE_WATCHED
@@ -23,7 +24,7 @@
 
 enum {
     PROBES = 8,
-    SEATS_PER_PROBE = 8, /* a cache line: a shorter range is just scanned */
+    SEATS_PER_PROBE = 8, /* one cache line; a range shorter than this is only scanned */
     VECTOR_BLOCK = 32,
 };
 
@@ -49,17 +50,17 @@ typedef struct claimant {
 static inline bool try_seat(const claimant *who, uint32_t seat)
 {
     _Atomic uint64_t *word = &who->words[seat];
-    uint64_t seen = LOAD(word, RELAXED);
-    /* Acquires what release, confirm and cancel released. */
+    uint64_t seen = word_load(word);
     while (seen < who->claimable_below)
-        if (CAS(word, &seen, who->wanted, ACQUIRE, RELAXED))
+        if (word_replace(word, &seen, who->wanted))
             return true;
     return false;
 }
 
 #ifdef VECTOR_SCAN
-/* Skips whole blocks in which every seat is taken. The processor reads each aligned word of a
- * vector in one piece. */
+/* Skips whole blocks in which every seat is taken. An x86 processor reads each aligned word of a
+ * vector in one piece, and never before an earlier compare-and-swap of the same thread. So a seat
+ * that looks taken here would also have looked taken to word_load. */
 __attribute__((target("avx2"))) static uint32_t skip_taken_avx2(const claimant *who, uint32_t seat,
                                                                 uint32_t end)
 {
@@ -69,8 +70,8 @@ __attribute__((target("avx2"))) static uint32_t skip_taken_avx2(const claimant *
         __m256i below = _mm256_setzero_si256();
 #pragma GCC unroll 8
         for (int i = 0; i < VECTOR_BLOCK / 4; i++) {
-            /* The bound's top bit is clear, so ~word & (word - bound) has it set if word < bound.
-             */
+            /* AVX2 has no unsigned comparison. But the bound's top bit is clear, so the top bit of
+             * ~word & (word - bound) is set exactly when word < bound. */
             const __m256i four = _mm256_loadu_si256(block + i);
             below =
                 _mm256_or_si256(below, _mm256_andnot_si256(four, _mm256_sub_epi64(four, bound)));
@@ -82,7 +83,7 @@ __attribute__((target("avx2"))) static uint32_t skip_taken_avx2(const claimant *
 }
 #endif
 
-/* No seat from `seat` up to the result can be claimed. */
+/* Returns `seat` or a later one. Every seat that was skipped is taken. */
 static inline uint32_t skip_taken(const claimant *who, uint32_t seat, uint32_t end)
 {
 #ifdef VECTOR_SCAN
@@ -116,7 +117,7 @@ static uint32_t random_offset(uint64_t *state, uint32_t count)
 
 static NEVER_INLINE bool search(claimant who, uint32_t first, uint32_t count, uint32_t *won)
 {
-    /* The holder tells apart forked workers, whose addresses and hints are equal. */
+    /* Forked workers have equal addresses and hints, so the holder is mixed in to spread them. */
     uint64_t state = hash_mix(word_holder(who.wanted) ^ (uint64_t)THREAD_HINT << 32) ^ THREAD_SALT;
     for (uint32_t probe = 0; probe < PROBES && probe < count / SEATS_PER_PROBE; probe++) {
         *won = first + random_offset(&state, count);

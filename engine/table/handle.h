@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-/* Aligned, so that no neighbour's writes evict it. */
+/* It has cache lines to itself, so that writes to nearby memory do not slow its readers. */
 struct hf_table {
     _Alignas(CACHE_PAIR) _Atomic uint64_t *words;
     uint32_t seats;

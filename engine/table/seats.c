@@ -1,18 +1,18 @@
 /* The calls that name one seat.
  *
- * A word is the whole truth about its seat, and every change is one compare-and-swap from the word
- * that justified it. So no thread is ever part way through a change, a swap fails only because
- * another succeeded, and it is harmless if a word changes and comes back.
+ * A seat's whole state is in its word, and every change is one compare-and-swap from the value that
+ * the call based its decision on. So no thread is ever part way through a change, a swap fails only
+ * because another one succeeded, and it is harmless if a word changes and then changes back.
  *
- * Threads disagree about the time, since any may stall after reading the clock. None reports a hold
- * lapsed without having swapped it away, so a confirm with an old reading either wins the word or
- * finds it gone, and everyone hears the same.
+ * Threads disagree about the time, since any of them may stall after reading the clock. So a call
+ * reports that a hold has lapsed only after it has swapped that hold out of the word. A confirm
+ * with an old reading of the clock then either swaps first or finds the hold gone, and all callers
+ * get answers that agree.
  *
- * Each call loads the word before it reads the clock: a hold that looks live was then live at the
- * load, and an answer that no time could change costs no reading.
+ * Each call loads the word before it reads the clock. A hold that is live by that reading was
+ * therefore live at the load, and an answer that does not depend on the time costs no reading.
  *
- * Every write is a read-modify-write, so the relaxed ones continue the release sequence from the
- * last holder to the next claimant. */
+ * word.h explains the memory ordering. */
 #include "table/handle.h"
 
 ALWAYS_INLINE hf_status claim_at(_Atomic uint64_t *word, uint64_t seen, uint64_t holder,
@@ -23,33 +23,32 @@ ALWAYS_INLINE hf_status claim_at(_Atomic uint64_t *word, uint64_t seen, uint64_t
             return HF_TAKEN;
         if (UNLIKELY(!deadline_fits(now_ms, ttl_ms)))
             return HF_CLOCK_RANGE;
-        /* Acquires what release, confirm and cancel released. */
-        if (LIKELY(CAS(word, &seen, word_held(holder, now_ms + ttl_ms), ACQUIRE, RELAXED)))
+        if (LIKELY(word_replace(word, &seen, word_held(holder, now_ms + ttl_ms))))
             return HF_OK;
     } while (!word_is_permanent(seen));
     return HF_TAKEN;
 }
 
-/* Claim and release are compiled once for each kind of clock, which keeps the others' tests and
- * branches out of each path. */
-typedef enum reading {
+/* Claim and release are compiled once for each way of reading the clock, so that each copy has no
+ * branches for the other ways. */
+typedef enum clock_source {
     BY_COARSE_CLOCK,
     BY_TICK,
     BY_CALL
-} reading;
+} clock_source;
 
-ALWAYS_INLINE uint64_t read_ms(reading how, const timeline *time)
+ALWAYS_INLINE uint64_t read_ms(clock_source how, const timeline *time)
 {
     if (how == BY_COARSE_CLOCK)
         return timeline_coarse_ms(time);
     return how == BY_TICK ? timeline_tick_ms(time) : timeline_now_ms(time);
 }
 
-ALWAYS_INLINE hf_status claim_with(reading how, const hf_table *table, uint32_t seat,
+ALWAYS_INLINE hf_status claim_with(clock_source how, const hf_table *table, uint32_t seat,
                                    uint64_t holder, uint32_t ttl_ms)
 {
     _Atomic uint64_t *word = &table->words[seat];
-    const uint64_t seen = LOAD(word, RELAXED);
+    const uint64_t seen = word_load(word);
     if (word_is_permanent(seen))
         return HF_TAKEN;
     return claim_at(word, seen, holder, ttl_ms, read_ms(how, &table->time));
@@ -83,22 +82,21 @@ static inline hf_status sold_or_gone(uint64_t word, uint64_t holder)
     return word == word_sold(holder) ? HF_ALREADY_SOLD : HF_GONE;
 }
 
-/* `seen` is a hold, live or lapsed; both end free, and the time decides only the answer. */
+/* `seen` is a hold. Live or lapsed, it is freed: the time decides only which answer is given. */
 ALWAYS_INLINE hf_status release_at(_Atomic uint64_t *word, uint64_t seen, uint64_t now_ms)
 {
     const uint64_t holder = word_holder(seen);
-    /* Releases the holder's writes to the next claim. */
-    while (UNLIKELY(!CAS(word, &seen, WORD_FREE, RELEASE, RELAXED)))
+    while (UNLIKELY(!word_replace(word, &seen, WORD_FREE)))
         if (!word_is_held_by(seen, holder))
             return sold_or_gone(seen, holder);
     return LIKELY(word_is_live(seen, now_ms)) ? HF_OK : HF_GONE;
 }
 
-ALWAYS_INLINE hf_status release_with(reading how, const hf_table *table, uint32_t seat,
+ALWAYS_INLINE hf_status release_with(clock_source how, const hf_table *table, uint32_t seat,
                                      uint64_t holder)
 {
     _Atomic uint64_t *word = &table->words[seat];
-    const uint64_t seen = LOAD(word, RELAXED);
+    const uint64_t seen = word_load(word);
     if (UNLIKELY(!word_is_held_by(seen, holder)))
         return sold_or_gone(seen, holder);
     return release_at(word, seen, read_ms(how, &table->time));
@@ -124,10 +122,10 @@ hf_status hf_table_release(hf_table *table, uint32_t seat, uint64_t holder)
     return release_with(BY_COARSE_CLOCK, table, seat, holder);
 }
 
-/* On failure, *seen is the word that replaced it. */
+/* Frees a lapsed hold. If the word has changed meanwhile, this fails and *seen is its new value. */
 static inline bool expire(_Atomic uint64_t *word, uint64_t *seen)
 {
-    return CAS(word, seen, WORD_FREE, RELAXED, RELAXED);
+    return word_replace(word, seen, WORD_FREE);
 }
 
 hf_status hf_table_renew(hf_table *table, uint32_t seat, uint64_t holder, uint32_t ttl_ms)
@@ -135,7 +133,7 @@ hf_status hf_table_renew(hf_table *table, uint32_t seat, uint64_t holder, uint32
     if (UNLIKELY(!table_has_seat(table, seat) || !holder_is_valid(holder) || !ttl_ms))
         return HF_INVALID;
     _Atomic uint64_t *word = &table->words[seat];
-    uint64_t seen = LOAD(word, RELAXED);
+    uint64_t seen = word_load(word);
     while (word_is_held_by(seen, holder)) {
         const uint64_t now_ms = timeline_now_ms(&table->time);
         if (!word_is_live(seen, now_ms)) {
@@ -144,7 +142,7 @@ hf_status hf_table_renew(hf_table *table, uint32_t seat, uint64_t holder, uint32
         } else if (!deadline_fits(now_ms, ttl_ms)) {
             return HF_CLOCK_RANGE;
         } else if (now_ms + ttl_ms <= word_deadline_ms(seen) ||
-                   CAS(word, &seen, word_held(holder, now_ms + ttl_ms), RELAXED, RELAXED)) {
+                   word_replace(word, &seen, word_held(holder, now_ms + ttl_ms))) {
             return HF_OK;
         }
     }
@@ -163,11 +161,10 @@ hf_status hf_table_confirm(hf_table *table, uint32_t seat, uint64_t holder, bool
     if (UNLIKELY(!table_has_seat(table, seat) || !holder_is_valid(holder)))
         return HF_INVALID;
     _Atomic uint64_t *word = &table->words[seat];
-    uint64_t seen = LOAD(word, RELAXED);
+    uint64_t seen = word_load(word);
     while (word_is_held_by(seen, holder)) {
         if (LIKELY(word_is_live(seen, timeline_now_ms(&table->time)))) {
-            /* Releases the holder's writes to peek, and to the claim after a cancel. */
-            if (CAS(word, &seen, word_sold(holder), RELEASE, RELAXED))
+            if (word_replace(word, &seen, word_sold(holder)))
                 return confirmed(repeat, false);
         } else if (expire(word, &seen)) {
             return HF_GONE;
@@ -181,11 +178,10 @@ hf_status hf_table_cancel(hf_table *table, uint32_t seat, uint64_t holder)
     if (UNLIKELY(!table_has_seat(table, seat) || !holder_is_valid(holder)))
         return HF_INVALID;
     _Atomic uint64_t *word = &table->words[seat];
-    uint64_t seen = LOAD(word, RELAXED);
+    uint64_t seen = word_load(word);
     for (;;) {
         if (seen == word_sold(holder)) {
-            /* Releases the canceller's writes to the next claim. */
-            if (CAS(word, &seen, WORD_FREE, RELEASE, RELAXED))
+            if (word_replace(word, &seen, WORD_FREE))
                 return HF_OK;
         } else if (word_is_held_by(seen, holder) &&
                    word_is_live(seen, timeline_now_ms(&table->time))) {
@@ -201,13 +197,13 @@ hf_status hf_table_block(hf_table *table, uint32_t seat)
     if (!table_has_seat(table, seat))
         return HF_INVALID;
     _Atomic uint64_t *word = &table->words[seat];
-    uint64_t seen = LOAD(word, RELAXED);
+    uint64_t seen = word_load(word);
     do {
         if (word_is_permanent(seen))
             return seen == WORD_BLOCKED ? HF_OK : HF_TAKEN;
         if (seen != WORD_FREE && word_is_live(seen, timeline_now_ms(&table->time)))
             return HF_TAKEN;
-    } while (!CAS(word, &seen, WORD_BLOCKED, RELAXED, RELAXED));
+    } while (!word_replace(word, &seen, WORD_BLOCKED));
     return HF_OK;
 }
 
@@ -216,16 +212,16 @@ hf_status hf_table_unblock(hf_table *table, uint32_t seat)
     if (!table_has_seat(table, seat))
         return HF_INVALID;
     _Atomic uint64_t *word = &table->words[seat];
-    uint64_t seen = LOAD(word, RELAXED);
+    uint64_t seen = word_load(word);
     /* If the swap fails, someone else has unblocked it. */
     if (seen == WORD_BLOCKED)
-        (void)CAS(word, &seen, WORD_FREE, RELAXED, RELAXED);
+        (void)word_replace(word, &seen, WORD_FREE);
     return HF_OK;
 }
 
 static inline hf_status report(hf_seat *out, uint64_t word, uint64_t ms_left)
 {
-    /* A clock that stepped back can leave more than any TTL. */
+    /* After the clock has stepped back, the time left may be more than 32 bits can hold. */
     *out = (hf_seat){
         .state = word_state(word),
         .holder = word_holder(word),
@@ -241,8 +237,7 @@ static NEVER_INLINE hf_status peek_held(const hf_table *table, _Atomic uint64_t 
         const uint64_t now_ms = timeline_now_ms(&table->time);
         if (word_is_live(seen, now_ms))
             return report(out, seen, word_deadline_ms(seen) - now_ms);
-        /* A failure may find the seat sold, and acquires what confirm released. */
-        if (CAS(word, &seen, WORD_FREE, ACQUIRE, ACQUIRE))
+        if (word_replace(word, &seen, WORD_FREE))
             return report(out, WORD_FREE, 0);
     } while (word_state(seen) == HF_SEAT_HELD);
     return report(out, seen, 0);
@@ -253,8 +248,7 @@ hf_status hf_table_peek(hf_table *table, uint32_t seat, hf_seat *out)
     if (UNLIKELY(!table_has_seat(table, seat) || !out))
         return HF_INVALID;
     _Atomic uint64_t *word = &table->words[seat];
-    /* Acquires what confirm released. */
-    const uint64_t seen = LOAD(word, ACQUIRE);
+    const uint64_t seen = word_load(word);
     if (word_state(seen) == HF_SEAT_HELD)
         return peek_held(table, word, out, seen);
     return report(out, seen, 0);

@@ -35,14 +35,32 @@ typedef struct header {
     uint64_t digest;
     uint32_t clock;
     char boot_id[BOOT_ID_SIZE];
+    /* How far the creator's time namespace is ahead of the machine. Both fields are 0 if that was
+     * not recorded: the clock is the host's, the system did not say, or release 0.1 made the table.
+     * That release ignores these bytes, so it opens newer tables too. */
+    int64_t clock_offset_ns;
+    uint64_t clock_offset_digest;
 } header;
 
-_Static_assert(sizeof(header) == 72, "the stored layout");
+_Static_assert(sizeof(header) == 88, "the stored layout");
 
 static uint64_t header_digest(const header *head)
 {
     return digest_add(digest_add(digest_add(head->version, head->seats), head->epoch_ms),
                       head->clock);
+}
+
+/* Never 0. */
+static uint64_t offset_digest(int64_t offset_ns)
+{
+    return digest_add(0, (uint64_t)offset_ns) | 1;
+}
+
+static bool header_is_intact(const header *head)
+{
+    const bool has_offset = head->clock_offset_ns || head->clock_offset_digest;
+    return head->seats && head->digest == header_digest(head) &&
+           (!has_offset || head->clock_offset_digest == offset_digest(head->clock_offset_ns));
 }
 
 static uint64_t file_size_for(uint32_t seats)
@@ -122,6 +140,8 @@ static hf_status write_header(const hf_table *table, const char boot_id[BOOT_ID_
     head->clock = kind_of(table->time.clock);
     head->digest = header_digest(head);
     memcpy(head->boot_id, boot_id, BOOT_ID_SIZE);
+    if (head->clock == CLOCK_KIND_SYSTEM && hfi_system_clock_offset(&head->clock_offset_ns))
+        head->clock_offset_digest = offset_digest(head->clock_offset_ns);
     /* Releases the fields to check_format(). */
     STORE(&head->magic, MAGIC, RELEASE);
     return HF_OK;
@@ -142,7 +162,8 @@ hf_status hf_table_create_shared(const hf_table_options *options, int fd, hf_tab
     if (status != HF_OK)
         return status;
 
-    /* The coarse clock lags the precise one, and no process may read a time before the epoch. */
+    /* No process may read a time before the epoch. Another process may attach with the coarse
+     * clock, which lags the precise one, so the epoch is always read from the coarse clock. */
     timeline time = hfi_timeline_start(options->clock);
     if (kind_of(options->clock) == CLOCK_KIND_SYSTEM)
         time.epoch_ms = system_coarse_ms();
@@ -172,7 +193,7 @@ static hf_status check_format(const header *head, int fd, hf_error *error)
     if (magic != MAGIC)
         return hfi_fail(error, HF_INVALID, "the file is not a Holdfast table");
 
-    /* Measured after the magic, by when the creator has grown the file. */
+    /* The creator grows the file before it writes the magic, so the size is final by now. */
     uint64_t size = 0;
     const hf_status status = measure(fd, &size, error);
     if (status != HF_OK)
@@ -182,13 +203,25 @@ static hf_status check_format(const header *head, int fd, hf_error *error)
     if (head->version != FORMAT_VERSION)
         return hfi_fail(error, HF_INVALID, "the table has version %" PRIu32 ", not %d",
                         head->version, FORMAT_VERSION);
-    if (head->digest != header_digest(head) || !head->seats)
+    if (!header_is_intact(head))
         return hfi_fail(error, HF_CORRUPT, "the table's header is damaged");
     if (size < file_size_for(head->seats))
         return hfi_fail(error, HF_CORRUPT,
                         "the table is truncated: it has %" PRIu64 " of %" PRIu64 " bytes", size,
                         file_size_for(head->seats));
     return HF_OK;
+}
+
+/* A process whose clock is ahead would take live holds for lapsed ones. One whose clock is behind
+ * would make holds that the others take for lapsed. Namespaces with equal offsets are fine. */
+static bool system_clock_agrees(const header *head)
+{
+    int64_t offset_ns;
+    if (head->clock_offset_digest && hfi_system_clock_offset(&offset_ns))
+        return offset_ns == head->clock_offset_ns;
+    /* Without both offsets, only a clock that reads before the table's creation gives itself away.
+     */
+    return system_coarse_ms() >= head->epoch_ms;
 }
 
 static hf_status check_time(const header *head, hf_clock clock, hf_error *error)
@@ -202,8 +235,9 @@ static hf_status check_time(const header *head, hf_clock clock, hf_error *error)
     if (head->clock != kind_of(clock))
         return hfi_fail(error, HF_INVALID, "the table was created with %s clock",
                         head->clock == CLOCK_KIND_SYSTEM ? "the system's" : "a host's own");
-    if (head->clock == CLOCK_KIND_SYSTEM && system_coarse_ms() < head->epoch_ms)
-        return hfi_fail(error, HF_INVALID, "the table was created in another time namespace");
+    if (head->clock == CLOCK_KIND_SYSTEM && !system_clock_agrees(head))
+        return hfi_fail(error, HF_INVALID,
+                        "the table was created in another time namespace, whose clock differs");
     return HF_OK;
 }
 

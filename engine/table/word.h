@@ -21,6 +21,29 @@
 _Static_assert(WORD_STATE_SHIFT == 62, "the fields fill the word");
 _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a word needs no lock, even between processes");
 
+/* Every access to a seat's word goes through these two functions, and is sequentially consistent,
+ * even a compare-and-swap that fails. That gives three things:
+ *
+ * - All threads agree on one order of the calls, across seats. Acquire and release alone would let
+ *   a load of one seat overtake an earlier change of another. Two threads that each release their
+ *   seat and then claim the other's could then both be told HF_TAKEN.
+ * - Each change releases the caller's earlier writes, and each load acquires them. So a holder's
+ *   writes reach the next claimant, and whoever peeks at the sold seat.
+ * - A reading of an hf_tick that follows a load of the word cannot be made before that load.
+ *
+ * On x86 these are the same instructions as the relaxed forms: only a sequentially consistent plain
+ * store costs more there, and the table has none. */
+ALWAYS_INLINE uint64_t word_load(const _Atomic uint64_t *word)
+{
+    return LOAD(word, SEQ_CST);
+}
+
+/* If the word is no longer *seen, this fails and leaves its new value in *seen. */
+ALWAYS_INLINE bool word_replace(_Atomic uint64_t *word, uint64_t *seen, uint64_t value)
+{
+    return CAS(word, seen, value, SEQ_CST, SEQ_CST);
+}
+
 static inline uint64_t word_held(uint64_t holder, uint64_t deadline_ms)
 {
     return WORD_HELD | deadline_ms << WORD_HOLDER_BITS | holder;

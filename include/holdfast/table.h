@@ -10,9 +10,10 @@
  * allocate, lock or wait, and never answer HF_BUSY. They answer HF_INVALID for a NULL table, a seat
  * out of range, a holder outside 1..HF_HOLDER_MAX or a TTL of 0.
  *
- * What a thread wrote before a release, confirm or cancel that ended a hold or a sale is visible to
- * every later claimant of that seat. Refusals order nothing, and neither does expiry: a holder that
- * outlives its deadline overlaps the next one, and learns so from confirm. */
+ * The calls that name a seat take effect in one order, across all seats, on which all threads
+ * agree. What a thread wrote before a release, confirm or cancel that ended a hold or a sale is
+ * visible to every later claimant of that seat. Refusals order nothing, and neither does expiry: a
+ * holder that outlives its deadline overlaps the next one, and learns so from confirm. */
 #ifndef HOLDFAST_TABLE_H
 #define HOLDFAST_TABLE_H
 
@@ -96,7 +97,8 @@ hf_status hf_table_peek(hf_table *table, uint32_t seat, hf_seat *out);
  * holds lapse like any others. Nobody may shrink the file while it is in use.
  *
  * All processes must read the same time: the coarse or precise clock in one time namespace, or
- * clocks of the host's that agree. */
+ * clocks of the host's that agree. Attaching checks the namespace, so a process that enters another
+ * one, by setns or as a child after unshare, must attach again instead of using its old handle. */
 
 /* Makes a table in an empty file. Of callers that race, one succeeds.
  * HF_TAKEN: the file is not empty, and is left alone. HF_NO_MEMORY: no space. HF_INVALID. */
@@ -107,8 +109,8 @@ hf_status hf_table_create_shared(const hf_table_options *options, int fd, hf_tab
  * HF_NOT_FOUND: no table yet; its creator is still at work, or died.
  * HF_GONE: made before the last boot, so its deadlines mean nothing. Remove the file.
  * HF_CORRUPT: truncated, or its header is damaged.
- * HF_INVALID: not a table, of an unknown version, or made with the other kind of clock (the
- * system's or the host's). HF_NO_MEMORY. */
+ * HF_INVALID: not a table, of an unknown version, made with the other kind of clock (the system's
+ * or the host's), or made in a time namespace whose clock differs from this one's. HF_NO_MEMORY. */
 hf_status hf_table_attach(int fd, hf_clock clock, hf_table **table, hf_error *error);
 
 #ifdef __cplusplus

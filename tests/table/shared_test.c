@@ -14,6 +14,7 @@ enum {
     VERSION_AT = 8,
     BOOT_ID_AT = 36,
     BOOT_ID_SIZE = 36,
+    FIELDS_END = 88,
 };
 
 static int fd;
@@ -82,7 +83,7 @@ Test(shared, a_table_cut_anywhere_is_refused)
 Test(shared, a_header_with_any_bit_flipped_is_refused)
 {
     adopt_this_boot();
-    for (int bit = 0; bit < 8 * (BOOT_ID_AT + BOOT_ID_SIZE); bit++) {
+    for (int bit = 0; bit < 8 * FIELDS_END; bit++) {
         unsigned char *byte = (unsigned char *)&fixture[bit / 8];
         *byte ^= 1U << bit % 8;
         cr_assert(attach_to(fixture, FIXTURE_SIZE) != HF_OK, "bit %d", bit);

@@ -177,6 +177,44 @@ static void of_a_confirm_and_an_expiry_everyone_hears_the_same(void)
     }
 }
 
+enum {
+    SWAPS = 50000
+};
+
+static _Atomic uint32_t arrivals;
+static bool got_other_seat[2][SWAPS];
+
+/* In each round two threads hold a pair of seats. They meet, so that their calls overlap. */
+static void *swap_seats(void *argument)
+{
+    const uint32_t side = *(const uint32_t *)argument;
+    for (uint32_t round = 0; round < SWAPS; round++) {
+        atomic_fetch_add_explicit(&arrivals, 1, memory_order_relaxed);
+        for (int spins = 0; spins < 1000; spins++)
+            if (atomic_load_explicit(&arrivals, memory_order_relaxed) >= 2 * (round + 1))
+                break;
+        CHECK(hf_table_release(table, side * SWAPS + round, side + 1) == HF_OK);
+        got_other_seat[side][round] =
+            hf_table_claim(table, (1 - side) * SWAPS + round, side + 1, 1) == HF_OK;
+    }
+    return NULL;
+}
+
+/* Only a processor that can move a load before an earlier compare-and-swap could fail this. */
+static void of_two_threads_that_swap_seats_at_least_one_succeeds(void)
+{
+    open_table(2 * SWAPS);
+    for (uint32_t seat = 0; seat < 2 * SWAPS; seat++)
+        CHECK(hf_table_claim(table, seat, seat / SWAPS + 1, 1) == HF_OK);
+    pthread_t other;
+    uint32_t sides[2] = {0, 1};
+    CHECK(pthread_create(&other, NULL, swap_seats, &sides[1]) == 0);
+    swap_seats(&sides[0]);
+    CHECK(pthread_join(other, NULL) == 0);
+    for (uint32_t round = 0; round < SWAPS; round++)
+        CHECK(got_other_seat[0][round] || got_other_seat[1][round]);
+}
+
 int main(void)
 {
     seed = test_seed("table stress");
@@ -184,6 +222,7 @@ int main(void)
     a_holders_writes_reach_the_next_claimant();
     a_rush_sells_each_seat_once();
     of_a_confirm_and_an_expiry_everyone_hears_the_same();
+    of_two_threads_that_swap_seats_at_least_one_succeeds();
     hf_table_destroy(table);
     return 0;
 }
