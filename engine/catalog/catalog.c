@@ -1,9 +1,12 @@
-/* Names to sales, in liburcu's lock-free hash table.
+/* Sales by name, in liburcu's lock-free hash table.
  *
- * The table holds one reference to each entry, and gives it up a grace period after unlinking it.
- * So a reader needs no reference of its own, and one that wants to keep an entry always finds the
- * count above zero. The table has a fixed size and retire waits for its own grace period: resizing
- * and call_rcu would each start a thread, which a forked child would lack. */
+ * The hash table holds one reference to each entry. After an entry is unlinked, that reference is
+ * dropped only when an RCU grace period has passed, by when every reader that could have found the
+ * entry has left. So a reader needs no reference of its own, and a reader that takes one always
+ * finds the count above zero.
+ *
+ * The hash table has a fixed size, and hf_catalog_retire waits for the grace period itself. Both
+ * resizing and call_rcu would start a thread, which a forked child would not have. */
 #include "base/atomics.h"
 #include "base/hash.h"
 #include "base/status.h"
@@ -43,14 +46,15 @@ struct hf_catalog {
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps writers off read lines. */
 typedef struct entry {
-    hf_listing listing; /* first, so that a listing leads to its entry */
+    hf_listing listing; /* first, so that a pointer to it is a pointer to the entry */
     struct cds_lfht_node node;
     char name[HF_CATALOG_MAX_NAME + 1];
-    /* Apart from what readers load, so that keeping does not slow finding. */
+    struct entry *next_unlinked; /* used only by hf_catalog_destroy */
+    /* On a cache line of its own, so that keep and drop do not slow the threads that find. */
     alignas(CACHE_PAIR) _Atomic uint64_t references;
 } entry;
 
-/* Stands for every grace period: they are common to all catalogs. */
+/* The address by which ThreadSanitizer is told of grace periods, which all catalogs share. */
 static char grace_period;
 
 static entry *entry_of(struct cds_lfht_node *node)
@@ -108,13 +112,24 @@ void hf_catalog_destroy(hf_catalog *catalog)
 {
     if (!catalog)
         return;
-    /* With no other user there is no reader to wait for, nor any need to be one. */
+    /* liburcu requires the read lock for walking and unlinking. The entries are dropped after it is
+     * released, because a host's destructor may block or retire a sale from another catalog. No
+     * grace period is needed, since no other thread is using this catalog. */
+    entry *unlinked = NULL;
+    hf_catalog_enter(catalog);
     struct cds_lfht_iter at;
     cds_lfht_first(catalog->table, &at);
     for (struct cds_lfht_node *node; (node = cds_lfht_iter_get_node(&at));) {
         cds_lfht_next(catalog->table, &at);
         (void)cds_lfht_del(catalog->table, node);
-        hf_catalog_drop(&entry_of(node)->listing);
+        entry_of(node)->next_unlinked = unlinked;
+        unlinked = entry_of(node);
+    }
+    hf_catalog_leave(catalog);
+    while (unlinked) {
+        const entry *e = unlinked;
+        unlinked = e->next_unlinked;
+        hf_catalog_drop(&e->listing);
     }
     (void)cds_lfht_destroy(catalog->table, NULL);
     free(catalog);
@@ -185,7 +200,7 @@ hf_status hf_catalog_open(hf_catalog *catalog, const char *name, const hf_sale_o
 
 hf_status hf_catalog_retire(hf_catalog *catalog, const char *name)
 {
-    /* From inside, the caller would wait for itself. */
+    /* A caller between enter and leave would wait for itself. */
     if (!catalog || !name_length(name) || urcu_bp_read_ongoing())
         return HF_INVALID;
     hf_catalog_enter(catalog);

@@ -11,7 +11,7 @@
  *   lock once. Enter, find and leave write nothing that another reader touches.
  * - Whoever finds a listing sees all that its publisher wrote before publishing it.
  * - A name is 1 to HF_CATALOG_MAX_NAME bytes, compared byte for byte.
- * - `error` may be NULL. Any other NULL is HF_INVALID, or ignored by a call with no status.
+ * - `error` may be NULL. Any other NULL is HF_INVALID, or is ignored by a call with no status.
  */
 #ifndef HOLDFAST_CATALOG_H
 #define HOLDFAST_CATALOG_H
@@ -45,7 +45,8 @@ typedef struct hf_listing {
  * HF_INVALID or HF_NO_MEMORY. */
 hf_status hf_catalog_create(uint32_t expected_sales, hf_catalog **catalog);
 
-/* Retires every sale. Needs the catalog to itself; kept listings live on until they are dropped. */
+/* Retires every sale. No other call on the catalog may overlap it. Kept listings live on until they
+ * are dropped. */
 void hf_catalog_destroy(hf_catalog *catalog);
 
 /* ---- opening and retiring ---- */
