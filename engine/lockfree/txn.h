@@ -1,18 +1,23 @@
-/* Lock-free transactions over words: the room is sequential code run through these.
+/* Lock-free transactions over words. Sequential code that reads and writes only cells, through
+ * these functions, behaves as if the threads that run it took turns.
  *
- * An attempt notes the root's version, reads cells and buffers its writes. To commit, it copies the
- * writes to a log and moves the root from "idle at that version" to "applying this log". That one
- * CAS is the moment when all of it happens. Whoever then finds the root applying carries the log
- * out and makes the root idle, so a thread that stops at any step leaves all of its change or none.
- * Every write raises its cell's serial, so a late helper's CAS finds another word and does nothing.
- * (It would have to sleep through an exact multiple of 2^26 writes to that cell, ending on the same
- * value, between two adjacent instructions.)
+ * All transactions of a domain share one sequence word. It holds a version, and the number of the
+ * log that is being applied, if there is one. An attempt notes that word, reads cells, and buffers
+ * its writes. To commit, it copies the writes to a log and swaps the sequence word from "idle at
+ * the version that I noted" to "applying my log". The whole transaction takes effect at that swap.
+ * Any thread that then finds a log being applied makes its writes and sets the word back to idle.
+ * So a thread that stops at any step leaves all of its change or none of it.
  *
- * Reads are checked only by txn_is_valid and by commit. Until then each value is one that its cell
- * has really held, but two values may be from different moments. So code under a transaction must
- * stay in bounds on any such mixture, and check validity in every unbounded loop. */
-#ifndef HOLDFAST_ROOM_TXN_H
-#define HOLDFAST_ROOM_TXN_H
+ * Every write raises its cell's generation. A helper that comes late therefore finds a different
+ * word, and its compare-and-swap does nothing. To be fooled, it would have to sleep between two
+ * adjacent instructions through an exact multiple of 2^26 writes to that cell, ending on the same
+ * value.
+ *
+ * Reads are checked only by txn_is_valid and by the commit. Until then, each value read is one that
+ * its cell has really held, but two values may be from different moments. So code in a transaction
+ * must stay in bounds on any such mixture, and must call txn_is_valid in every unbounded loop. */
+#ifndef HOLDFAST_LOCKFREE_TXN_H
+#define HOLDFAST_LOCKFREE_TXN_H
 
 #include "base/atomics.h"
 
@@ -22,12 +27,12 @@
 #define CELL_MAX ((UINT64_C(1) << CELL_BITS) - 1)
 
 enum {
-    TXN_MAX_WRITES = 42, /* no change to the largest room writes more than 32 */
-    TXN_LOGS = 256,      /* a thread that stops while it commits keeps one */
+    TXN_MAX_WRITES = 42, /* distinct cells in one transaction */
+    TXN_LOGS = 256,      /* a thread that stops while it commits keeps one for ever */
     TXN_LOG_BITS = 9,
 };
 
-/* serial:26 | value:38 */
+/* generation:26 | value:38 */
 typedef struct cell {
     _Atomic uint64_t word;
 } cell;
@@ -43,7 +48,8 @@ typedef struct txn_log {
 
 /* Zeroed, it is ready. */
 typedef struct txn_domain {
-    alignas(CACHE_PAIR) _Atomic uint64_t root; /* version | number of the log being applied, or 0 */
+    /* version:55 | log:9, where the log being applied is numbered from 1, and 0 means idle */
+    alignas(CACHE_PAIR) _Atomic uint64_t sequence;
     txn_log logs[TXN_LOGS];
 } txn_domain;
 
@@ -54,22 +60,24 @@ typedef struct txn_write {
 
 typedef struct txn {
     txn_domain *domain;
-    uint64_t root;
-    uint64_t written; /* a bit for each written cell's address, to spare most reads the search */
+    uint64_t sequence; /* as the attempt found it */
+    uint64_t written;  /* a Bloom filter of the cells in `writes`, so that most reads skip them */
     uint32_t count;
-    uint32_t losses;
+    uint32_t losses; /* failed commits, which lengthen the backoff */
     txn_write writes[TXN_MAX_WRITES];
 } txn;
 
-/* Finishes other threads' commits until the root is idle, and returns it. */
+/* Finishes other threads' commits until the sequence word is idle, and returns it. */
 uint64_t hfi_txn_help(txn_domain *domain);
 
 /* The buffered write to a cell, or NULL. */
 txn_write *hfi_txn_find(txn *tx, const cell *at);
 
+/* Buffers a write. One past TXN_MAX_WRITES is dropped and makes the attempt fail, so the caller
+ * must make sure that a valid attempt never needs more. */
 void hfi_txn_set(txn *tx, cell *at, uint64_t value);
 
-/* True if the reads were of one moment and the writes, if any, have been made. */
+/* True if all the reads were from one moment and the writes, if any, have been made. */
 bool hfi_txn_commit(txn *tx);
 
 static inline void txn_init(txn *tx, txn_domain *domain)
@@ -78,16 +86,16 @@ static inline void txn_init(txn *tx, txn_domain *domain)
     tx->losses = 0;
 }
 
-static inline bool root_is_idle(uint64_t root)
+static inline bool sequence_is_idle(uint64_t sequence)
 {
-    return root % (1U << TXN_LOG_BITS) == 0;
+    return sequence % (1U << TXN_LOG_BITS) == 0;
 }
 
 static inline void txn_begin(txn *tx)
 {
-    /* Acquires the cells that the last commit released by making the root idle. */
-    const uint64_t root = LOAD(&tx->domain->root, ACQUIRE);
-    tx->root = LIKELY(root_is_idle(root)) ? root : hfi_txn_help(tx->domain);
+    /* Acquires the cells that the last commit released in make_idle(). */
+    const uint64_t sequence = LOAD(&tx->domain->sequence, ACQUIRE);
+    tx->sequence = LIKELY(sequence_is_idle(sequence)) ? sequence : hfi_txn_help(tx->domain);
     tx->written = 0;
     tx->count = 0;
 }
@@ -95,19 +103,20 @@ static inline void txn_begin(txn *tx)
 /* True if nothing has been committed since the attempt began. */
 static inline bool txn_is_valid(const txn *tx)
 {
-    return LOAD(&tx->domain->root, ACQUIRE) == tx->root;
+    return LOAD(&tx->domain->sequence, ACQUIRE) == tx->sequence;
 }
 
-/* Makes the attempt fail. No root has this value. */
+/* Makes the attempt fail. The sequence word never has this value. */
 static inline void txn_abandon(txn *tx)
 {
-    tx->root = UINT64_MAX;
+    tx->sequence = UINT64_MAX;
 }
 
 /* The committed value, whatever the attempt has written. */
 static inline uint64_t cell_value(const cell *at)
 {
-    /* Acquires from the write, so whoever sees it also sees that the root has moved. */
+    /* Acquires from apply(). A thread that sees a newer commit's write will therefore also see that
+     * the sequence word has changed. */
     return LOAD(&at->word, ACQUIRE) & CELL_MAX;
 }
 

@@ -1,18 +1,21 @@
 /* Checks every index and counter against the places themselves. */
 #include "base/status.h"
-#include "room/state.h"
+#include "room/deadlines.h"
+#include "room/leases.h"
+#include "room/places.h"
+#include "room/waiters.h"
 
 #include <inttypes.h>
 
-static bool is_covered(const tree *t, uint32_t index, uint64_t deadline_ms)
+/* Whether each bound above a place is no later than the one below it, down to the deadline. */
+static bool is_covered(const cell_tree *t, uint32_t index, uint64_t deadline_ms)
 {
-    uint64_t urgency = urgency_of(deadline_ms);
     for (uint32_t level = 0; level < t->height; level++) {
         index /= FANOUT;
-        const uint64_t node = cell_value(&t->levels[level][index]);
-        if (node < urgency)
+        const uint64_t bound_ms = node_bound_ms(&t->levels[level][index]);
+        if (bound_ms > deadline_ms)
             return false;
-        urgency = node;
+        deadline_ms = bound_ms;
     }
     return true;
 }
@@ -47,8 +50,8 @@ static const char *fault_of_place(hf_room *room, uint32_t index, lease seen)
     return NULL;
 }
 
-/* The length of a list of places that are all free, or all not; UINT32_MAX if it is no such list.
- */
+/* The length of a list of places, which must all be free if `of_free` and all in use otherwise.
+ * UINT32_MAX if one is not, or if the list loops or leaves the array. */
 static uint32_t list_length(const hf_room *room, const cell *link, bool of_free)
 {
     uint32_t length = 0;
@@ -66,22 +69,22 @@ static uint64_t recount(const hf_room *room, uint32_t level, uint32_t node)
         return (uint64_t)__builtin_popcount(leaf_bitmap(room, node));
     uint64_t sum = 0;
     for (uint32_t child = node * FANOUT; child < (node + 1) * FANOUT; child++)
-        sum += rank_count(room, level - 1, child);
+        sum += waiters_below(room, level - 1, child);
     return sum;
 }
 
 static hf_status check_queue(const hf_room *room, hf_error *error)
 {
     const uint64_t tail = cell_value(&room->tail);
-    if (tail > room->slot_count || cell_value(&room->packed) > tail)
+    if (tail > room->slot_count || cell_value(&room->compacted) > tail)
         return hfi_fail(error, HF_CORRUPT, "the queue's ends are out of range");
     uint32_t nodes = room->slot_count / SLOTS_PER_LEAF + 1;
-    for (uint32_t level = 0; level < room->ranks.height; level++) {
+    for (uint32_t level = 0; level < room->slot_counts.height; level++) {
         for (uint32_t node = 0; node < nodes; node++)
-            if (rank_count(room, level, node) != recount(room, level, node))
+            if (waiters_below(room, level, node) != recount(room, level, node))
                 return hfi_fail(error, HF_CORRUPT, "the queue miscounts at level %u, node %u",
                                 level, node);
-        nodes = (uint32_t)groups_of(nodes);
+        nodes = (uint32_t)parents_of(nodes);
     }
     return HF_OK;
 }
@@ -98,7 +101,7 @@ static hf_status check_totals(const hf_room *room, const uint32_t *in_stage, hf_
         const char *what;
         uint64_t stored, counted;
     } totals[] = {
-        {"waiters", cell_value(tree_top(&room->ranks)), in_stage[STAGE_WAITING]},
+        {"waiters", cell_value(tree_root(&room->slot_counts)), in_stage[STAGE_WAITING]},
         {"admitted visitors", cell_value(&room->active), in_stage[STAGE_ADMITTED]},
         {"indexed visitors", indexed, present},
         {"free places", list_length(room, &room->first_free, true), in_stage[STAGE_FREE]},

@@ -1,64 +1,14 @@
-/* Places: found by visitor through chained buckets, and reused through a free list.
- *
- * A lease is sealed:1 | epoch:25 | deadline:38, changed by CAS outside any transaction. It counts
- * only while its epoch is its place's, so a transaction voids it by starting an epoch. A poll moves
- * the deadline on; whoever finds it past seals the lease before freeing the place, so of a poll and
- * an expiry that race, one wins. A lease is only ever replaced after the attempt that read it has
- * proved valid, and its value never recurs, so a late CAS either fails or writes a void epoch. */
-#include "room/state.h"
+#include "room/places.h"
 
-#define SEALED (UINT64_C(1) << 63)
+#include "room/deadlines.h"
+#include "room/leases.h"
+#include "room/rate.h"
+#include "room/waiters.h"
 
+/* The mean stay is a moving average over about this many stays. */
 enum {
     STAYS_REMEMBERED = 32
 };
-
-static uint64_t lease_word(uint64_t status, uint64_t deadline_ms)
-{
-    return (status >> STAGE_BITS << TIME_BITS | deadline_ms) & ~SEALED;
-}
-
-lease hfi_lease_read(const place *p)
-{
-    lease seen;
-    seen.status = cell_value(&p->status);
-    /* Acquires from a renewal, so whoever sees a later epoch also sees that the root has moved. */
-    seen.word = LOAD(&p->lease, ACQUIRE);
-    const bool counts = (seen.word & ~SEALED & ~TIME_MAX_MS) == lease_word(seen.status, 0);
-    seen.deadline_ms = counts ? seen.word & TIME_MAX_MS : cell_value(&p->first_deadline_ms);
-    seen.sealed = counts && seen.word & SEALED;
-    return seen;
-}
-
-static bool replace_lease(call *c, place *p, uint64_t before, uint64_t after)
-{
-    if (txn_is_valid(&c->tx) &&
-        (before == after || CAS(&p->lease, &before, after, ACQ_REL, RELAXED)))
-        return true;
-    txn_abandon(&c->tx);
-    return false;
-}
-
-bool hfi_lease_renew(call *c, place *p, lease seen, uint64_t deadline_ms)
-{
-    if (deadline_ms <= seen.deadline_ms)
-        return txn_is_valid(&c->tx);
-    return replace_lease(c, p, seen.word, lease_word(seen.status, deadline_ms));
-}
-
-bool hfi_place_retire_if_lapsed(call *c, uint32_t index, lease seen)
-{
-    if (!seen.sealed && c->now_ms < seen.deadline_ms)
-        return false;
-    hf_room *room = c->room;
-    const uint64_t sealed = lease_word(seen.status, seen.deadline_ms) | SEALED;
-    if (replace_lease(c, &room->places[index], seen.word, sealed)) {
-        hfi_place_vacate(c, index, seen.deadline_ms);
-        const bool waited = status_stage(seen.status) == STAGE_WAITING;
-        txn_add(&c->tx, waited ? &room->lapsed_waiting : &room->lapsed_admitted, 1);
-    }
-    return true;
-}
 
 cell *hfi_place_bucket(const hf_room *room, uint64_t visitor)
 {
@@ -72,7 +22,7 @@ uint64_t hfi_place_visitor(const place *p)
     return cell_value(&p->visitor_high) << CELL_BITS | low;
 }
 
-uint32_t hfi_place_find(call *c, const cell *bucket, uint64_t visitor)
+uint32_t hfi_place_find(room_call *c, const cell *bucket, uint64_t visitor)
 {
     uint32_t index = (uint32_t)cell_value(bucket);
     while (index && hfi_place_visitor(&c->room->places[index]) != visitor)
@@ -80,21 +30,21 @@ uint32_t hfi_place_find(call *c, const cell *bucket, uint64_t visitor)
     return index;
 }
 
-static void set_stage(call *c, place *p, stage s)
+static void set_stage(room_call *c, place *p, stage s)
 {
-    const uint64_t epoch = (txn_get(&c->tx, &p->status) >> STAGE_BITS) + 1;
-    hfi_txn_set(&c->tx, &p->status, epoch << STAGE_BITS | s);
+    const uint64_t generation = status_generation(txn_get(&c->tx, &p->status)) + 1;
+    hfi_txn_set(&c->tx, &p->status, generation << STAGE_BITS | s);
 }
 
-static void start_stage(call *c, uint32_t index, stage s, uint32_t ttl_ms)
+static void start_stage(room_call *c, uint32_t index, stage s, uint32_t ttl_ms)
 {
     place *p = &c->room->places[index];
     set_stage(c, p, s);
     hfi_txn_set(&c->tx, &p->first_deadline_ms, c->now_ms + ttl_ms);
-    hfi_deadlines_add(c, s, index, c->now_ms + ttl_ms);
+    hfi_room_deadlines_add(c, s, index, c->now_ms + ttl_ms);
 }
 
-uint32_t hfi_place_take(call *c, cell *bucket, uint64_t visitor)
+uint32_t hfi_place_take(room_call *c, cell *bucket, uint64_t visitor)
 {
     hf_room *room = c->room;
     txn *tx = &c->tx;
@@ -106,10 +56,7 @@ uint32_t hfi_place_take(call *c, cell *bucket, uint64_t visitor)
         hfi_txn_set(tx, &room->places_used, index);
     }
     place *p = &room->places[index];
-    /* A lease that was left alone for 2^25 epochs would count again. */
-    const lease old = hfi_lease_read(p);
-    (void)replace_lease(c, p, old.word, lease_word(old.status, 0));
-
+    (void)hfi_lease_reset(c, p);
     hfi_txn_set(tx, &p->visitor_low, visitor);
     hfi_txn_set(tx, &p->visitor_high, visitor >> CELL_BITS);
     hfi_txn_set(tx, &p->next, txn_get(tx, bucket));
@@ -119,22 +66,22 @@ uint32_t hfi_place_take(call *c, cell *bucket, uint64_t visitor)
     return index;
 }
 
-void hfi_place_admit(call *c, uint32_t index)
+void hfi_place_admit(room_call *c, uint32_t index)
 {
     hf_room *room = c->room;
-    hfi_queue_remove(c, index);
+    hfi_waiters_remove(c, index);
     start_stage(c, index, STAGE_ADMITTED, room->arrival_ttl_ms);
     hfi_txn_set(&c->tx, &room->places[index].admitted_ms, c->now_ms);
     txn_add(&c->tx, &room->active, 1);
     txn_add(&c->tx, &room->admitted, 1);
 }
 
-/* The mean stay tells how fast a capped room empties. It follows the latest stays. */
-static void end_admission(call *c, const place *p, uint64_t at_ms)
+/* Also updates the mean stay, from which the wait in a room at its cap is estimated. */
+static void end_admission(room_call *c, const place *p, uint64_t at_ms)
 {
     hf_room *room = c->room;
     txn *tx = &c->tx;
-    hfi_pace_settle(c);
+    hfi_rate_checkpoint(c);
     txn_add(tx, &room->active, -1);
     const uint64_t admitted_ms = txn_get(tx, &p->admitted_ms);
     const uint64_t stay_ms = max64(at_ms, admitted_ms) - admitted_ms;
@@ -144,7 +91,7 @@ static void end_admission(call *c, const place *p, uint64_t at_ms)
     hfi_txn_set(tx, &room->mean_stay_ms, (mean_ms * (stays - 1) + stay_ms) / stays);
 }
 
-void hfi_place_vacate(call *c, uint32_t index, uint64_t at_ms)
+void hfi_place_free(room_call *c, uint32_t index, uint64_t at_ms)
 {
     hf_room *room = c->room;
     txn *tx = &c->tx;
@@ -156,7 +103,7 @@ void hfi_place_vacate(call *c, uint32_t index, uint64_t at_ms)
     hfi_txn_set(tx, link, txn_get(tx, &p->next));
 
     if (status_stage(txn_get(tx, &p->status)) == STAGE_WAITING)
-        hfi_queue_remove(c, index);
+        hfi_waiters_remove(c, index);
     else
         end_admission(c, p, at_ms);
     set_stage(c, p, STAGE_FREE);

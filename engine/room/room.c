@@ -2,7 +2,10 @@
 #include "base/bump.h"
 #include "base/memory.h"
 #include "base/status.h"
-#include "room/state.h"
+#include "room/admission.h"
+#include "room/deadlines.h"
+#include "room/expiry.h"
+#include "room/waiters.h"
 
 enum {
     DEFAULT_MAX_VISITORS = 100000,
@@ -11,27 +14,28 @@ enum {
     DEFAULT_ACTIVE_TTL_MS = 300000,
 };
 
-static tree take_tree(bump_allocator *from, size_t leaves)
+static cell_tree allocate_tree(bump_allocator *from, size_t leaves)
 {
-    tree t = {0};
-    for (size_t nodes = leaves;; nodes = groups_of(nodes)) {
-        t.levels[t.height++] = bump_take(from, groups_of(nodes) * FANOUT, sizeof(cell));
+    cell_tree t = {0};
+    for (size_t nodes = leaves;; nodes = parents_of(nodes)) {
+        t.levels[t.height++] = bump_take(from, parents_of(nodes) * FANOUT, sizeof(cell));
         if (nodes == 1 && t.height > 1)
             return t;
     }
 }
 
-/* An attempt that is about to fail may reach one place and one slot past the last. */
+/* An attempt that has read values from different moments may go one past the last place or slot
+ * before it fails, so there is a spare of each. */
 static void lay_out_room(bump_allocator *from, uint32_t max_visitors, hf_room *room)
 {
     const uint32_t slot_count = (max_visitors + 1) / 2 * 4;
-    const size_t place_groups = groups_of((size_t)max_visitors + 2);
-    place *places = bump_take(from, place_groups * FANOUT, sizeof(place));
+    const size_t place_leaves = parents_of((size_t)max_visitors + 2);
+    place *places = bump_take(from, place_leaves * FANOUT, sizeof(place));
     cell *buckets = bump_take(from, max_visitors, sizeof(cell));
     cell *slots = bump_take(from, (size_t)slot_count + 1, sizeof(cell));
-    const tree ranks = take_tree(from, slot_count / SLOTS_PER_LEAF + 1);
-    const tree waiting = take_tree(from, place_groups);
-    const tree admitted = take_tree(from, place_groups);
+    const cell_tree slot_counts = allocate_tree(from, slot_count / SLOTS_PER_LEAF + 1);
+    const cell_tree waiting = allocate_tree(from, place_leaves);
+    const cell_tree admitted = allocate_tree(from, place_leaves);
     if (!room)
         return;
     room->max_visitors = max_visitors;
@@ -39,7 +43,7 @@ static void lay_out_room(bump_allocator *from, uint32_t max_visitors, hf_room *r
     room->places = places;
     room->buckets = buckets;
     room->slots = slots;
-    room->ranks = ranks;
+    room->slot_counts = slot_counts;
     room->waiting_deadlines = waiting;
     room->admitted_deadlines = admitted;
 }
@@ -74,7 +78,7 @@ static hf_status check_options(const hf_room_options *options, hf_error *error)
 
 static void configure(hf_room *room, const hf_room_options *options)
 {
-    room->time = hfi_timeline_start(options->clock);
+    room->time.base = hfi_timeline_start(options->clock);
     room->index_secret = hfi_hash_secret();
     room->shuffle_secret = options->seed ? (hash_secret){options->seed, 0} : hfi_hash_secret();
     room->opens_ms = options->opens_in_ms;
@@ -131,22 +135,22 @@ hf_status hf_room_set_rate(hf_room *room, uint32_t admit_per_second, uint32_t ba
 {
     if (!room || !rate_is_valid(admit_per_second, batch))
         return HF_INVALID;
-    call c;
-    (void)call_start(&c, room);
+    room_call c;
+    (void)room_call_start(&c, room);
     do {
         (void)hfi_room_begin(&c);
-        hfi_pace_set_rate(&c, admit_per_second, or_default(batch, 1));
+        hfi_rate_change(&c, admit_per_second, or_default(batch, 1));
     } while (!hfi_txn_commit(&c.tx));
     return HF_OK;
 }
 
 static hf_status change_setting(hf_room *room, cell *setting, uint32_t value)
 {
-    call c;
-    (void)call_start(&c, room);
+    room_call c;
+    (void)room_call_start(&c, room);
     do {
         (void)hfi_room_begin(&c);
-        hfi_pace_settle(&c);
+        hfi_rate_checkpoint(&c);
         hfi_txn_set(&c.tx, setting, value);
     } while (!hfi_txn_commit(&c.tx));
     return HF_OK;
@@ -162,12 +166,12 @@ hf_status hf_room_set_paused(hf_room *room, bool paused)
     return room ? change_setting(room, &room->paused, paused) : HF_INVALID;
 }
 
-static hf_room_stats read_stats(call *c, const pace *p)
+static hf_room_stats read_stats(room_call *c, const rate_state *now)
 {
     hf_room *room = c->room;
     return (hf_room_stats){
-        .waiting = queue_length(c),
-        .active = p->active,
+        .waiting = waiters_count(c),
+        .active = now->active,
         .joined = cell_value(&room->joined),
         .admitted = cell_value(&room->admitted),
         .left = cell_value(&room->left),
@@ -175,11 +179,11 @@ static hf_room_stats read_stats(call *c, const pace *p)
         .lapsed_admitted = cell_value(&room->lapsed_admitted),
         .refused_full = LOAD(&room->refused_full, RELAXED),
         .max_visitors = room->max_visitors,
-        .admit_per_second = p->rate,
-        .batch = p->batch,
-        .max_active = p->max_active,
-        .paused = p->paused,
-        .opens_in_ms = p->open ? 0 : room->opens_ms - c->now_ms,
+        .admit_per_second = now->rate,
+        .batch = now->batch,
+        .max_active = now->max_active,
+        .paused = now->paused,
+        .opens_in_ms = now->open ? 0 : room->opens_ms - c->now_ms,
         .bytes_reserved = room->block_size,
     };
 }
@@ -188,16 +192,16 @@ hf_status hf_room_get_stats(hf_room *room, hf_room_stats *out)
 {
     if (!room || !out)
         return HF_INVALID;
-    call c;
-    (void)call_start(&c, room);
+    room_call c;
+    (void)room_call_start(&c, room);
     for (;;) {
-        const pace p = hfi_room_begin(&c);
-        if (deadlines_are_due(&c, STAGE_WAITING)) {
-            hfi_deadlines_step(&c, STAGE_WAITING);
+        const rate_state now = hfi_room_begin(&c);
+        if (deadlines_may_be_due(&c, STAGE_WAITING)) {
+            hfi_room_expire_step(&c, STAGE_WAITING);
             (void)hfi_txn_commit(&c.tx);
             continue;
         }
-        const hf_room_stats stats = read_stats(&c, &p);
+        const hf_room_stats stats = read_stats(&c, &now);
         if (txn_is_valid(&c.tx)) {
             *out = stats;
             return HF_OK;

@@ -1,35 +1,53 @@
 /* What a room is made of.
  *
- * Everything is in cells, changed by transactions (txn.h), so the room behaves as if calls took
- * turns. The one exception is a place's lease (places.c), which lets a poll renew a deadline with
- * no transaction: polls, which are nearly all of the traffic, share no written word. */
+ * The room's data is in cells, which are changed by transactions (lockfree/txn.h), so the room
+ * behaves as if calls took turns. The main exception is each visitor's lease (leases.h). It lets a
+ * poll renew a deadline without a transaction, so polls, which are nearly all of the traffic, do
+ * not compete with each other.
+ *
+ * Each file uses only those listed before it:
+ *
+ *   steady_time   the room's time, which goes on when the host's clock steps back
+ *   state         these structs
+ *   waiters       the order of the queue
+ *   deadlines     trees that find the visitors whose time may be up
+ *   leases        one visitor's deadline
+ *   rate          the token bucket that says when the next turn comes
+ *   places        finding, adding, admitting and removing a visitor
+ *   expiry        removing the visitors who have lapsed
+ *   admission     the work that is due at the start of every call
+ *   visit, room, audit   the public calls */
 #ifndef HOLDFAST_ROOM_STATE_H
 #define HOLDFAST_ROOM_STATE_H
 
-#include "base/clock.h"
 #include "base/hash.h"
-#include "room/txn.h"
+#include "lockfree/txn.h"
+#include "room/steady_time.h"
 
 #include <holdfast/room.h>
 
-/* The last time at which every deadline still fits a cell. */
+/* The last time at which every deadline still fits in a cell. */
 #define ROOM_LAST_MS (TIME_MAX_MS - UINT32_MAX - 1)
 
 enum {
     FANOUT = 8,
     MAX_LEVELS = 8,
-    SLOTS_PER_LEAF = 32,
-    LEAF_COUNT_BITS = 6,
     STAGE_BITS = 2,
-    CREDIT_PER_TURN = 1000, /* so that a millisecond earns admit_per_second of credit */
+    /* A join writes the most cells: one at each level of two trees, and 16 others. */
+    MOST_WRITES = 2 * MAX_LEVELS + 16,
 };
 
-/* Level 0 is the leaves, and the last level is one node. Levels are padded with zeroes to FANOUT.
- */
-typedef struct tree {
+/* The deadline trees have the most leaves: one for each FANOUT places. */
+_Static_assert(FANOUT == 8 && HF_ROOM_MAX_VISITORS + 2 <= 1 << 3 * MAX_LEVELS,
+               "the trees of the largest room have at most MAX_LEVELS levels");
+_Static_assert((int)MOST_WRITES <= TXN_MAX_WRITES, "every change fits in one transaction");
+
+/* Level 0 is the leaves, and the last level is the root alone. Each level is padded with zeros to a
+ * multiple of FANOUT nodes. */
+typedef struct cell_tree {
     cell *levels[MAX_LEVELS];
     uint32_t height;
-} tree;
+} cell_tree;
 
 typedef enum stage {
     STAGE_FREE,
@@ -37,14 +55,14 @@ typedef enum stage {
     STAGE_ADMITTED,
 } stage;
 
-/* One cache line. Places number from 1; 0 stands for none. */
+/* The record of one visitor, in one cache line. Places are numbered from 1, and 0 means none. */
 typedef struct place {
     cell visitor_low, visitor_high;
-    cell next;   /* in its bucket, or among the free */
-    cell status; /* epoch | stage; each change of stage starts an epoch */
-    cell slot;   /* while waiting */
+    cell next;   /* the next place in the same hash bucket, or in the free list */
+    cell status; /* generation | stage; every change of stage starts a new generation */
+    cell slot;   /* where in the queue it is, while it waits */
     cell admitted_ms;
-    cell first_deadline_ms; /* of this epoch, until the lease says otherwise */
+    cell first_deadline_ms; /* the deadline until this generation's first renewal */
     _Atomic uint64_t lease;
 } place;
 
@@ -55,16 +73,18 @@ struct hf_room {
     alignas(CACHE_PAIR) cell open;
     cell paused, rate, batch, max_active;
     cell active, mean_stay_ms;
-    cell credit, turns, credit_ms; /* see pace.c */
-    cell tail, packed;             /* see queue.c */
+    cell credit, turns, credit_ms; /* see rate.h */
+    cell tail, compacted;          /* see waiters.h */
     cell first_free, places_used;
     cell joined, admitted, left, lapsed_waiting, lapsed_admitted;
 
     alignas(CACHE_PAIR) _Atomic uint64_t refused_full;
 
+    alignas(CACHE_PAIR) steady_time time;
+
     /* Constant after creation. */
-    alignas(CACHE_PAIR) timeline time;
-    hash_secret index_secret, shuffle_secret;
+    alignas(CACHE_PAIR) hash_secret index_secret;
+    hash_secret shuffle_secret;
     uint64_t opens_ms;
     uint32_t max_visitors, burst;
     uint32_t waiting_ttl_ms, arrival_ttl_ms, active_ttl_ms;
@@ -72,26 +92,36 @@ struct hf_room {
     place *places;
     cell *buckets; /* max_visitors of them */
     cell *slots;
-    tree ranks;
-    tree waiting_deadlines, admitted_deadlines;
+    cell_tree slot_counts;
+    cell_tree waiting_deadlines, admitted_deadlines;
     hf_allocator allocator;
     void *block;
     size_t block_size;
 };
 
-/* One call in progress. */
-typedef struct call {
+/* One public call in progress. It makes attempts, each a transaction, until one commits. */
+typedef struct room_call {
     hf_room *room;
     uint64_t now_ms;
     txn tx;
-} call;
+} room_call;
 
-static inline size_t groups_of(size_t count)
+/* False if the time is past ROOM_LAST_MS. The call may still go on, with a time that is in range.
+ */
+static inline bool room_call_start(room_call *c, hf_room *room)
+{
+    c->room = room;
+    txn_init(&c->tx, &room->domain);
+    return steady_time_read(&room->time, ROOM_LAST_MS, &c->now_ms);
+}
+
+/* How many nodes the level above `count` nodes has. */
+static inline size_t parents_of(size_t count)
 {
     return (count + FANOUT - 1) / FANOUT;
 }
 
-static inline cell *tree_top(const tree *t)
+static inline cell *tree_root(const cell_tree *t)
 {
     return t->levels[t->height - 1];
 }
@@ -99,6 +129,11 @@ static inline cell *tree_top(const tree *t)
 static inline stage status_stage(uint64_t status)
 {
     return (stage)(status % (1U << STAGE_BITS));
+}
+
+static inline uint64_t status_generation(uint64_t status)
+{
+    return status >> STAGE_BITS;
 }
 
 static inline uint64_t min64(uint64_t a, uint64_t b)
@@ -109,121 +144,6 @@ static inline uint64_t min64(uint64_t a, uint64_t b)
 static inline uint64_t max64(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
-}
-
-/* ---- queue.c: the order of the waiters ---- */
-
-static inline uint64_t count_mask(uint32_t level)
-{
-    return level ? CELL_MAX : (1U << LEAF_COUNT_BITS) - 1;
-}
-
-static inline uint32_t leaf_bitmap(const hf_room *room, uint32_t leaf)
-{
-    return (uint32_t)(cell_value(&room->ranks.levels[0][leaf]) >> LEAF_COUNT_BITS);
-}
-
-static inline uint64_t rank_count(const hf_room *room, uint32_t level, uint32_t node)
-{
-    return cell_value(&room->ranks.levels[level][node]) & count_mask(level);
-}
-
-static inline uint32_t queue_length(call *c)
-{
-    return txn_get32(&c->tx, tree_top(&c->room->ranks));
-}
-
-/* These two read the committed queue: call them before changing it. */
-uint32_t hfi_queue_ahead_of(const hf_room *room, uint32_t slot);
-uint32_t hfi_queue_place_at(const hf_room *room, uint32_t rank);
-
-/* Puts a place at `rank`, at most the length. Whoever was there goes to the back. */
-void hfi_queue_insert(call *c, uint32_t index, uint32_t rank);
-void hfi_queue_remove(call *c, uint32_t index);
-
-/* Makes one move towards closing the gaps, if a join that has made `moves` owes another. */
-bool hfi_queue_pack(call *c, uint32_t moves);
-
-/* ---- places.c: visitors and their deadlines ---- */
-
-typedef struct lease {
-    uint64_t word; /* as it was read */
-    uint64_t status;
-    uint64_t deadline_ms;
-    bool sealed;
-} lease;
-
-cell *hfi_place_bucket(const hf_room *room, uint64_t visitor);
-uint64_t hfi_place_visitor(const place *p);
-uint32_t hfi_place_find(call *c, const cell *bucket, uint64_t visitor);
-
-/* A free place, now the visitor's and waiting. There must be one. */
-uint32_t hfi_place_take(call *c, cell *bucket, uint64_t visitor);
-void hfi_place_admit(call *c, uint32_t index);
-
-/* Frees a place whose visitor went at `at_ms`. */
-void hfi_place_vacate(call *c, uint32_t index, uint64_t at_ms);
-
-lease hfi_lease_read(const place *p);
-
-/* Moves the deadline on. True if the attempt was valid and the lease is now at least that long. */
-bool hfi_lease_renew(call *c, place *p, lease seen, uint64_t deadline_ms);
-
-/* Frees the place if its time is up. */
-bool hfi_place_retire_if_lapsed(call *c, uint32_t index, lease seen);
-
-/* ---- deadlines.c: finding those who have lapsed ---- */
-
-static inline tree *deadlines_of(hf_room *room, stage s)
-{
-    return s == STAGE_ADMITTED ? &room->admitted_deadlines : &room->waiting_deadlines;
-}
-
-/* Nodes count down from the end of time, so that zeroed memory means "never". */
-static inline uint64_t urgency_of(uint64_t time_ms)
-{
-    return TIME_MAX_MS - time_ms;
-}
-
-static inline bool deadlines_are_due(const call *c, stage s)
-{
-    return cell_value(tree_top(deadlines_of(c->room, s))) >= urgency_of(c->now_ms);
-}
-
-void hfi_deadlines_add(call *c, stage s, uint32_t index, uint64_t deadline_ms);
-
-/* Retires one lapsed visitor, or corrects one bound that renewals have left behind. */
-void hfi_deadlines_step(call *c, stage s);
-
-/* ---- pace.c: whose turn it is ---- */
-
-/* The settings and the credit as of now. */
-typedef struct pace {
-    uint64_t credit;
-    uint32_t turns;
-    uint32_t rate, batch, max_active, active;
-    bool open, paused;
-    bool stopped; /* nobody could be admitted, even with a turn */
-} pace;
-
-pace hfi_pace_read(call *c);
-
-/* Brings the stored credit up to now. It must precede any change that may end a stop. */
-void hfi_pace_settle(call *c);
-void hfi_pace_set_rate(call *c, uint32_t rate, uint32_t batch);
-uint32_t hfi_pace_wait_ms(call *c, const pace *now, uint32_t position);
-
-/* Begins an attempt, having first made every opening, admission and end of one that is due. */
-pace hfi_room_begin(call *c);
-
-/* False if the clock is past ROOM_LAST_MS, where the call's time then stays. */
-static inline bool call_start(call *c, hf_room *room)
-{
-    const uint64_t now_ms = timeline_now_ms(&room->time);
-    c->room = room;
-    c->now_ms = min64(now_ms, ROOM_LAST_MS);
-    txn_init(&c->tx, &room->domain);
-    return now_ms <= ROOM_LAST_MS;
 }
 
 #endif

@@ -12,7 +12,8 @@ extern "C" {
  * It stops while the machine is suspended, and so do the precise clock and hf_tick_update: a hold
  * has as long left after a resume as before. To count that time, read CLOCK_BOOTTIME in `now_ms`.
  * A host's own `now_ms` may start anywhere. Every calling thread runs it, so it must be
- * thread-safe and must not block. If it steps back, expiry is delayed and nothing is revived. */
+ * thread-safe and must not block. If it steps back, nothing that has lapsed is revived. Holds then
+ * expire later by the length of the step, but a room goes on without delay (see room.h). */
 typedef struct hf_clock {
     uint64_t (*now_ms)(void *context);
     void *context;

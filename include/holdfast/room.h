@@ -1,16 +1,18 @@
 /* A waiting room: admits a crowd in order, at a set rate, up to a cap.
  *
- *     join -> waiting -> admitted, for as long as the visitor keeps asking -> leaves or lapses
+ *     join -> waiting -> admitted, for as long as the visitor keeps polling -> leaves or lapses
  *
  * - Any threads may overlap any calls, except audit and destroy, which need the room to themselves.
  *   No call may be made from a signal handler.
- * - After creation no call allocates, locks or waits. A thread that stops inside one stops nobody
- *   (up to 255 such threads), and keeps back no place and no turn.
+ * - After creation no call allocates, locks or waits. A thread that stops inside one holds up no
+ *   other thread (for up to 255 stopped threads), and no place or turn is lost with it.
  * - There is no timer thread: calls move the queue. A turn that comes while nobody calls is given
  *   at the next call.
+ * - If a host's clock steps back by more than a second, the room's time goes on from the latest
+ *   that a call has seen. Turns, deadlines and the opening are not put off by the step.
  * - A visitor is any number but 0, and is the only key to a place: take it from something that the
  *   visitor cannot forge, such as a signed cookie. No choice of numbers makes look-ups slow.
- * - A room orders none of the host's own memory.
+ * - A room's calls do not make one thread's own writes visible to another.
  * - Zero a struct and name the fields you set. `error` may be NULL. Every call answers HF_INVALID
  *   for any other NULL or for a number out of range, and a refusal leaves `out` untouched.
  */
@@ -48,8 +50,8 @@ typedef struct hf_room_options {
      * them. 0: open from the start. */
     uint64_t opens_in_ms;
     uint32_t waiting_ttl_ms; /* a waiter who is silent this long loses the place; 0: 60,000 */
-    uint32_t arrival_ttl_ms; /* to ask once admitted, at most active_ttl_ms; 0: 30,000 */
-    uint32_t active_ttl_ms;  /* after that, the time from each ask to the next; 0: 300,000 */
+    uint32_t arrival_ttl_ms; /* to poll once admitted; at most active_ttl_ms; 0: 30,000 */
+    uint32_t active_ttl_ms;  /* after that, the time from each poll to the next; 0: 300,000 */
     uint64_t seed;           /* repeats a shuffle, for simulations; 0: unpredictable */
     hf_clock clock;
     hf_allocator allocator;
@@ -71,13 +73,13 @@ typedef enum hf_visit_state {
 
 typedef struct hf_visit {
     hf_visit_state state;
-    /* 1 is next; 0 unless waiting. Those ahead who have fallen silent count until calls retire
+    /* 1 is next; 0 unless waiting. Those ahead who have fallen silent count until a call expires
      * them. */
     uint32_t position;
     /* Early: until the opening. Waiting: an estimate, or HF_ROOM_WAIT_UNKNOWN while the room is
      * paused or its cap is 0. Admitted: 0. */
     uint32_t wait_ms;
-    uint32_t ms_left; /* ask again within this time, or lose the place */
+    uint32_t ms_left; /* poll again within this time, or lose the place */
     bool repeat;      /* join found the visitor already here */
 } hf_visit;
 
@@ -105,7 +107,7 @@ hf_status hf_room_set_max_active(hf_room *room, uint32_t max_active);
 hf_status hf_room_set_paused(hf_room *room, bool paused);
 
 typedef struct hf_room_stats {
-    uint32_t waiting; /* with the early */
+    uint32_t waiting; /* including those who joined before the opening */
     uint32_t active;
     /* Totals since creation. */
     uint64_t joined, admitted, left;
@@ -118,8 +120,8 @@ typedef struct hf_room_stats {
     size_t bytes_reserved; /* taken from the allocator */
 } hf_room_stats;
 
-/* Retires everyone who has lapsed and gives every turn that is due, then counts, as of one moment.
- */
+/* Expires everyone who has lapsed and gives every turn that is due. The counts are then all from
+ * one moment. */
 hf_status hf_room_get_stats(hf_room *room, hf_room_stats *out);
 
 /* Recounts the visitors and compares them with the counts and every index. It changes nothing.

@@ -1,5 +1,7 @@
 /* Damages a room, one word at a time, and expects the audit to say so. */
-#include "room/state.h"
+#include "room/deadlines.h"
+#include "room/places.h"
+#include "room/waiters.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -75,15 +77,15 @@ Test(audit, every_count_and_bit_of_the_queue_is_checked)
 {
     uint32_t nodes = room->slot_count / SLOTS_PER_LEAF + 1;
     for (uint32_t leaf = 0; leaf < nodes; leaf++) {
-        cell *at = &room->ranks.levels[0][leaf];
+        cell *at = &room->slot_counts.levels[0][leaf];
         const uint64_t last_slot = UINT64_C(1) << (CELL_BITS - 1);
         if (!(cell_value(at) & last_slot))
             cr_expect(audit_with(at, cell_value(at) + last_slot + 1), "leaf %u's phantom", leaf);
     }
-    for (uint32_t level = 0; level < room->ranks.height; level++) {
+    for (uint32_t level = 0; level < room->slot_counts.height; level++) {
         for (uint32_t node = 0; node < nodes; node++)
-            cr_expect(catches_any_change(&room->ranks.levels[level][node]), "node %u of level %u",
-                      node, level);
+            cr_expect(catches_any_change(&room->slot_counts.levels[level][node]),
+                      "node %u of level %u", node, level);
         nodes = (nodes + FANOUT - 1) / FANOUT;
     }
 }
@@ -92,7 +94,7 @@ Test(audit, the_ends_of_the_queue_stay_in_range)
 {
     cr_expect(audit_with(&room->tail, cell_value(&room->tail) - 1));
     cr_expect(audit_with(&room->tail, room->slot_count + 1));
-    cr_expect(audit_with(&room->packed, cell_value(&room->tail) + 1));
+    cr_expect(audit_with(&room->compacted, cell_value(&room->tail) + 1));
 }
 
 Test(audit, a_damaged_place_is_caught)
@@ -117,7 +119,7 @@ Test(audit, a_damaged_place_is_caught)
 Test(audit, a_deadline_that_would_be_missed_names_its_visitor)
 {
     for (stage s = STAGE_WAITING; s <= STAGE_ADMITTED; s++) {
-        const tree *t = deadlines_of(room, s);
+        const cell_tree *t = deadlines_of(room, s);
         uint32_t node = s == STAGE_WAITING ? JOINED : 1;
         for (uint32_t level = 0; level < t->height; level++) {
             node /= FANOUT;

@@ -42,7 +42,7 @@ static void compare_stats(trial *t)
     AGREE(got.refused_full, want->refused_full);
 }
 
-/* Until statistics retire them, silent waiters may still count towards a position. */
+/* Until statistics expire them, silent waiters may still count towards a position. */
 static void compare_visit(trial *t, uint64_t id, bool joins, bool exact)
 {
     hf_visit got = {0}, want = {0};

@@ -143,6 +143,78 @@ Test(room, admission_slides_and_a_no_show_gives_way)
     cr_assert_eq(ask(2).state, 0, "a clock that steps back revives nobody");
 }
 
+#define WALL_MS UINT64_C(1700000000000)
+#define MINUTE_MS UINT64_C(60000)
+
+/* Like OPEN, on a clock that reads WALL_MS. */
+static void open_on_wall_clock(hf_room_options options)
+{
+    close_room();
+    hf_tick_set(&tick, WALL_MS);
+    options.clock = hf_clock_tick(&tick);
+    cr_assert_eq(hf_room_create(&options, &room, NULL), HF_OK);
+}
+
+Test(room, turns_keep_coming_after_the_clock_steps_back)
+{
+    /* To a time after the room's creation, before it, and before any deadline could express. */
+    const uint64_t steps_ms[] = {1001, 10 * MINUTE_MS, 120 * MINUTE_MS, WALL_MS};
+    for (size_t i = 0; i < sizeof steps_ms / sizeof *steps_ms; i++) {
+        open_on_wall_clock((hf_room_options){.admit_per_second = 10});
+        uint64_t now_ms = WALL_MS + 60 * MINUTE_MS;
+        hf_tick_set(&tick, now_ms);
+        join_all(1, 200);
+        cr_assert_eq(stats_at(now_ms += 1000).admitted, 11);
+        cr_assert_eq(stats_at(now_ms -= steps_ms[i]).admitted, 11);
+        cr_assert_eq(stats_at(now_ms += 1000).admitted, 21);
+        cr_assert_eq(stats_at(now_ms -= 2000).admitted, 21);
+        cr_assert_eq(stats_at(now_ms + 100).admitted, 22);
+    }
+}
+
+Test(room, a_step_back_does_not_let_a_no_show_keep_the_room_at_its_cap)
+{
+    open_on_wall_clock((hf_room_options){.admit_per_second = 10,
+                                         .max_active = 1,
+                                         .waiting_ttl_ms = 60 * MINUTE_MS,
+                                         .arrival_ttl_ms = 20 * MINUTE_MS,
+                                         .active_ttl_ms = 20 * MINUTE_MS});
+    join_all(1, 2);
+    /* A poll that changes nothing but a lease is the last call before the step. */
+    hf_tick_set(&tick, WALL_MS + 19 * MINUTE_MS);
+    cr_assert_eq(ask(2).position, 1);
+    cr_assert_eq(stats_at(WALL_MS + 9 * MINUTE_MS).admitted, 1);
+    cr_assert_eq(stats_at(WALL_MS + 10 * MINUTE_MS - 1).admitted, 1);
+    cr_assert_eq(stats_at(WALL_MS + 10 * MINUTE_MS).admitted, 2);
+}
+
+Test(room, a_step_back_does_not_put_off_the_opening)
+{
+    open_on_wall_clock((hf_room_options){.admit_per_second = 10, .opens_in_ms = 5000});
+    join(1);
+    cr_assert_eq(stats_at(WALL_MS + 2000).opens_in_ms, 3000);
+    cr_assert_eq(stats_at(WALL_MS - 10 * MINUTE_MS).opens_in_ms, 3000);
+    cr_assert_eq(stats_at(WALL_MS - 10 * MINUTE_MS + 3000).admitted, 1);
+}
+
+Test(room, the_room_goes_on_after_a_reading_that_is_out_of_range)
+{
+    OPEN(.admit_per_second = 10);
+    join_all(1, 200);
+    cr_assert_eq(stats_at(UINT64_MAX).waiting, 199);
+    cr_assert_eq(stats_at(1000).admitted, 11);
+}
+
+Test(room, a_clock_that_wavers_earns_no_turns)
+{
+    OPEN(.admit_per_second = 10);
+    join_all(1, 200);
+    for (int i = 0; i < 10; i++) {
+        cr_assert_eq(stats_at(2000).admitted, 21);
+        cr_assert_eq(stats_at(1000).admitted, 21);
+    }
+}
+
 Test(room, silent_waiters_use_no_turns_and_a_full_room_takes_their_places)
 {
     OPEN(.max_visitors = 1000, .admit_per_second = 1, .waiting_ttl_ms = 500);
@@ -231,6 +303,14 @@ Test(room, large_rooms_keep_exact_positions)
     cr_assert_eq(stats_at(20000).admitted, 20001);
     cr_assert_eq(ask(140000ULL << 40).position, 119999);
     cr_assert_eq(stats_at(400000).waiting, 0);
+}
+
+/* A shuffled join and an admission write the most cells, and more where the trees are tallest. */
+Test(room, the_largest_changes_fit_in_a_transaction)
+{
+    OPEN(.max_visitors = HF_ROOM_MAX_VISITORS, .admit_per_second = 1000, .opens_in_ms = 100);
+    join_all(UINT64_MAX - 100, UINT64_MAX - 1);
+    cr_assert_eq(stats_at(200).admitted, 100);
 }
 
 static void *no_memory(void *context, size_t size)

@@ -206,6 +206,57 @@ static race races[] = {
     {"a stale join meets the opening", "s1j1j2", {"j3", "+1p1p2"}, .options.opens_in_ms = 1000},
 };
 
+/* Two calls see the clock step back at once. Correcting for it twice would earn turns. */
+static hf_tick wall_clock;
+
+static void setup_step_back(void *context)
+{
+    race *r = context;
+    hf_tick_set(&wall_clock, 600000);
+    const hf_room_options options = {.max_visitors = 3,
+                                     .admit_per_second = 1,
+                                     .clock = hf_clock_tick(&wall_clock),
+                                     .allocator = schedule_allocator()};
+    schedule_assert(hf_room_create(&options, &r->room, NULL) == HF_OK);
+    for (const char *call = "j1j2j3"; *call; call += 2)
+        (void)act(r->room, call, &(hf_visit){0});
+}
+
+static void run_step_back(void *context, unsigned thread)
+{
+    const race *r = context;
+    if (thread == 0)
+        hf_tick_set(&wall_clock, 0);
+    schedule_assert(act(r->room, "p3", &(hf_visit){0}) == HF_OK);
+}
+
+static void check_step_back(void *context)
+{
+    race *r = context;
+    for (uint64_t second = 0; second < 2; second++) {
+        hf_tick_set(&wall_clock, second * 1000);
+        schedule_assert(hf_room_get_stats(r->room, &r->stats) == HF_OK);
+        schedule_assert(r->stats.admitted == 1 + second);
+    }
+}
+
+static bool explore_step_back(void)
+{
+    static race r;
+    schedule_case test = {.name = "two polls meet a step back",
+                          .context = &r,
+                          .setup = setup_step_back,
+                          .run = run_step_back,
+                          .check = check_step_back,
+                          .threads = 2,
+                          .preemptions = 2};
+    if (!schedule_explore(&test))
+        return false;
+    test.preemptions = 1;
+    test.freeze = true;
+    return schedule_explore(&test);
+}
+
 static bool explore(race *r, uint64_t seed)
 {
     hf_room_options *options = &r->options;
@@ -232,7 +283,7 @@ static bool explore(race *r, uint64_t seed)
 
 int main(void)
 {
-    bool passed = true;
+    bool passed = explore_step_back();
     for (race *r = races; r < races + sizeof races / sizeof *races; r++)
         for (uint64_t seed = 1; seed <= (r->options.opens_in_ms ? 3 : 1); seed++)
             passed &= explore(r, seed);
