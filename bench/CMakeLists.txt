@@ -4,12 +4,12 @@ if(NOT TARGET holdfast::formats)
 endif()
 
 # Variants register themselves, so they are linked as objects and never from an archive.
-file(GLOB sources CONFIGURE_DEPENDS driver/*.c report/*.c table/*.c table/variants/*.c entry/*.c
+file(GLOB sources CONFIGURE_DEPENDS driver/*.c run/*.c report/*.c table/*.c table/variants/*.c entry/*.c
      sale/*.c sale/variants/*.c room/*.c)
 add_library(bench_objects OBJECT ${sources})
 target_include_directories(bench_objects PUBLIC .)
-target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats Threads::Threads m
-                      ${CMAKE_DL_LIBS})
+target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats holdfast::common
+                      Threads::Threads m)
 # As in libholdfast, so that a rival calls into the C library at the same cost.
 target_compile_options(bench_objects PRIVATE -fno-plt)
 if(HOLDFAST_SANITIZE)

@@ -1,6 +1,8 @@
 /* holdfast-bench: races Holdfast against its rivals. docs/benchmarks.md gives the method. */
-#include "driver/halls.h"
+#include "driver/picks.h"
+#include "driver/venues.h"
 #include "report/report.h"
+#include "run/options.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -21,7 +23,7 @@ static bool is_same_file(const char *one, const char *other)
 static bool files_are_usable(const settings *s)
 {
     hf_error error;
-    if (s->venue_path && !hall_choose(s->venue_path, &error))
+    if (s->venue_path && !venue_choose(s->venue_path, &error))
         return complain("--venue %s: %s", s->venue_path, error.message);
     if (is_same_file(s->csv_path, s->venue_path))
         return complain("--csv %s would overwrite the venue", s->csv_path);
@@ -29,13 +31,13 @@ static bool files_are_usable(const settings *s)
            (!s->csv_path || csv_prepare(s->csv_path));
 }
 
-static bool run_and_report(const plan *p)
+static bool run_and_report(const matrix *p)
 {
     const settings *s = p->settings;
     clock_select(s->clock);
     print_conditions(p);
     (void)fflush(stdout);
-    if (!plan_run(p))
+    if (!matrix_run(p))
         return false;
     print_results(p);
     print_ratios(p);
@@ -57,16 +59,13 @@ static bool run_and_report(const plan *p)
 
 int main(int argc, char **argv)
 {
-    settings s;
-    const options_result parsed = options_parse(argc, argv, &s);
-    if (parsed != OPTIONS_RUN)
-        return parsed == OPTIONS_DONE ? 0 : EXIT_USAGE;
-
-    plan p;
+    const settings s = options_parse(argc, argv);
+    matrix p;
     int status = EXIT_USAGE;
-    if (plan_make(&s, &p) && files_are_usable(&s))
+    if (matrix_make(&s, &p) && files_are_usable(&s))
         status = run_and_report(&p) ? 0 : EXIT_FAILED;
-    plan_destroy(&p);
-    halls_destroy();
+    matrix_destroy(&p);
+    venues_destroy();
+    picks_destroy();
     return status;
 }

@@ -30,6 +30,17 @@ bool bench_expect_ok(hf_status status, const char *call)
     return status == HF_OK || bench_fail("%s answered %s", call, hf_status_name(status));
 }
 
+bool complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fputs("holdfast-bench: ", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    va_end(arguments);
+    return false;
+}
+
 bool bench_has_failed(void)
 {
     return atomic_load_explicit(&failed, memory_order_relaxed);

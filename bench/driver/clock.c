@@ -1,8 +1,6 @@
 #include "driver/clock.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <string.h>
 
 expiry_clock bench_clock;
 
@@ -12,21 +10,8 @@ const char *clock_name(clock_kind kind)
     return (size_t)kind < COUNT_OF(names) ? names[kind] : NULL;
 }
 
-/* On x86-64 Holdfast goes past the C library to the kernel's own function, so rivals do too. */
-static void choose_gettime(void)
-{
-    bench_clock.gettime = clock_gettime;
-#ifdef __x86_64__
-    void *kernel = dlopen("linux-vdso.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    void *direct = kernel ? dlsym(kernel, "__vdso_clock_gettime") : NULL;
-    if (direct)
-        memcpy(&bench_clock.gettime, &direct, sizeof direct);
-#endif
-}
-
 void clock_select(clock_kind kind)
 {
-    choose_gettime();
     bench_clock.id = kind == COARSE_CLOCK ? CLOCK_MONOTONIC_COARSE : CLOCK_MONOTONIC;
     bench_clock.kind = kind;
     bench_clock.epoch_ms = system_ns(CLOCK_MONOTONIC_COARSE) / NS_PER_MS;

@@ -19,7 +19,6 @@ typedef enum clock_kind {
 typedef struct expiry_clock {
     alignas(CACHE_LINE) clock_kind kind;
     clockid_t id;
-    int (*gettime)(clockid_t id, struct timespec *now);
     uint64_t epoch_ms;
     _Atomic uint64_t tick_ms;
     hf_tick engine_tick;
@@ -36,8 +35,10 @@ void clock_select(clock_kind kind);
 /* The selected clock, as Holdfast takes it. */
 hf_clock clock_for_engine(void);
 
-/* Move the tick clock: to a time since clock_select, or to the real one. */
+/* Sets the tick clock, in milliseconds since clock_select. */
 void clock_set_tick(uint64_t now_ms);
+
+/* Sets the tick clock to the real time, if it is the selected clock. */
 void clock_update_tick(void);
 
 void sleep_ns(uint64_t duration_ns);
@@ -60,13 +61,13 @@ ALWAYS_INLINE double stopwatch_seconds(void)
     return (double)stopwatch_ns() / NS_PER_S;
 }
 
-/* The selected clock, as rivals read it: inlined, with the arithmetic that Holdfast uses. */
+/* The selected clock, as rivals read it: through the C library, as Holdfast does. */
 ALWAYS_INLINE uint64_t clock_now_ms(void)
 {
     if (UNLIKELY(bench_clock.kind == TICK_CLOCK))
         return atomic_load_explicit(&bench_clock.tick_ms, memory_order_relaxed);
     struct timespec now;
-    bench_clock.gettime(bench_clock.id, &now);
+    clock_gettime(bench_clock.id, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint32_t)now.tv_nsec / 1000000 - bench_clock.epoch_ms;
 }
 

@@ -3,7 +3,7 @@
 #define BENCH_DRIVER_TRIAL_H
 
 #include "driver/histogram.h"
-#include "driver/options.h"
+#include "driver/settings.h"
 #include "driver/workload.h"
 
 /* Longer than any run, so that such a hold never lapses. */
@@ -13,25 +13,28 @@ enum {
     MAX_FIGURES = 4
 };
 
-typedef struct tally {
+typedef struct call_counts {
     uint64_t grants;   /* requests for stock that got it */
     uint64_t refusals; /* requests for stock that did not */
     uint64_t others;   /* confirms, releases, cancels and reads */
     uint64_t retries;  /* calls that lost a race and were made again */
-} tally;
+} call_counts;
 
 struct worker {
     alignas(CACHE_LINE) trial *trial;
     void *handle;   /* the store, or this thread's connection to it */
-    uint32_t index; /* the house comes after the threads */
+    uint32_t index; /* the main worker comes after the timed threads */
     uint64_t random;
-    uint64_t position; /* the workload's own */
-    tally tally;
-    tally timed; /* the tally when the timed part ended */
+    const uint32_t *picks; /* see driver/picks.h */
+    uint32_t next_pick, pick_mask;
+    uint32_t host_loops; /* see driver/host_work.h; 0 outside the timed part */
+    uint64_t position;   /* the workload's own */
+    call_counts counts;
+    call_counts timed; /* `counts` as it was when the timed part ended */
     uint64_t start_ns, end_ns;
     histogram *latencies;
 
-    /* The ledger: what this thread was told that it has. */
+    /* What this thread was told that it has, for the check after the run. */
     uint64_t *held, *sold; /* a bit a seat */
     uint64_t units;
 };
@@ -47,36 +50,19 @@ struct trial {
     const variant *variant;
     uint32_t threads;
     uint64_t seed;
+    uint32_t host_ns;
     uint32_t paced_rate; /* 0: as fast as they can */
 
     void *store;
     uint32_t seats;
-    void *state;     /* the workload's own, freed with the trial */
-    worker *workers; /* the threads, then the house */
-    worker *house;   /* prepares and checks */
+    void *state;         /* the workload's own, freed with the trial */
+    worker *workers;     /* the timed threads, then the main worker */
+    worker *main_worker; /* the main thread, which prepares and checks */
     figure figures[MAX_FIGURES];
 };
 
-typedef enum metric {
-    METRIC_CALLS,
-    METRIC_GRANTS,
-    METRIC_REFUSALS,
-    METRIC_ATTEMPTS,
-    METRIC_FAIRNESS,
-    METRIC_PACED_RATE,
-    METRIC_P50,
-    METRIC_P99,
-    METRIC_P999,
-    METRIC_MAX,
-    METRIC_FIGURE, /* the first of MAX_FIGURES */
-    METRIC_COUNT = METRIC_FIGURE + MAX_FIGURES,
-} metric;
-
-/* Runs and checks a trial whose fields down to paced_rate are set. It stores the metrics that it
- * measured and leaves the others. */
-bool trial_run(trial *t, double metrics[METRIC_COUNT]);
-
-/* For `prepare`: makes the store, the house's connection, and ledgers of `seats` seats. */
+/* For `prepare`: makes the store, the main worker's connection, and each worker's record of which
+ * of `seats` seats it was granted. */
 bool trial_create_store(trial *t, const void *options, uint32_t seats);
 
 /* Reports a figure that only this workload has. Every run gives the same names in one order. */
@@ -86,7 +72,7 @@ void trial_add_figure(trial *t, const char *name, double value);
 double trial_seconds(const trial *t);
 
 /* Over all threads, in the timed part. */
-tally trial_total(const trial *t);
+call_counts trial_total(const trial *t);
 
 /* Open and close the worker's handle, on the thread that uses it. */
 bool worker_connect(worker *w);

@@ -1,4 +1,4 @@
-/* A variant: one way of keeping an inventory. Each is one file that ends with REGISTER_VARIANT. */
+/* A variant: one way of keeping an inventory. Each adds itself with REGISTER_VARIANT. */
 #ifndef BENCH_DRIVER_VARIANT_H
 #define BENCH_DRIVER_VARIANT_H
 
@@ -16,7 +16,7 @@ typedef enum family {
 enum {
     FEATURE_EXPIRY = 1,  /* deadlines follow the benchmark's clock to the millisecond */
     FEATURE_POOLS = 2,   /* HF_LINE_POOL */
-    FEATURE_QUOTAS = 4,  /* tariffs that draw on quotas */
+    FEATURE_QUOTAS = 4,  /* quotas and a capacity */
     FEATURE_BUYERS = 8,  /* buyer limits and idempotency keys */
     FEATURE_NATIVE = 16, /* the store is Holdfast's own object, so any hf_ call works on it */
 };
@@ -25,7 +25,7 @@ enum {
 #define MAX_VARIANTS 64
 
 typedef struct variant {
-    const char *name; /* unique in its family */
+    const char *name; /* variants of one family may share a name if their features differ */
     const char *summary;
     family family;
     const void *calls;
@@ -33,7 +33,7 @@ typedef struct variant {
     const char *only_in;    /* the one workload that it is for; NULL: all */
     bool on_request;        /* runs only when --variant names it */
     bool locks;             /* an in-process lock design, listed wherever it beats Holdfast */
-    bool yardstick;         /* there to measure against, and never named the winner */
+    bool baseline;          /* a reference to measure against; never named the winner */
     bool slow;              /* a database: gets a smaller rush and a lower fixed rate */
     bool networked;         /* each call crosses a socket */
     const char *durability; /* what survives a crash; NULL: nothing */

@@ -9,10 +9,10 @@ typedef struct worker worker;
 
 /* Each hook reports trouble with bench_fail, after which the later ones are skipped. */
 typedef struct workload_hooks {
-    /* Untimed: calls trial_create_store and fills the store as trial->house. */
+    /* Untimed: calls trial_create_store and fills the store through trial->main_worker. */
     void (*prepare)(trial *t);
     /* Optional, untimed, on each thread once it has stopped: takes stock and keeps it, so that
-     * the check never compares an empty inventory with an empty ledger. */
+     * the check never passes merely because the inventory is empty. */
     void (*finish)(worker *w);
     /* Optional, once the threads are joined. */
     void (*check)(trial *t);
@@ -27,6 +27,7 @@ typedef struct workload {
     bool (*steps)(worker *w, uint32_t count);
     const void *shape; /* for the hooks */
     uint32_t needs;    /* features */
+    uint32_t host_ns;  /* work after each call, unless --host-ns says otherwise */
     uint32_t min_threads;
     uint32_t min_ms;        /* for steps that take milliseconds; these are done one at a time */
     uint32_t paced_rate;    /* steps a second in the fixed-rate run; 0: no such run */
@@ -42,10 +43,5 @@ typedef struct suite {
     const workload *workloads;
     size_t workload_count;
 } suite;
-
-/* NULL past the last. */
-const suite *suite_at(size_t index);
-
-bool workload_suits(const suite *group, const workload *load, const variant *v);
 
 #endif

@@ -1,5 +1,5 @@
 /* The hot-entry experiment. A call is one finished update; every other attempt is a retry. */
-#include "driver/ledger.h"
+#include "driver/expected.h"
 #include "entry/calls.h"
 
 #include <inttypes.h>
@@ -86,9 +86,9 @@ static bool update(worker *w, uint32_t count)
     const uint64_t work_ns = w->trial->settings->work_us * NS_PER_US;
     for (; count; count--) {
         if (attempt(w, w->index ? work_ns : work_ns * shape->slowness))
-            w->tally.grants++;
+            w->counts.grants++;
         else
-            w->tally.retries++;
+            w->counts.retries++;
         /* Without a pause, whoever gave a claim back would always be first to take it again. */
         if (work_ns / PAUSES_A_WORK >= NS_PER_US)
             sleep_ns(work_ns / PAUSES_A_WORK);

@@ -24,7 +24,7 @@ static const redisReply *send_refusable(redis_link *link)
     return NULL;
 }
 
-static bool hold(void *link, ticket *wanted, const hf_request *request)
+static bool hold(void *link, peer_cart *wanted, const hf_request *request)
 {
     start(link, "HF.HOLD");
     redis_number(link, "", request->buyer);
@@ -40,11 +40,11 @@ static bool hold(void *link, ticket *wanted, const hf_request *request)
         return false;
     if (!grant->elements || !grant->element[0]->str)
         return bench_fail("the module's grant has no id");
-    wanted->id = strtoull(grant->element[0]->str, NULL, 10);
+    wanted->id = peer_number(grant->element[0]->str);
     return true;
 }
 
-static bool settle(void *link, hf_hold_id id, verb action)
+static bool apply_verb(void *link, hf_hold_id id, verb action)
 {
     static const char *const commands[VERB_COUNT] = {"HF.CONFIRM", "HF.RELEASE", "HF.CANCEL"};
     start(link, commands[action]);
@@ -81,7 +81,7 @@ static void audit(void *link)
 
 static void *open_link(void *store)
 {
-    static const peer calls = {hold, settle, read_seats, pool_taken, audit};
+    static const peer calls = {hold, apply_verb, read_seats, pool_taken, audit};
     return redis_open(store, &calls);
 }
 

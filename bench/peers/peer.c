@@ -1,5 +1,7 @@
 #include "peers/peer.h"
 
+#include "common/integer.h"
+#include "common/random.h"
 #include "driver/clock.h"
 
 #include <holdfast/formats.h>
@@ -19,7 +21,7 @@ enum {
     UNITS_MASK = 15,
 };
 
-static ticket ticket_for(const hf_request *request)
+static peer_cart peer_cart_for(const hf_request *request)
 {
     static _Atomic uint64_t issued;
     const hf_line *first = request->lines;
@@ -28,14 +30,14 @@ static ticket ticket_for(const hf_request *request)
     if (units > UNITS_MASK)
         bench_fail("a peer's cart has at most %d units", UNITS_MASK);
     const uint64_t serial = atomic_fetch_add_explicit(&issued, 1, memory_order_relaxed);
-    return ticket_of((uint64_t)first->id << PLACE_SHIFT | units << UNITS_SHIFT |
-                     (uint64_t)pooled << POOLED_SHIFT | serial % (UINT64_C(1) << POOLED_SHIFT));
+    return peer_cart_of((uint64_t)first->id << PLACE_SHIFT | units << UNITS_SHIFT |
+                        (uint64_t)pooled << POOLED_SHIFT | serial % (UINT64_C(1) << POOLED_SHIFT));
 }
 
-ticket ticket_of(hf_hold_id id)
+peer_cart peer_cart_of(hf_hold_id id)
 {
-    return (ticket){id, (uint32_t)(id >> PLACE_SHIFT), id >> UNITS_SHIFT & UNITS_MASK,
-                    id >> POOLED_SHIFT & 1};
+    return (peer_cart){id, (uint32_t)(id >> PLACE_SHIFT), id >> UNITS_SHIFT & UNITS_MASK,
+                       id >> POOLED_SHIFT & 1};
 }
 
 static const peer *peer_of(const hf_sale *link)
@@ -46,35 +48,35 @@ static const peer *peer_of(const hf_sale *link)
 static hf_status hold(hf_sale *link, const hf_request *request, hf_hold *out, hf_refusal *why)
 {
     (void)why;
-    ticket wanted = ticket_for(request);
+    peer_cart wanted = peer_cart_for(request);
     if (bench_has_failed() || !peer_of(link)->hold(link, &wanted, request))
         return wanted.pooled ? HF_SOLD_OUT : HF_TAKEN;
     out->id = wanted.id;
     return HF_OK;
 }
 
-static hf_status settle(hf_sale *link, hf_hold_id id, verb action)
+static hf_status apply_verb(hf_sale *link, hf_hold_id id, verb action)
 {
-    return peer_of(link)->settle(link, id, action) ? HF_OK : HF_GONE;
+    return peer_of(link)->apply_verb(link, id, action) ? HF_OK : HF_GONE;
 }
 
 static hf_status confirm(hf_sale *link, hf_hold_id id, uint32_t revision, hf_hold *out)
 {
     (void)revision;
     (void)out;
-    return settle(link, id, CONFIRM);
+    return apply_verb(link, id, CONFIRM);
 }
 
 static hf_status release(hf_sale *link, hf_hold_id id, uint32_t revision)
 {
     (void)revision;
-    return settle(link, id, RELEASE);
+    return apply_verb(link, id, RELEASE);
 }
 
 static hf_status cancel(hf_sale *link, hf_hold_id id, uint32_t revision)
 {
     (void)revision;
-    return settle(link, id, CANCEL);
+    return apply_verb(link, id, CANCEL);
 }
 
 static hf_status seat_states(const hf_sale *link, uint32_t first, uint32_t count, uint8_t *states)
@@ -108,7 +110,7 @@ remote_store *remote_store_new(const hf_sale_options *options)
 {
     remote_store *store = bench_allocate(1, sizeof *store);
     (void)snprintf(store->name, sizeof store->name, "bench_%016" PRIx64,
-                   scramble(system_ns(CLOCK_REALTIME)) + (uint64_t)getpid());
+                   random_mix(system_ns(CLOCK_REALTIME)) + (uint64_t)getpid());
     store->venue = options->venue;
     hf_venue_get_info(options->venue, &store->size);
     return store;
@@ -145,6 +147,14 @@ void states_from_letters(const char *letters, char free_letter, uint8_t *states,
                        : letters[seat] == 'h'       ? HF_SEAT_HELD
                        : letters[seat] == 's'       ? HF_SEAT_SOLD
                                                     : HF_SEAT_BLOCKED;
+}
+
+uint64_t peer_number(const char *text)
+{
+    uint64_t number = 0;
+    if (!integer_parse(text, 0, UINT64_MAX, &number))
+        bench_fail("the server gave '%s' for a number", text);
+    return number;
 }
 
 const char *peer_setting(const char *name)

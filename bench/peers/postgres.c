@@ -42,7 +42,8 @@ static uint32_t finish(PGconn *connection, PGresult *result)
     const ExecStatusType status = PQresultStatus(result);
     if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK)
         bench_fail("PostgreSQL: %s", PQerrorMessage(connection));
-    const uint32_t rows = (uint32_t)strtoul(PQcmdTuples(result), NULL, 10);
+    const char *changed = PQcmdTuples(result); /* empty for a statement that changes no rows */
+    const uint32_t rows = *changed ? (uint32_t)peer_number(changed) : 0;
     PQclear(result);
     return rows;
 }
@@ -57,7 +58,7 @@ static void prepare(PGconn *connection, const char *name, const char *sql)
     finish(connection, PQprepare(connection, name, sql, PARAMETERS, types));
 }
 
-static PGresult *call(PGconn *connection, const char *name, ticket t, uint32_t ttl_ms)
+static PGresult *call(PGconn *connection, const char *name, peer_cart t, uint32_t ttl_ms)
 {
     const uint32_t place = htobe32(t.place), units = htobe32(t.units), ttl = htobe32(ttl_ms);
     const uint64_t id = htobe64(t.id);
@@ -68,36 +69,36 @@ static PGresult *call(PGconn *connection, const char *name, ticket t, uint32_t t
     return PQexecPrepared(connection, name, PARAMETERS, values, lengths, binary, 0);
 }
 
-static PGresult *call_once(PGconn *connection, const char *sql, ticket t)
+static PGresult *call_once(PGconn *connection, const char *sql, peer_cart t)
 {
     prepare(connection, "", sql);
     return call(connection, "", t, 0);
 }
 
-static bool settle(void *link, hf_hold_id id, verb action)
+static bool apply_verb(void *link, hf_hold_id id, verb action)
 {
     PGconn *connection = ((pg_link *)link)->connection;
-    const ticket t = ticket_of(id);
+    const peer_cart t = peer_cart_of(id);
     return finish(connection, call(connection, (t.pooled ? unit_verbs : seat_verbs)[action], t, 0));
 }
 
-static bool hold(void *link, ticket *wanted, const hf_request *request)
+static bool hold(void *link, peer_cart *wanted, const hf_request *request)
 {
     PGconn *connection = ((pg_link *)link)->connection;
     const char *name = wanted->pooled ? "hold units" : "hold seats";
     const uint32_t rows = finish(connection, call(connection, name, *wanted, request->ttl_ms));
     if (wanted->pooled || rows == 0 || rows == wanted->units)
         return rows;
-    settle(link, wanted->id, RELEASE);
+    apply_verb(link, wanted->id, RELEASE);
     return false;
 }
 
 static void read_seats(void *link, uint8_t *states, uint32_t seats)
 {
     PGconn *connection = ((pg_link *)link)->connection;
-    PGresult *rows = call_once(connection, pg_read_seats, (ticket){.units = seats});
+    PGresult *rows = call_once(connection, pg_read_seats, (peer_cart){.units = seats});
     for (int i = 0; i < PQntuples(rows); i++)
-        states[strtoul(PQgetvalue(rows, i, 0), NULL, 10) % seats] =
+        states[peer_number(PQgetvalue(rows, i, 0)) % seats] =
             *PQgetvalue(rows, i, 1) == 't' ? HF_SEAT_SOLD : HF_SEAT_HELD;
     finish(connection, rows);
 }
@@ -106,8 +107,8 @@ static uint32_t pool_taken(void *handle, uint32_t pool)
 {
     const pg_link *link = handle;
     PGresult *row =
-        call_once(link->connection, link->method->pools->taken, (ticket){.place = pool});
-    const uint32_t taken = PQntuples(row) ? (uint32_t)strtoul(PQgetvalue(row, 0, 0), NULL, 10) : 0;
+        call_once(link->connection, link->method->pools->taken, (peer_cart){.place = pool});
+    const uint32_t taken = PQntuples(row) ? (uint32_t)peer_number(PQgetvalue(row, 0, 0)) : 0;
     finish(link->connection, row);
     return taken;
 }
@@ -133,22 +134,22 @@ static PGconn *connect_to_schema(const pg_store *store)
 }
 
 /* Runs it once on nothing, so that no timed call makes a plan or fills a cache. */
-static void rehearse(PGconn *connection, const char *name, const char *sql)
+static void warm_up(PGconn *connection, const char *name, const char *sql)
 {
     prepare(connection, name, sql);
-    finish(connection, call(connection, name, (ticket){.place = INT32_MAX}, 0));
+    finish(connection, call(connection, name, (peer_cart){.place = INT32_MAX}, 0));
 }
 
 static void *open_link(void *store)
 {
-    static const peer calls = {hold, settle, read_seats, pool_taken, NULL};
+    static const peer calls = {hold, apply_verb, read_seats, pool_taken, NULL};
     pg_link *link = bench_allocate(1, sizeof *link);
     *link = (pg_link){&calls, connect_to_schema(store), ((pg_store *)store)->method};
-    rehearse(link->connection, "hold seats", link->method->hold_seats);
-    rehearse(link->connection, "hold units", link->method->hold_units);
+    warm_up(link->connection, "hold seats", link->method->hold_seats);
+    warm_up(link->connection, "hold units", link->method->hold_units);
     for (verb action = 0; action < VERB_COUNT; action++) {
-        rehearse(link->connection, seat_verbs[action], pg_settle_seats[action]);
-        rehearse(link->connection, unit_verbs[action], link->method->pools->settle[action]);
+        warm_up(link->connection, seat_verbs[action], pg_settle_seats[action]);
+        warm_up(link->connection, unit_verbs[action], link->method->pools->apply_verb[action]);
     }
     return link;
 }
@@ -169,8 +170,9 @@ static void *create(const void *options, const pg_method *method)
     (void)snprintf(sql, sizeof sql, "CREATE SCHEMA %s", remote->name);
     execute(connection, sql);
     execute(connection, pg_tables);
-    finish(connection, call_once(connection, pg_add_seats, (ticket){.units = remote->size.seats}));
-    for (ticket pool = {0}; next_pool(remote->venue, &pool.place, &pool.units); pool.place++)
+    finish(connection,
+           call_once(connection, pg_add_seats, (peer_cart){.units = remote->size.seats}));
+    for (peer_cart pool = {0}; next_pool(remote->venue, &pool.place, &pool.units); pool.place++)
         finish(connection, call_once(connection, method->pools->add, pool));
     /* The load reaches the disk now, and not during the run. */
     execute(connection, "SET synchronous_commit = local");

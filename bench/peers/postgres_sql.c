@@ -45,17 +45,17 @@ const char *const pg_settle_seats[VERB_COUNT] = {
 
 static const pg_pools a_counter_a_pool = {
     .add = "INSERT INTO pools VALUES ($1, 0, $2)",
-    .settle = {[CONFIRM] = "UPDATE pool_holds " SELL " WHERE " IS_HELD DURABLY,
-               [RELEASE] = RETURN_UNITS(IS_HELD),
-               [CANCEL] = RETURN_UNITS(IS_SOLD) DURABLY},
+    .apply_verb = {[CONFIRM] = "UPDATE pool_holds " SELL " WHERE " IS_HELD DURABLY,
+                   [RELEASE] = RETURN_UNITS(IS_HELD),
+                   [CANCEL] = RETURN_UNITS(IS_SOLD) DURABLY},
     .taken = "SELECT taken FROM pools WHERE id = $1",
 };
 
 static const pg_pools a_row_a_unit = {
     .add = "INSERT INTO units SELECT $1, NULL, '-infinity' FROM generate_series(1, $2)",
-    .settle = {[CONFIRM] = "UPDATE units " SELL " WHERE " IS_HELD DURABLY,
-               [RELEASE] = "UPDATE units " FREE " WHERE " IS_HELD,
-               [CANCEL] = "UPDATE units " FREE " WHERE " IS_SOLD DURABLY},
+    .apply_verb = {[CONFIRM] = "UPDATE units " SELL " WHERE " IS_HELD DURABLY,
+                   [RELEASE] = "UPDATE units " FREE " WHERE " IS_HELD,
+                   [CANCEL] = "UPDATE units " FREE " WHERE " IS_SOLD DURABLY},
     .taken = "SELECT count(*) FROM units WHERE pool = $1 AND until > now()",
 };
 

@@ -8,7 +8,7 @@
  * in milliseconds, and $5 the synchronous_commit for a sale or a refund. */
 typedef struct pg_pools {
     const char *add;
-    const char *settle[VERB_COUNT];
+    const char *apply_verb[VERB_COUNT];
     const char *taken;
 } pg_pools;
 

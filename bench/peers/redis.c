@@ -15,7 +15,7 @@ typedef enum script {
     SELL_SEATS,
     FREE_SEATS,
     HOLD_UNITS,
-    SETTLE_UNITS,
+    VERB_ON_UNITS,
     READ_SEATS,
     DELETE_KEYS,
     SCRIPT_COUNT
@@ -36,7 +36,7 @@ static const char *const sources[SCRIPT_COUNT] = {
                    "redis.call('DECRBY', KEYS[1], ARGV[2]) "
                    "return redis.call('ZADD', KEYS[2], ARGV[3], ARGV[1])",
     /* The hold, its units, the time and the verb. */
-    [SETTLE_UNITS] =
+    [VERB_ON_UNITS] =
         "local due = redis.call('ZSCORE', KEYS[2], ARGV[1]) "
         "if not due or (due == 'inf') ~= (ARGV[4] == 'cancel') then return 0 end "
         "if due ~= 'inf' and tonumber(due) <= tonumber(ARGV[3]) then return 0 end "
@@ -70,14 +70,14 @@ static void start_script(redis_link *link, script which, uint32_t key_count)
     redis_number(link, "", key_count);
 }
 
-static void start_on_seats(redis_link *link, script which, ticket t)
+static void start_on_seats(redis_link *link, script which, peer_cart t)
 {
     start_script(link, which, t.units);
     for (uint32_t i = 0; i < t.units; i++)
         redis_number(link, keys.seat, t.place + i);
 }
 
-static void start_on_pool(redis_link *link, script which, ticket t, uint64_t time_ms)
+static void start_on_pool(redis_link *link, script which, peer_cart t, uint64_t time_ms)
 {
     start_script(link, which, 2);
     redis_number(link, keys.pool, t.place);
@@ -87,7 +87,7 @@ static void start_on_pool(redis_link *link, script which, ticket t, uint64_t tim
     redis_number(link, "", time_ms);
 }
 
-static bool hold_one_seat(redis_link *link, ticket t, uint32_t ttl_ms)
+static bool hold_one_seat(redis_link *link, peer_cart t, uint32_t ttl_ms)
 {
     redis_word(link, "SET");
     redis_number(link, keys.seat, t.place);
@@ -98,7 +98,7 @@ static bool hold_one_seat(redis_link *link, ticket t, uint32_t ttl_ms)
     return redis_send(link)->type == REDIS_REPLY_STATUS;
 }
 
-static bool hold(void *link, ticket *wanted, const hf_request *request)
+static bool hold(void *link, peer_cart *wanted, const hf_request *request)
 {
     if (wanted->pooled) {
         start_on_pool(link, HOLD_UNITS, *wanted, clock_now_ms() + request->ttl_ms);
@@ -112,12 +112,12 @@ static bool hold(void *link, ticket *wanted, const hf_request *request)
     return redis_send(link)->integer > 0;
 }
 
-static bool settle(void *link, hf_hold_id id, verb action)
+static bool apply_verb(void *link, hf_hold_id id, verb action)
 {
     static const char *const verbs[VERB_COUNT] = {"confirm", "release", "cancel"};
-    const ticket t = ticket_of(id);
+    const peer_cart t = peer_cart_of(id);
     if (t.pooled) {
-        start_on_pool(link, SETTLE_UNITS, t, clock_now_ms());
+        start_on_pool(link, VERB_ON_UNITS, t, clock_now_ms());
         redis_word(link, verbs[action]);
     } else {
         start_on_seats(link, action == CONFIRM ? SELL_SEATS : FREE_SEATS, t);
@@ -147,12 +147,12 @@ static uint32_t pool_taken(void *link, uint32_t pool)
     redis_word(link, "GET");
     redis_number(link, keys.pool, pool);
     const char *left = redis_send(link)->str;
-    return left ? (uint32_t)(area.units - strtoll(left, NULL, 10)) : 0;
+    return left ? (uint32_t)(area.units - peer_number(left)) : 0;
 }
 
 static void *open_link(void *store)
 {
-    static const peer calls = {hold, settle, read_seats, pool_taken, NULL};
+    static const peer calls = {hold, apply_verb, read_seats, pool_taken, NULL};
     return redis_open(store, &calls);
 }
 

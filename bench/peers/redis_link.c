@@ -1,5 +1,7 @@
 #include "peers/redis_link.h"
 
+#include "common/integer.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +22,12 @@ static bool read_address(void)
     const char *address = peer_setting(ADDRESS), *colon = address ? strrchr(address, ':') : NULL;
     if (!colon || colon == address || colon - address >= (ptrdiff_t)sizeof host)
         return false;
-    char *end;
-    const long number = strtol(colon + 1, &end, 10);
+    uint64_t number;
+    if (!integer_parse(colon + 1, 1, UINT16_MAX, &number))
+        return false;
     (void)snprintf(host, sizeof host, "%.*s", (int)(colon - address), address);
     port = (int)number;
-    return !*end && number > 0 && number <= UINT16_MAX;
+    return true;
 }
 
 redis_link *redis_open(const remote_store *store, const peer *calls)

@@ -1,4 +1,5 @@
-/* holdfast-server as a shop's back end calls it: HTTP and JSON over a connection that stays open.
+/* holdfast-server as a web shop's back end calls it: HTTP and JSON over a connection that stays
+ * open.
  */
 #include "peers/peer.h"
 
@@ -84,7 +85,7 @@ static json_t *reply_of(const http_link *link)
     return json_loadb(link->reply, link->reply_size, 0, NULL);
 }
 
-static bool hold(void *link, ticket *wanted, const hf_request *asked)
+static bool hold(void *link, peer_cart *wanted, const hf_request *asked)
 {
     char body[TEXT_BYTES];
     char *end = body + sprintf(body, "{\"buyer\":\"%" PRIu64 "\",\"ttl_ms\":%u,", asked->buyer,
@@ -100,12 +101,12 @@ static bool hold(void *link, ticket *wanted, const hf_request *asked)
         return false;
     json_t *grant = reply_of(link);
     const char *id = json_string_value(json_object_get(grant, "id"));
-    wanted->id = id ? strtoull(id, NULL, 10) : 0;
+    wanted->id = id ? peer_number(id) : 0;
     json_decref(grant);
     return wanted->id || bench_fail("the server's grant has no id");
 }
 
-static bool settle(void *link, hf_hold_id id, verb action)
+static bool apply_verb(void *link, hf_hold_id id, verb action)
 {
     static const char *const endings[VERB_COUNT] = {"/confirm", "", "/refund"};
     char path[TEXT_BYTES], body[TEXT_BYTES] = "{}";
@@ -146,7 +147,7 @@ static void audit(void *link)
 
 static void *open_link(void *store)
 {
-    static const peer calls = {hold, settle, read_seats, pool_taken, audit};
+    static const peer calls = {hold, apply_verb, read_seats, pool_taken, audit};
     http_link *link = bench_allocate(1, sizeof *link);
     link->peer = &calls;
     (void)snprintf(link->event, sizeof link->event, "%s/events/%s", peer_setting(ADDRESS),

@@ -20,9 +20,9 @@ static const char schema[] =
     "BEGIN";
 
 typedef enum statement {
-    SETTLE_SEATS, /* plus the verb */
-    SETTLE_UNITS = SETTLE_SEATS + VERB_COUNT,
-    HOLD_SEATS = SETTLE_UNITS + VERB_COUNT,
+    VERB_ON_SEATS, /* plus the verb */
+    VERB_ON_UNITS = VERB_ON_SEATS + VERB_COUNT,
+    HOLD_SEATS = VERB_ON_UNITS + VERB_COUNT,
     TAKE_UNITS,
     NOTE_UNITS,
     RETURN_UNITS,
@@ -41,14 +41,14 @@ typedef enum statement {
 static const char *const texts[STATEMENT_COUNT] = {
     [HOLD_SEATS] = "UPDATE seats SET hold = ?3, until = ?5 WHERE " CART
                    " AND NOT EXISTS (SELECT 1 FROM seats WHERE " CART " AND until > ?4)",
-    [SETTLE_SEATS + CONFIRM] = "UPDATE seats SET until = " SOLD " WHERE " CART " AND " IS_HELD,
-    [SETTLE_SEATS + RELEASE] = "UPDATE seats SET until = 0 WHERE " CART " AND " IS_HELD,
-    [SETTLE_SEATS + CANCEL] = "UPDATE seats SET until = 0 WHERE " CART " AND " IS_SOLD,
+    [VERB_ON_SEATS + CONFIRM] = "UPDATE seats SET until = " SOLD " WHERE " CART " AND " IS_HELD,
+    [VERB_ON_SEATS + RELEASE] = "UPDATE seats SET until = 0 WHERE " CART " AND " IS_HELD,
+    [VERB_ON_SEATS + CANCEL] = "UPDATE seats SET until = 0 WHERE " CART " AND " IS_SOLD,
     [TAKE_UNITS] = "UPDATE pools SET taken = taken + ?2 WHERE id = ?1 AND taken + ?2 <= size",
     [NOTE_UNITS] = "INSERT INTO pool_holds VALUES (?3, ?5)",
-    [SETTLE_UNITS + CONFIRM] = "UPDATE pool_holds SET until = " SOLD " WHERE " IS_HELD,
-    [SETTLE_UNITS + RELEASE] = "DELETE FROM pool_holds WHERE " IS_HELD,
-    [SETTLE_UNITS + CANCEL] = "DELETE FROM pool_holds WHERE " IS_SOLD,
+    [VERB_ON_UNITS + CONFIRM] = "UPDATE pool_holds SET until = " SOLD " WHERE " IS_HELD,
+    [VERB_ON_UNITS + RELEASE] = "DELETE FROM pool_holds WHERE " IS_HELD,
+    [VERB_ON_UNITS + CANCEL] = "DELETE FROM pool_holds WHERE " IS_SOLD,
     [RETURN_UNITS] = "UPDATE pools SET taken = taken - ?2 WHERE id = ?1",
     [ADD_SEAT] = "INSERT INTO seats VALUES (?1, 0, 0)",
     [ADD_POOL] = "INSERT INTO pools VALUES (?1, 0, ?2)",
@@ -68,7 +68,7 @@ static bool expect(const database *db, int code, int wanted)
     return code == wanted || bench_fail("SQLite: %s", sqlite3_errmsg(db->connection));
 }
 
-static sqlite3_stmt *bound(const database *db, statement which, ticket t, uint32_t ttl_ms)
+static sqlite3_stmt *bound(const database *db, statement which, peer_cart t, uint32_t ttl_ms)
 {
     sqlite3_stmt *prepared = db->statements[which];
     const uint64_t now_ms = clock_now_ms();
@@ -80,7 +80,7 @@ static sqlite3_stmt *bound(const database *db, statement which, ticket t, uint32
 }
 
 /* True if it changed a row. */
-static bool change(const database *db, statement which, ticket t, uint32_t ttl_ms)
+static bool change(const database *db, statement which, peer_cart t, uint32_t ttl_ms)
 {
     sqlite3_stmt *prepared = bound(db, which, t, ttl_ms);
     const bool done = expect(db, sqlite3_step(prepared), SQLITE_DONE);
@@ -88,7 +88,7 @@ static bool change(const database *db, statement which, ticket t, uint32_t ttl_m
     return done && sqlite3_changes(db->connection) > 0;
 }
 
-static bool hold(void *link, ticket *wanted, const hf_request *request)
+static bool hold(void *link, peer_cart *wanted, const hf_request *request)
 {
     database *db = link;
     pthread_mutex_lock(&db->lock);
@@ -100,13 +100,13 @@ static bool hold(void *link, ticket *wanted, const hf_request *request)
     return granted;
 }
 
-static bool settle(void *link, hf_hold_id id, verb action)
+static bool apply_verb(void *link, hf_hold_id id, verb action)
 {
     database *db = link;
-    const ticket t = ticket_of(id);
+    const peer_cart t = peer_cart_of(id);
     pthread_mutex_lock(&db->lock);
     const bool done =
-        change(db, (statement)((t.pooled ? SETTLE_UNITS : SETTLE_SEATS) + action), t, 0);
+        change(db, (statement)((t.pooled ? VERB_ON_UNITS : VERB_ON_SEATS) + action), t, 0);
     if (done && t.pooled && action != CONFIRM)
         change(db, RETURN_UNITS, t, 0);
     pthread_mutex_unlock(&db->lock);
@@ -115,7 +115,7 @@ static bool settle(void *link, hf_hold_id id, verb action)
 
 static void read_seats(void *link, uint8_t *states, uint32_t seats)
 {
-    sqlite3_stmt *rows = bound(link, READ_SEATS, (ticket){.units = seats}, 0);
+    sqlite3_stmt *rows = bound(link, READ_SEATS, (peer_cart){.units = seats}, 0);
     int code;
     while ((code = sqlite3_step(rows)) == SQLITE_ROW)
         states[sqlite3_column_int(rows, 0)] =
@@ -126,7 +126,7 @@ static void read_seats(void *link, uint8_t *states, uint32_t seats)
 
 static uint32_t pool_taken(void *link, uint32_t pool)
 {
-    sqlite3_stmt *row = bound(link, READ_POOL, (ticket){.place = pool}, 0);
+    sqlite3_stmt *row = bound(link, READ_POOL, (peer_cart){.place = pool}, 0);
     expect(link, sqlite3_step(row), SQLITE_ROW);
     const int taken = sqlite3_column_int(row, 0);
     sqlite3_reset(row);
@@ -159,7 +159,7 @@ static bool set_up(database *db)
 
 static void *create(const void *options)
 {
-    static const peer calls = {hold, settle, read_seats, pool_taken, NULL};
+    static const peer calls = {hold, apply_verb, read_seats, pool_taken, NULL};
     database *db = bench_allocate(1, sizeof *db);
     db->peer = &calls;
     pthread_mutex_init(&db->lock, NULL);
@@ -170,9 +170,9 @@ static void *create(const void *options)
     const hf_venue *venue = ((const hf_sale_options *)options)->venue;
     hf_venue_info size = {0};
     hf_venue_get_info(venue, &size);
-    for (ticket seat = {0}; seat.place < size.seats; seat.place++)
+    for (peer_cart seat = {0}; seat.place < size.seats; seat.place++)
         change(db, ADD_SEAT, seat, 0);
-    for (ticket pool = {0}; next_pool(venue, &pool.place, &pool.units); pool.place++)
+    for (peer_cart pool = {0}; next_pool(venue, &pool.place, &pool.units); pool.place++)
         change(db, ADD_POOL, pool, 0);
     return db;
 }

@@ -71,7 +71,7 @@ bool charts_prepare(const char *folder)
     return S_ISDIR(about.st_mode) || complain("--charts %s: not a folder", folder);
 }
 
-static void write_script(FILE *script, const plan *p, const cell *first, const cell *end,
+static void write_script(FILE *script, const matrix *p, const cell *first, const cell *end,
                          bool networked)
 {
     (void)fprintf(script, "%sset title \"%s: %s\"\n$rates << END", style, first->workload->name,
@@ -100,9 +100,9 @@ static void write_script(FILE *script, const plan *p, const cell *first, const c
     (void)fputc('\n', script);
 }
 
-static bool draw(const plan *p, const cell *first, const char *folder, bool networked)
+static bool draw(const matrix *p, const cell *first, const char *folder, bool networked)
 {
-    const cell *end = plan_workload_end(p, first);
+    const cell *end = matrix_workload_end(p, first);
     bool has_bars = false;
     for (const cell *c = first; c < end; c++)
         has_bars |= c->workload->steps && c->variant->networked == networked;
@@ -119,9 +119,9 @@ static bool draw(const plan *p, const cell *first, const char *folder, bool netw
     return run_gnuplot(script, path);
 }
 
-bool charts_draw(const plan *p, const char *folder)
+bool charts_draw(const matrix *p, const char *folder)
 {
-    for (const cell *c = p->cells; c < p->cells + p->cell_count; c = plan_workload_end(p, c))
+    for (const cell *c = p->cells; c < p->cells + p->cell_count; c = matrix_workload_end(p, c))
         if (!draw(p, c, folder, false) || !draw(p, c, folder, true))
             return false;
     return true;

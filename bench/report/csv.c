@@ -34,7 +34,7 @@ static void put_text(FILE *file, const char *text)
     (void)fputc('"', file);
 }
 
-static void put_cell(FILE *file, const plan *p, const cell *c, const char *cpu)
+static void put_cell(FILE *file, const matrix *p, const cell *c, const char *cpu)
 {
     const spread calls = spread_of(p, c, METRIC_CALLS);
     (void)fprintf(file, "%s,%s,%u", c->workload->name, c->variant->name, c->threads);
@@ -68,7 +68,7 @@ bool csv_prepare(const char *path)
     return (file && fclose(file) == 0) || cannot_write(path);
 }
 
-bool csv_write(const plan *p, const char *path)
+bool csv_write(const matrix *p, const char *path)
 {
     char cpu[128];
     machine_cpu_name(cpu, sizeof cpu);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-spread spread_of_ratio(const plan *p, const cell *above, const cell *below, metric m)
+spread spread_of_ratio(const matrix *p, const cell *above, const cell *below, metric m)
 {
     double sorted[MAX_REPEATS];
     size_t count = 0;
@@ -21,7 +21,7 @@ spread spread_of_ratio(const plan *p, const cell *above, const cell *below, metr
                     sorted[count - 1]};
 }
 
-spread spread_of(const plan *p, const cell *c, metric m)
+spread spread_of(const matrix *p, const cell *c, metric m)
 {
     return spread_of_ratio(p, c, NULL, m);
 }

@@ -1,6 +1,6 @@
 /* The tables on standard output. */
-#include "driver/halls.h"
 #include "driver/machine.h"
+#include "driver/venues.h"
 #include "report/report.h"
 #include "report/spread.h"
 
@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 
-void print_conditions(const plan *p)
+void print_conditions(const matrix *p)
 {
     const settings *s = p->settings;
     char cpu[128];
@@ -16,8 +16,8 @@ void print_conditions(const plan *p)
     printf("CPU       %s, %u cores, threads %s\n", cpu, machine_cores(),
            s->unpinned ? "not pinned" : "pinned");
     printf("Compiler  %s\n", machine_build());
-    printf("Venue     %s, %u seats\n", s->venue_path ? s->venue_path : "a generated hall",
-           hall_chosen()->seats);
+    printf("Venue     %s, %u seats\n", s->venue_path ? s->venue_path : "a generated venue",
+           venue_chosen()->seats);
     printf("Runs      %u interleaved rounds of %u %s, %s clock, seed %" PRIu64 "\n", s->repeats,
            s->steps ? s->steps : s->run_ms, s->steps ? "steps" : "ms", clock_name(s->clock),
            s->seed);
@@ -40,14 +40,14 @@ static void print_count(int width, double value)
     print_scaled(width, value, (const char *const[]){"", "k", "M"});
 }
 
-static void print_figures(const plan *p, const cell *c)
+static void print_figures(const matrix *p, const cell *c)
 {
     for (size_t i = 0; i < MAX_FIGURES && c->figure_names[i]; i++)
         printf("  %s %.4g", c->figure_names[i],
                spread_of(p, c, (metric)(METRIC_FIGURE + i)).median);
 }
 
-static void print_row(const plan *p, const cell *c, bool paced)
+static void print_row(const matrix *p, const cell *c, bool paced)
 {
     const spread calls = spread_of(p, c, METRIC_CALLS);
     printf("%5u%c %-17s", c->threads, c->threads > machine_cores() ? '*' : ' ', c->variant->name);
@@ -67,7 +67,7 @@ static void print_row(const plan *p, const cell *c, bool paced)
 }
 
 /* Calls that cross a socket are never set among calls that do not. */
-static void print_table(const plan *p, const cell *first, const cell *end, bool networked)
+static void print_table(const matrix *p, const cell *first, const cell *end, bool networked)
 {
     bool paced = false, headed = false;
     for (const cell *c = first; c < end; c++)
@@ -84,10 +84,10 @@ static void print_table(const plan *p, const cell *first, const cell *end, bool 
     }
 }
 
-void print_results(const plan *p)
+void print_results(const matrix *p)
 {
     for (const cell *first = p->cells, *end; first < p->cells + p->cell_count; first = end) {
-        end = plan_workload_end(p, first);
+        end = matrix_workload_end(p, first);
         printf("\n%s: %s\n", first->workload->name, first->workload->summary);
         if (first->workload->steps) {
             print_table(p, first, end, false);

@@ -6,12 +6,12 @@
 #include <stdio.h>
 
 /* NULL unless at least two competed. */
-static const cell *winner(const plan *p, const cell *first, uint32_t threads, bool networked)
+static const cell *winner(const matrix *p, const cell *first, uint32_t threads, bool networked)
 {
-    const cell *best = NULL, *end = plan_workload_end(p, first);
+    const cell *best = NULL, *end = matrix_workload_end(p, first);
     size_t entrants = 0;
     for (const cell *c = first; c < end; c++) {
-        if (c->threads != threads || c->variant->networked != networked || c->variant->yardstick)
+        if (c->threads != threads || c->variant->networked != networked || c->variant->baseline)
             continue;
         entrants++;
         if (!best || spread_of(p, c, METRIC_CALLS).median > spread_of(p, best, METRIC_CALLS).median)
@@ -29,11 +29,11 @@ static void print_heading(const settings *s, bool networked)
     printf("\n");
 }
 
-void print_winners(const plan *p, bool networked)
+void print_winners(const matrix *p, bool networked)
 {
     const settings *s = p->settings;
     bool headed = false;
-    for (const cell *c = p->cells; c < p->cells + p->cell_count; c = plan_workload_end(p, c)) {
+    for (const cell *c = p->cells; c < p->cells + p->cell_count; c = matrix_workload_end(p, c)) {
         const cell *winners[MAX_THREAD_COUNTS];
         bool contested = false;
         for (uint32_t i = 0; i < s->thread_counts; i++) {

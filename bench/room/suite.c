@@ -1,5 +1,5 @@
 /* The waiting room: what a poll costs, and what a waiter keeps resident, as the crowd grows. */
-#include "driver/trial.h"
+#include "driver/picks.h"
 
 #include <holdfast/room.h>
 
@@ -43,6 +43,7 @@ static void prepare(trial *t)
         .seed = t->seed,
         .clock = clock_for_engine(),
     };
+    picks_draw(t, shape->polling, 0);
     const double before = resident_bytes();
     if (!trial_create_store(t, &options, 0))
         return;
@@ -58,9 +59,9 @@ static bool poll_at_random(worker *w, uint32_t count)
     const crowd shape = *(const crowd *)w->trial->workload->shape;
     const uint32_t stride = shape.waiters / shape.polling;
     hf_visit visit;
-    w->tally.others += count;
+    w->counts.others += count;
     for (; count; count--) {
-        const uint32_t visitor = random_below(&w->random, shape.polling) * stride + 1;
+        const uint32_t visitor = next_pick(w) * stride + 1;
         const hf_status status = hf_room_poll(w->handle, visitor, &visit);
         if (UNLIKELY(status != HF_OK || visit.position > visitor))
             return bench_fail("mismatch: visitor %u lost its place (%s)", visitor,

@@ -22,7 +22,7 @@ typedef struct sale_calls {
     hf_status (*cancel)(hf_sale *sale, hf_hold_id id, uint32_t revision);
 
     /* For the check, with no other call in flight. Only held plus sold is read from a count, which
-     * is asked only of a pool or a quota. The audit is optional. */
+     * is asked only of a pool, a quota or a sale that has a capacity. The audit is optional. */
     hf_status (*seat_states)(const hf_sale *sale, uint32_t first, uint32_t count, uint8_t *states);
     hf_status (*count)(hf_sale *sale, hf_scope scope, uint32_t id, hf_count *out);
     hf_status (*audit)(hf_sale *sale, hf_error *error);

@@ -1,10 +1,13 @@
-/* Holding and releasing carts, in a hall of 80,000 seats. */
+/* Holding and releasing carts, in a venue of 80,000 seats. */
+#include "sale/carts.h"
+
+#include "common/random.h"
+#include "driver/picks.h"
 #include "sale/client.h"
 
 #include <inttypes.h>
 
 enum {
-    SHARED_UNITS = HALL_POOL_UNITS, /* of the pool, and of the quota */
     BUYER_LIMIT = 8,
     BUYERS_A_THREAD = 1 << 16,
     WARM_UP_STEPS = 10000,
@@ -15,7 +18,6 @@ ALWAYS_INLINE void hold_and_release(worker *w, uint32_t count, uint32_t size)
 {
     const sale_client c = sale_client_of(w);
     const cart_shape shape = *(const cart_shape *)w->trial->workload->shape;
-    const uint32_t carts = (shape.held_seats ? shape.held_seats : w->trial->seats) / size;
     const bool has_buyers = shape.buyer_limit || shape.keys;
     hf_line lines[MAX_CART];
     for (uint32_t i = 0; i < size; i++)
@@ -23,7 +25,7 @@ ALWAYS_INLINE void hold_and_release(worker *w, uint32_t count, uint32_t size)
     hf_request request = request_for(w, lines, size);
     hf_hold hold;
     for (; count; count--) {
-        const uint32_t first = random_below(&w->random, carts) * size;
+        const uint32_t first = next_pick(w) * size;
         for (uint32_t i = 0; i < size; i++)
             lines[i].id = first + i;
         if (has_buyers) {
@@ -44,7 +46,7 @@ static hf_line pool_line(const cart_shape *shape, uint32_t pool)
 static void hold_and_release_units(worker *w, uint32_t count)
 {
     const sale_client c = sale_client_of(w);
-    const hf_line line = pool_line(w->trial->workload->shape, hall_generated(STADIUM_SEATS)->pool);
+    const hf_line line = pool_line(w->trial->workload->shape, venue_generated(STADIUM_SEATS)->pool);
     const hf_request request = request_for(w, &line, 1);
     hf_hold hold;
     for (; count; count--)
@@ -74,7 +76,7 @@ static void try_to_keep(worker *w, uint32_t first, hf_seat_state state)
     for (uint32_t i = 0; i < shape->units; i++)
         lines[i] = seat_line(first + i);
     if (shape->pooled)
-        lines[0] = pool_line(shape, hall_generated(STADIUM_SEATS)->pool);
+        lines[0] = pool_line(shape, venue_generated(STADIUM_SEATS)->pool);
     hf_request request = request_for(w, lines, shape->pooled ? 1 : shape->units);
     request.buyer = 1;
     hf_hold hold;
@@ -86,26 +88,36 @@ static void prepare(trial *t)
 {
     const cart_shape *shape = t->workload->shape;
     const hf_sale_options options = {
-        .quota_limits = (const uint32_t[]){SHARED_UNITS},
-        .quota_count = shape->quota,
+        .quota_limits = &shape->quota,
+        .capacity = shape->capacity,
+        .quota_count = shape->quota != 0,
         .tariffs = &(const hf_tariff){(const uint32_t[]){0}, 1},
-        .tariff_count = shape->quota,
+        .tariff_count = shape->quota != 0,
         .buyer_limit = shape->buyer_limit ? BUYER_LIMIT : 0,
     };
-    if (!sale_open(t, hall_generated(STADIUM_SEATS), options))
+    picks_draw(t, (shape->held_seats ? shape->held_seats : STADIUM_SEATS) / shape->units, 0);
+    if (!sale_open(t, venue_generated(STADIUM_SEATS), options))
         return;
     for (uint32_t first = 0; first < shape->held_seats; first += shape->units)
-        try_to_keep(t->house, first, HF_SEAT_HELD);
+        try_to_keep(t->main_worker, first, HF_SEAT_HELD);
     /* So that no variant is timed while it faults its memory in. */
     if (!t->variant->slow)
-        cart_steps(t->house, WARM_UP_STEPS);
+        cart_steps(t->main_worker, WARM_UP_STEPS);
 }
 
-/* As one buyer, every thread goes for the same seats, and for more than any limit allows. */
+/* The tightest limit on what one buyer can get, apart from the seats; 0: none. */
+static uint32_t limit_for_one_buyer(const cart_shape *shape)
+{
+    return shape->buyer_limit ? BUYER_LIMIT : shape->pooled ? VENUE_POOL_UNITS : shape->quota;
+}
+
+/* Every thread tries for the same seats as the same buyer, asks for more than the limit allows, and
+ * keeps what it gets. */
 static void keep_some(worker *w)
 {
     const cart_shape *shape = w->trial->workload->shape;
-    const uint32_t carts = shape->pooled || shape->quota ? SHARED_UNITS : KEPT_CARTS;
+    const uint32_t limit = limit_for_one_buyer(shape);
+    const uint32_t carts = limit > KEPT_CARTS ? limit : KEPT_CARTS;
     uint64_t random = w->trial->seed;
     for (uint32_t i = 0; i < carts; i++)
         try_to_keep(w, random_below(&random, w->trial->seats - shape->units),
@@ -114,9 +126,9 @@ static void keep_some(worker *w)
 
 static void check_count(trial *t, hf_scope scope, uint32_t id, uint64_t told)
 {
-    const sale_client house = sale_client_of(t->house);
+    const sale_client main_client = sale_client_of(t->main_worker);
     hf_count count = {0};
-    bench_expect_ok(house.calls->count(house.sale, scope, id, &count), "count");
+    bench_expect_ok(main_client.calls->count(main_client.sale, scope, id, &count), "count");
     if (count.held + count.sold != told)
         bench_fail("mismatch: %u units are taken, but threads were granted %" PRIu64,
                    count.held + count.sold, told);
@@ -126,15 +138,16 @@ static void check(trial *t)
 {
     const cart_shape *shape = t->workload->shape;
     uint64_t told = 0;
-    for (const worker *w = t->workers; w <= t->house; w++)
+    for (const worker *w = t->workers; w <= t->main_worker; w++)
         told += w->units;
     sale_check_seats(t);
     if (shape->pooled)
-        check_count(t, HF_SCOPE_AREA, hall_generated(STADIUM_SEATS)->pool, told);
+        check_count(t, HF_SCOPE_AREA, venue_generated(STADIUM_SEATS)->pool, told);
+    if (shape->capacity)
+        check_count(t, HF_SCOPE_SALE, 0, told);
     if (shape->quota)
         check_count(t, HF_SCOPE_QUOTA, 0, told);
-    if (((shape->pooled || shape->quota) && told > SHARED_UNITS) ||
-        (shape->buyer_limit && told > BUYER_LIMIT))
+    if (limit_for_one_buyer(shape) && told > limit_for_one_buyer(shape))
         bench_fail("mismatch: %" PRIu64 " units were granted, which is past the limit", told);
 }
 

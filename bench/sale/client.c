@@ -1,8 +1,48 @@
 #include "sale/client.h"
 
+#include "driver/host_work.h"
+
 #include <stdlib.h>
 
-bool sale_open(trial *t, const hall *where, hf_sale_options options)
+static const sale_calls *real_calls(const worker *w)
+{
+    return w->trial->variant->calls;
+}
+
+static hf_status then_work(const worker *w, hf_status status)
+{
+    host_work(w->host_loops);
+    return status;
+}
+
+static hf_status hold(hf_sale *handle, const hf_request *request, hf_hold *out, hf_refusal *why)
+{
+    const worker *w = (worker *)handle;
+    return then_work(w, real_calls(w)->hold(w->handle, request, out, why));
+}
+
+static hf_status confirm(hf_sale *handle, hf_hold_id id, uint32_t revision, hf_hold *out)
+{
+    const worker *w = (worker *)handle;
+    return then_work(w, real_calls(w)->confirm(w->handle, id, revision, out));
+}
+
+static hf_status release(hf_sale *handle, hf_hold_id id, uint32_t revision)
+{
+    const worker *w = (worker *)handle;
+    return then_work(w, real_calls(w)->release(w->handle, id, revision));
+}
+
+static hf_status cancel(hf_sale *handle, hf_hold_id id, uint32_t revision)
+{
+    const worker *w = (worker *)handle;
+    return then_work(w, real_calls(w)->cancel(w->handle, id, revision));
+}
+
+const sale_calls sale_calls_with_host_work = {
+    .hold = hold, .confirm = confirm, .release = release, .cancel = cancel};
+
+bool sale_open(trial *t, const bench_venue *where, hf_sale_options options)
 {
     options.venue = where->venue;
     options.clock = clock_for_engine();
@@ -16,18 +56,19 @@ void sale_keep(worker *w, hf_hold_id id, const hf_line *lines, uint32_t count, h
     for (uint32_t i = 0; i < count; i++) {
         w->units += lines[i].units;
         if (lines[i].kind == HF_LINE_SEAT)
-            ledger_note(w, lines[i].id, state);
+            expect_seat(w, lines[i].id, state);
     }
 }
 
 void sale_check_seats(trial *t)
 {
-    const sale_client house = sale_client_of(t->house);
+    const sale_client main_client = sale_client_of(t->main_worker);
     uint8_t *states = bench_allocate(t->seats, sizeof *states);
-    if (bench_expect_ok(house.calls->seat_states(house.sale, 0, t->seats, states), "seat_states"))
-        ledger_check(t, states, NULL);
+    if (bench_expect_ok(main_client.calls->seat_states(main_client.sale, 0, t->seats, states),
+                        "seat_states"))
+        check_expected_seats(t, states, NULL);
     free(states);
     hf_error error = {0};
-    if (house.calls->audit && house.calls->audit(house.sale, &error) != HF_OK)
+    if (main_client.calls->audit && main_client.calls->audit(main_client.sale, &error) != HF_OK)
         bench_fail("mismatch in the audit: %s", error.message);
 }

@@ -2,8 +2,8 @@
 #ifndef BENCH_SALE_CLIENT_H
 #define BENCH_SALE_CLIENT_H
 
-#include "driver/halls.h"
-#include "driver/ledger.h"
+#include "driver/expected.h"
+#include "driver/venues.h"
 #include "sale/calls.h"
 
 /* A local copy of what each call needs, which the compiler can keep in registers. */
@@ -13,8 +13,14 @@ typedef struct sale_client {
     hf_sale *sale;
 } sale_client;
 
+/* The timed calls, taking a worker as their sale. Each makes that worker's real call, then does the
+ * host's work. */
+extern const sale_calls sale_calls_with_host_work;
+
 ALWAYS_INLINE sale_client sale_client_of(worker *w)
 {
+    if (UNLIKELY(w->host_loops))
+        return (sale_client){w, &sale_calls_with_host_work, (hf_sale *)w};
     return (sale_client){w, w->trial->variant->calls, w->handle};
 }
 
@@ -22,10 +28,10 @@ ALWAYS_INLINE sale_client sale_client_of(worker *w)
 ALWAYS_INLINE bool must_ask_again(worker *w, hf_status status)
 {
     if (status >= HF_TAKEN && status <= HF_OVER_LIMIT) {
-        w->tally.refusals++;
+        w->counts.refusals++;
         return false;
     }
-    w->tally.retries++;
+    w->counts.retries++;
     return status == HF_BUSY || bench_expect_ok(status, "hold");
 }
 
@@ -35,26 +41,26 @@ ALWAYS_INLINE bool client_hold(sale_client c, const hf_request *request, hf_hold
     while ((status = c.calls->hold(c.sale, request, out, NULL)) != HF_OK)
         if (!must_ask_again(c.worker, status))
             return false;
-    c.worker->tally.grants++;
+    c.worker->counts.grants++;
     return true;
 }
 
 ALWAYS_INLINE void client_confirm(sale_client c, hf_hold_id id)
 {
-    ledger_expect_ok(c.worker, c.calls->confirm(c.sale, id, HF_ANY_REVISION, NULL), "confirm");
-    c.worker->tally.others++;
+    expect_accepted(c.worker, c.calls->confirm(c.sale, id, HF_ANY_REVISION, NULL), "confirm");
+    c.worker->counts.others++;
 }
 
 ALWAYS_INLINE void client_release(sale_client c, hf_hold_id id)
 {
-    ledger_expect_ok(c.worker, c.calls->release(c.sale, id, HF_ANY_REVISION), "release");
-    c.worker->tally.others++;
+    expect_accepted(c.worker, c.calls->release(c.sale, id, HF_ANY_REVISION), "release");
+    c.worker->counts.others++;
 }
 
 ALWAYS_INLINE void client_cancel(sale_client c, hf_hold_id id)
 {
-    ledger_expect_ok(c.worker, c.calls->cancel(c.sale, id, HF_ANY_REVISION), "cancel");
-    c.worker->tally.others++;
+    expect_accepted(c.worker, c.calls->cancel(c.sale, id, HF_ANY_REVISION), "cancel");
+    c.worker->counts.others++;
 }
 
 ALWAYS_INLINE hf_request request_for(const worker *w, const hf_line *lines, uint32_t count)
@@ -69,25 +75,13 @@ ALWAYS_INLINE hf_line seat_line(uint32_t seat)
 }
 
 /* Creates the trial's sale in `where`, on the selected clock. */
-bool sale_open(trial *t, const hall *where, hf_sale_options options);
+bool sale_open(trial *t, const bench_venue *where, hf_sale_options options);
 
-/* Keeps a granted hold for good, confirming it if `state` is sold, and notes it in the ledger. */
+/* Keeps a granted hold to the end of the run, confirming it if `state` is sold, and records it
+ * for the check. */
 void sale_keep(worker *w, hf_hold_id id, const hf_line *lines, uint32_t count, hf_seat_state state);
 
-/* Compares every seat with the ledgers, and runs the variant's audit. */
+/* Compares every seat with what the workers recorded, and runs the variant's audit. */
 void sale_check_seats(trial *t);
-
-/* The steps and hooks of the workloads that hold and release carts. */
-typedef struct cart_shape {
-    uint32_t units;
-    bool pooled;
-    bool quota;
-    bool buyer_limit;
-    bool keys;
-    uint32_t held_seats; /* carts ask only for the first so many, which the house holds */
-} cart_shape;
-
-bool cart_steps(worker *w, uint32_t count);
-extern const workload_hooks cart_hooks;
 
 #endif

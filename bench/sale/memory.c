@@ -6,10 +6,10 @@ enum {
     SMALL_HOLD_SEATS = 2,
     LAPSING_HOLDS = 100000,
     LAPSING_TTL_MS = 1000,
-    BIG_HALL_SEATS = 800000,
+    BIG_VENUE_SEATS = 800000,
 };
 
-static hf_sale *create_sale(const hall *where, hf_clock clock)
+static hf_sale *create_sale(const bench_venue *where, hf_clock clock)
 {
     hf_sale *sale = NULL;
     hf_error error;
@@ -45,7 +45,7 @@ static void use_every_seat(hf_sale *sale, uint32_t seats)
 
 static void measure_memory(trial *t)
 {
-    const hall *where = hall_generated(*(const uint32_t *)t->workload->shape);
+    const bench_venue *where = venue_generated(*(const uint32_t *)t->workload->shape);
     /* What the first sale adds to its venue is shared by all later ones. */
     hf_sale_destroy(create_sale(where, (hf_clock){0}));
 
@@ -69,7 +69,7 @@ static void measure_memory(trial *t)
 static void measure_lapse(trial *t)
 {
     const bool pooled = *(const bool *)t->workload->shape;
-    const hall *where = hall_generated(BIG_HALL_SEATS);
+    const bench_venue *where = venue_generated(BIG_VENUE_SEATS);
     hf_tick tick = {0};
     hf_sale *sale = create_sale(where, hf_clock_tick(&tick));
     bench_expect_ok(hf_sale_set_limit(sale, HF_SCOPE_AREA, where->pool, LAPSING_HOLDS),
@@ -101,7 +101,7 @@ static const workload workloads[] = {
     {"memory-80k", "resident bytes of a sale of 80,000 seats, apart from its venue", &memory_hooks,
      NULL, &(const uint32_t){STADIUM_SEATS}, FEATURE_NATIVE, .extra = true},
     {"memory-800k", "resident bytes of a sale of 800,000 seats, apart from its venue",
-     &memory_hooks, NULL, &(const uint32_t){BIG_HALL_SEATS}, FEATURE_NATIVE, .extra = true},
+     &memory_hooks, NULL, &(const uint32_t){BIG_VENUE_SEATS}, FEATURE_NATIVE, .extra = true},
     {"lapse-seat", "one call for a named seat, after 100,000 holds lapse at once", &lapse_hooks,
      NULL, &(const bool){false}, FEATURE_NATIVE, .extra = true},
     {"lapse-pool", "one call for a unit of a full pool, after 100,000 holds lapse at once",

@@ -1,15 +1,18 @@
-/* Best available: its cost by the hall's size and state, its index, and a whole sell-out. */
+/* Best available: its cost by the venue's size and state, its index, and a whole sell-out. */
+#include "common/random.h"
+#include "driver/picks.h"
+#include "sale/carts.h"
 #include "sale/client.h"
 
 enum {
     PARTY = 4,
-    GAP_EVERY = 400, /* seats; however full the hall, a run of PARTY is left this often */
+    GAP_EVERY = 400, /* seats; however full the venue, a run of PARTY is left this often */
 };
 
-typedef struct hall_shape {
+typedef struct venue_shape {
     uint32_t seats;
     uint32_t sold_tenths;
-} hall_shape;
+} venue_shape;
 
 typedef struct party {
     hf_line line;
@@ -32,17 +35,17 @@ ALWAYS_INLINE bool seat_party(worker *w, party *p, uint32_t size)
 
 static void sell_at_random(trial *t, uint32_t tenths)
 {
-    worker *house = t->house;
+    worker *w = t->main_worker;
     hf_line lines[MAX_CART];
-    hf_request request = request_for(house, lines, 0);
+    hf_request request = request_for(w, lines, 0);
     for (uint32_t seat = 0; seat < t->seats; seat++) {
-        if (seat % GAP_EVERY >= PARTY && random_below(&house->random, 10) < tenths)
+        if (seat % GAP_EVERY >= PARTY && random_below(&w->random, 10) < tenths)
             lines[request.line_count++] = seat_line(seat);
         if (request.line_count < MAX_CART)
             continue;
         hf_hold hold;
-        if (client_hold(sale_client_of(house), &request, &hold))
-            sale_keep(house, hold.id, lines, MAX_CART, HF_SEAT_SOLD);
+        if (client_hold(sale_client_of(w), &request, &hold))
+            sale_keep(w, hold.id, lines, MAX_CART, HF_SEAT_SOLD);
         request.line_count = 0;
     }
 }
@@ -55,20 +58,20 @@ static bool seat_and_release(worker *w, uint32_t count)
         if (!seat_party(w, &p, PARTY))
             continue;
         bench_expect_ok(hf_sale_count(w->handle, HF_SCOPE_SALE, 0, &left), "hf_sale_count");
-        w->tally.others++;
+        w->counts.others++;
         client_release(sale_client_of(w), p.hold.id);
     }
     return true;
 }
 
-static void prepare_hall(trial *t)
+static void prepare_venue(trial *t)
 {
-    const hall_shape *shape = t->workload->shape;
-    if (!sale_open(t, hall_generated(shape->seats), (hf_sale_options){0}))
+    const venue_shape *shape = t->workload->shape;
+    if (!sale_open(t, venue_generated(shape->seats), (hf_sale_options){0}))
         return;
     sell_at_random(t, shape->sold_tenths);
     /* The first request builds the index, which a sale does once. */
-    seat_and_release(t->house, 1);
+    seat_and_release(t->main_worker, 1);
 }
 
 static void keep_one(worker *w)
@@ -78,18 +81,20 @@ static void keep_one(worker *w)
         sale_keep(w, p.hold.id, p.seats, PARTY, HF_SEAT_HELD);
 }
 
+static const uint8_t party_sizes[] = {1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 6, 8};
+
 static void prepare_sell_out(trial *t)
 {
-    sale_open(t, hall_chosen(), (hf_sale_options){0});
+    picks_draw(t, COUNT_OF(party_sizes), 0);
+    sale_open(t, venue_chosen(), (hf_sale_options){0});
 }
 
 /* A thread stops once not even a pair can be seated. */
 static bool sell_out(worker *w, uint32_t count)
 {
-    static const uint8_t sizes[] = {1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 6, 8};
     party p;
     for (; count; count--) {
-        const uint32_t size = sizes[random_below(&w->random, COUNT_OF(sizes))];
+        const uint32_t size = party_sizes[next_pick(w)];
         if (seat_party(w, &p, size))
             sale_keep(w, p.hold.id, p.seats, size, HF_SEAT_SOLD);
         else if (size <= 2)
@@ -101,7 +106,7 @@ static bool sell_out(worker *w, uint32_t count)
 /* Seats that are only sold on request were never on offer, so they are not stranded. */
 static uint32_t count_stranded(const trial *t)
 {
-    const hf_venue *venue = hall_chosen()->venue;
+    const hf_venue *venue = venue_chosen()->venue;
     uint32_t stranded = 0;
     for (uint32_t seat = 0; seat < t->seats; seat++) {
         uint8_t state = HF_SEAT_FREE;
@@ -122,12 +127,13 @@ static void check_sell_out(trial *t)
     trial_add_figure(t, "seats_stranded", count_stranded(t));
 }
 
-static const workload_hooks hall_hooks = {prepare_hall, keep_one, sale_check_seats};
+static const workload_hooks venue_hooks = {prepare_venue, keep_one, sale_check_seats};
 
 #define BEST(name, about, seats, sold_tenths)                                                      \
     {                                                                                              \
-        "best-" name, "hold the best four, count, release: " about, &hall_hooks, seat_and_release, \
-            &(const hall_shape){seats, sold_tenths}, FEATURE_NATIVE, .extra = true                 \
+        "best-" name, "hold the best four, count, release: " about, &venue_hooks,                  \
+            seat_and_release, &(const venue_shape){seats, sold_tenths}, FEATURE_NATIVE,            \
+            .extra = true                                                                          \
     }
 
 static const workload workloads[] = {

@@ -158,10 +158,10 @@ ALWAYS_INLINE hf_status describe(const sequential *s, const record *r, bool repe
 hf_status sequential_hold(sequential *s, const cart *wanted, uint32_t ttl_ms, uint64_t now_ms,
                           hf_hold *out)
 {
-    const uint32_t twin = wanted->key ? *key_link(s, wanted) : 0;
-    if (twin && !end_if_lapsed(s, &s->records[twin], now_ms))
-        return s->records[twin].cart.digest == wanted->digest
-                   ? describe(s, &s->records[twin], true, out)
+    const uint32_t duplicate = wanted->key ? *key_link(s, wanted) : 0;
+    if (duplicate && !end_if_lapsed(s, &s->records[duplicate], now_ms))
+        return s->records[duplicate].cart.digest == wanted->digest
+                   ? describe(s, &s->records[duplicate], true, out)
                    : HF_KEY_CONFLICT;
     for (uint32_t i = 0; i < wanted->seat_count; i++) {
         const uint32_t owner = s->seats[wanted->seats[i]];
@@ -219,7 +219,9 @@ hf_count sequential_count(sequential *s, hf_scope scope, uint32_t id, uint64_t n
 {
     while (end_earliest_if_lapsed(s, now_ms)) {
     }
-    const counter count = s->counters[scope == HF_SCOPE_QUOTA ? s->area_count + id : id];
+    const counter count = s->counters[scope == HF_SCOPE_SALE    ? s->sale_counter
+                                      : scope == HF_SCOPE_QUOTA ? s->area_count + id
+                                                                : id];
     return (hf_count){count.limit, count.limit - count.held - count.sold, count.held, count.sold};
 }
 

@@ -1,6 +1,8 @@
 /* The parts of the sequential sale that need no lock: creation, and turning requests into carts. */
 #include "sale/sequential_state.h"
 
+#include "common/random.h"
+
 #include <stdlib.h>
 
 enum {
@@ -127,7 +129,7 @@ static uint64_t digest_of(const hf_request *request)
 {
     uint64_t digest = 0;
     for (const hf_line *line = request->lines; line < request->lines + request->line_count; line++)
-        digest = scramble(digest ^ ((uint64_t)line->id << 32 | line->units)) +
+        digest = random_mix(digest ^ ((uint64_t)line->id << 32 | line->units)) +
                  ((uint64_t)line->tariff << 32 | line->kind);
     return digest;
 }
@@ -149,11 +151,11 @@ hf_status sequential_prepare(const sequential *s, const hf_request *request, car
     out->digest = out->key_bucket = out->buyer_bucket = 0;
     if (request->key) {
         out->digest = digest_of(request);
-        out->key_bucket = (uint32_t)scramble(scramble(out->buyer) ^ out->key) & s->bucket_mask;
+        out->key_bucket = (uint32_t)random_mix(random_mix(out->buyer) ^ out->key) & s->bucket_mask;
         __builtin_prefetch(&s->key_buckets[out->key_bucket], 1);
     }
     if (s->buyer_limit) {
-        out->buyer_bucket = (uint32_t)scramble(out->buyer) & s->bucket_mask;
+        out->buyer_bucket = (uint32_t)random_mix(out->buyer) & s->bucket_mask;
         __builtin_prefetch(&s->buyer_buckets[out->buyer_bucket], 1);
     }
     return HF_OK;

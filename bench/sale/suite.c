@@ -1,4 +1,6 @@
 /* The sale's workloads. */
+#include "driver/picks.h"
+#include "sale/carts.h"
 #include "sale/client.h"
 
 enum {
@@ -6,6 +8,8 @@ enum {
     WANTED_SEATS = 1000,
     SOLD_PAIRS = 400, /* over all threads */
     PAIR = 2,
+    SMALL_QUOTA = 1000,
+    HOST_WORK_NS = 200,
 };
 
 typedef struct order {
@@ -19,38 +23,44 @@ enum {
 };
 _Static_assert(RING_ROOM * sizeof(order) % CACHE_LINE == 0, "rings share no line");
 
+static uint32_t wanted_seats(void)
+{
+    return venue_chosen()->seats < WANTED_SEATS ? venue_chosen()->seats : WANTED_SEATS;
+}
+
 static void prepare_rush(trial *t)
 {
+    picks_draw(t, wanted_seats(), 0);
     t->state = bench_allocate((size_t)t->threads * RING_ROOM, sizeof(order));
-    sale_open(t, hall_chosen(), (hf_sale_options){0});
+    sale_open(t, venue_chosen(), (hf_sale_options){0});
 }
 
 static void refund(sale_client c, const order *old)
 {
     client_cancel(c, old->id);
-    ledger_strike_sold(c.worker, old->first_seat);
-    ledger_strike_sold(c.worker, old->first_seat + 1);
+    expect_refunded(c.worker, old->first_seat);
+    expect_refunded(c.worker, old->first_seat + 1);
 }
 
-/* A purchase refunds the thread's oldest, so most of the best seats stay sold and the rush lasts.
- */
+/* Each purchase is followed by a refund of the thread's oldest order, so most of the best seats
+ * stay sold, but the venue never sells out. */
 static bool rush(worker *w, uint32_t count)
 {
     const sale_client c = sale_client_of(w);
-    const hall *venue = hall_chosen();
-    const uint32_t wanted = venue->seats < WANTED_SEATS ? venue->seats : WANTED_SEATS;
-    const uint32_t ring_size = (SOLD_PAIRS - 1) * wanted / WANTED_SEATS / w->trial->threads + 1;
+    const bench_venue *venue = venue_chosen();
+    const uint32_t ring_size =
+        (SOLD_PAIRS - 1) * wanted_seats() / WANTED_SEATS / w->trial->threads + 1;
     order *ring = (order *)w->trial->state + (size_t)w->index * RING_ROOM;
     hf_line lines[PAIR] = {seat_line(0), seat_line(0)};
     const hf_request request = request_for(w, lines, PAIR);
     hf_hold hold;
     for (; count; count--) {
-        const uint32_t even = venue->best_first[random_below(&w->random, wanted)] & ~1U;
+        const uint32_t even = venue->best_first[next_pick(w)] & ~1U;
         lines[0].id = even + PAIR <= venue->seats ? even : even - PAIR;
         lines[1].id = lines[0].id + 1;
         if (!client_hold(c, &request, &hold))
             continue;
-        if (w->tally.grants % 3 == 0) {
+        if (w->counts.grants % 3 == 0) {
             client_release(c, hold.id);
             continue;
         }
@@ -63,7 +73,15 @@ static bool rush(worker *w, uint32_t count)
     return true;
 }
 
+static const cart_shape on_sale = {
+    .units = 2, .quota = 40000, .capacity = 75000, .buyer_limit = true, .keys = true};
+
 static const workload workloads[] = {
+    {"on-sale", "two seats of 80,000, with a key, a buyer limit, a quota and a capacity",
+     &cart_hooks, cart_steps, &on_sale, FEATURE_BUYERS | FEATURE_QUOTAS, .paced_rate = PACED_RATE,
+     .paced_every_round = true},
+    {"on-sale-host", "on-sale, with 200 ns of the host's own work after each call", &cart_hooks,
+     cart_steps, &on_sale, FEATURE_BUYERS | FEATURE_QUOTAS, .host_ns = HOST_WORK_NS},
     {"sale-rush", "pairs among the venue's best 1,000 seats: hold, then buy or walk away",
      &(const workload_hooks){prepare_rush, NULL, sale_check_seats}, rush, .paced_rate = PACED_RATE},
     {"cart-1", "hold and release one seat of 80,000", &cart_hooks, cart_steps,
@@ -77,7 +95,8 @@ static const workload workloads[] = {
     {"hot-pool", "hold and release two units of one pool", &cart_hooks, cart_steps,
      &(const cart_shape){.units = 2, .pooled = true}, FEATURE_POOLS, .paced_rate = PACED_RATE},
     {"quota", "cart-2, with every seat drawing on one quota", &cart_hooks, cart_steps,
-     &(const cart_shape){.units = 2, .quota = true}, FEATURE_QUOTAS, .paced_rate = PACED_RATE},
+     &(const cart_shape){.units = 2, .quota = SMALL_QUOTA}, FEATURE_QUOTAS,
+     .paced_rate = PACED_RATE},
     {"buyer-limit", "cart-2, with a limit a buyer", &cart_hooks, cart_steps,
      &(const cart_shape){.units = 2, .buyer_limit = true}, FEATURE_BUYERS, .paced_rate = PACED_RATE,
      .extra = true},

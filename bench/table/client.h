@@ -2,7 +2,7 @@
 #ifndef BENCH_TABLE_CLIENT_H
 #define BENCH_TABLE_CLIENT_H
 
-#include "driver/ledger.h"
+#include "driver/expected.h"
 #include "table/calls.h"
 
 #include <sched.h>
@@ -15,8 +15,14 @@ typedef struct table_client {
     uint64_t holder;
 } table_client;
 
+/* Calls that take a worker as their table. Each makes that worker's real call, then does the host's
+ * work. */
+extern const table_calls table_calls_with_host_work;
+
 ALWAYS_INLINE table_client table_client_of(worker *w)
 {
+    if (UNLIKELY(w->host_loops))
+        return (table_client){w, &table_calls_with_host_work, (hf_table *)w, holder_of(w)};
     return (table_client){w, w->trial->variant->calls, w->handle, holder_of(w)};
 }
 
@@ -25,7 +31,7 @@ ALWAYS_INLINE bool was_busy(table_client c, hf_status status)
 {
     if (!UNLIKELY(status == HF_BUSY))
         return false;
-    c.worker->tally.retries++;
+    c.worker->counts.retries++;
     sched_yield();
     return true;
 }
@@ -36,11 +42,11 @@ ALWAYS_INLINE bool client_claim(table_client c, uint32_t seat, uint32_t ttl_ms)
     do {
         status = c.calls->claim(c.table, seat, c.holder, ttl_ms);
         if (status == HF_OK) {
-            c.worker->tally.grants++;
+            c.worker->counts.grants++;
             return true;
         }
         if (status == HF_TAKEN) {
-            c.worker->tally.refusals++;
+            c.worker->counts.refusals++;
             return false;
         }
     } while (was_busy(c, status));
@@ -53,7 +59,7 @@ ALWAYS_INLINE hf_status client_confirm(table_client c, uint32_t seat)
     do
         status = c.calls->confirm(c.table, seat, c.holder, NULL);
     while (was_busy(c, status));
-    c.worker->tally.others++;
+    c.worker->counts.others++;
     return status;
 }
 
@@ -63,8 +69,8 @@ ALWAYS_INLINE void client_release(table_client c, uint32_t seat)
     do
         status = c.calls->release(c.table, seat, c.holder);
     while (status != HF_OK && was_busy(c, status));
-    c.worker->tally.others++;
-    ledger_expect_ok(c.worker, status, "release");
+    c.worker->counts.others++;
+    expect_accepted(c.worker, status, "release");
 }
 
 ALWAYS_INLINE void client_cancel(table_client c, uint32_t seat)
@@ -73,8 +79,8 @@ ALWAYS_INLINE void client_cancel(table_client c, uint32_t seat)
     do
         status = c.calls->cancel(c.table, seat, c.holder);
     while (status != HF_OK && was_busy(c, status));
-    c.worker->tally.others++;
-    ledger_expect_ok(c.worker, status, "cancel");
+    c.worker->counts.others++;
+    expect_accepted(c.worker, status, "cancel");
 }
 
 ALWAYS_INLINE hf_seat client_peek(table_client c, uint32_t seat)
@@ -84,7 +90,7 @@ ALWAYS_INLINE hf_seat client_peek(table_client c, uint32_t seat)
     do
         status = c.calls->peek(c.table, seat, &seen);
     while (status != HF_OK && was_busy(c, status));
-    c.worker->tally.others++;
+    c.worker->counts.others++;
     if (UNLIKELY(status != HF_OK))
         bench_expect_ok(status, "peek");
     return seen;
@@ -93,8 +99,8 @@ ALWAYS_INLINE hf_seat client_peek(table_client c, uint32_t seat)
 /* Confirms a seat that the worker holds with a long TTL, and keeps it. */
 ALWAYS_INLINE void client_buy_held(table_client c, uint32_t seat)
 {
-    ledger_expect_ok(c.worker, client_confirm(c, seat), "confirm");
-    ledger_note(c.worker, seat, HF_SEAT_SOLD);
+    expect_accepted(c.worker, client_confirm(c, seat), "confirm");
+    expect_seat(c.worker, seat, HF_SEAT_SOLD);
 }
 
 #endif

@@ -6,7 +6,7 @@ endif()
 
 add_executable(holdfast-bench-valkey main.c node.c workloads.c)
 target_include_directories(holdfast-bench-valkey PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(holdfast-bench-valkey PRIVATE PkgConfig::HIREDIS)
+target_link_libraries(holdfast-bench-valkey PRIVATE holdfast::common PkgConfig::HIREDIS)
 target_compile_definitions(holdfast-bench-valkey PRIVATE MODULE="$<TARGET_FILE:holdfast-valkey>")
 add_dependencies(holdfast-bench-valkey holdfast-valkey)
 holdfast_strict(holdfast-bench-valkey)

@@ -1,9 +1,9 @@
 /* The module beside SET NX PX and a Lua script, pipelined, on one server, in interleaved rounds. */
+#include "common/cli.h"
 #include "driver/clock.h"
 #include "workloads.h"
 
 #include <err.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -35,47 +35,24 @@ static const char usage[] =
     "Starts a server on loopback and compares HF.HOLD with SET NX PX and with a Lua script.\n\n"
     "  --server PROGRAM  redis-server, valkey-server or a path (redis-server)\n"
     "  --module FILE     the module (the one built with this program)\n"
-    "  --seats N         seats in the house; each round takes them all (200000)\n"
+    "  --seats N         seats in the venue; each round takes them all (200000)\n"
     "  --rounds N        rounds of each workload (9)\n"
     "  --pipeline N      calls in a batch, with two batches in flight (64)\n";
 
-static uint32_t number(const char *option, uint32_t least, uint32_t most)
-{
-    char *end;
-    const unsigned long value = strtoul(optarg, &end, 10);
-    if (end == optarg || *end || value < least || value > most)
-        errx(2, "%s takes a number from %u to %u", option, least, most);
-    return (uint32_t)value;
-}
-
 static settings parse(int argc, char **argv)
 {
-    static const struct option options[] = {{"server", required_argument, NULL, 's'},
-                                            {"module", required_argument, NULL, 'm'},
-                                            {"seats", required_argument, NULL, 'n'},
-                                            {"rounds", required_argument, NULL, 'r'},
-                                            {"pipeline", required_argument, NULL, 'p'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {NULL, 0, NULL, 0}};
     settings out = {"redis-server", MODULE, 200000, 9, 64};
-    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-        if (option == 's')
-            out.server = optarg;
-        else if (option == 'm')
-            out.module = optarg;
-        else if (option == 'n')
-            out.seats = number("--seats", 4, 2000000) / 4 * 4;
-        else if (option == 'r')
-            out.rounds = number("--rounds", 1, MAX_ROUNDS);
-        else if (option == 'p')
-            out.pipeline = number("--pipeline", 1, MAX_PIPELINE);
-        else {
-            fputs(usage, option == 'h' ? stdout : stderr);
-            exit(option == 'h' ? 0 : 2);
-        }
-    }
-    if (optind < argc)
-        errx(2, "unexpected argument '%s'", argv[optind]);
+    const cli_option options[] = {
+        {"server", .text = &out.server},
+        {"module", .text = &out.module},
+        {"seats", .u32 = &out.seats, .least = 4, .most = 2000000},
+        {"rounds", .u32 = &out.rounds, .least = 1, .most = MAX_ROUNDS},
+        {"pipeline", .u32 = &out.pipeline, .least = 1, .most = MAX_PIPELINE},
+        {0},
+    };
+    cli_parse(&(cli_program){.name = "holdfast-bench-valkey", .usage = usage, .options = options},
+              argc, argv);
+    out.seats -= out.seats % 4; /* whole parties of four */
     return out;
 }
 
@@ -170,7 +147,6 @@ static double median(double *values, uint32_t count)
 
 static void report(samples *all, uint32_t rounds)
 {
-    static const double targets[WORKLOADS / 2] = {0.8, 2};
     double rate[WORKLOADS], cpu_us[WORKLOADS];
     puts("| Workload | Grants/s, median | Slowest | Fastest | Server CPU a call, us |\n"
          "|---|--:|--:|--:|--:|");
@@ -183,9 +159,8 @@ static void report(samples *all, uint32_t rounds)
     putchar('\n');
     for (size_t i = 0; i < WORKLOADS; i += 2) {
         const double ratio = rate[i + 1] / rate[i];
-        printf("Against %s: %.2f times the grants (target %.1f, %s), %.2f times by server CPU\n",
-               workloads[i].name, ratio, targets[i / 2], ratio >= targets[i / 2] ? "met" : "missed",
-               cpu_us[i] / cpu_us[i + 1]);
+        printf("Against %s: %.2f times the grants, %.2f times by server CPU\n", workloads[i].name,
+               ratio, cpu_us[i] / cpu_us[i + 1]);
     }
 }
 

@@ -1,4 +1,4 @@
-/* The ways to hold seats that are compared. Each takes every seat of a fresh house once. */
+/* The ways to hold seats that are compared. Each takes every seat of a fresh venue once. */
 #ifndef HOLDFAST_BENCH_WORKLOADS_H
 #define HOLDFAST_BENCH_WORKLOADS_H
 

@@ -1,6 +1,8 @@
 /* The driver, with variants that are wrong in one way each. */
-#include "driver/halls.h"
-#include "driver/trial.h"
+#include "driver/picks.h"
+#include "driver/venues.h"
+#include "run/measure.h"
+#include "run/suites.h"
 #include "sale/calls.h"
 #include "table/calls.h"
 
@@ -21,13 +23,11 @@ static bool run(const char *workload_name, const variant *v, uint32_t paced_rate
 {
     const settings s = {.run_ms = 20, .steps = paced_rate ? 0 : 100, .unpinned = true};
     trial t = {.settings = &s, .variant = v, .threads = 2, .seed = 1, .paced_rate = paced_rate};
-    for (size_t i = 0; suite_at(i); i++)
-        for (size_t k = 0; k < suite_at(i)->workload_count; k++)
-            if (strcmp(suite_at(i)->workloads[k].name, workload_name) == 0)
-                t.workload = &suite_at(i)->workloads[k];
+    t.workload = workload_named(workload_name);
     clock_select(COARSE_CLOCK);
     const bool passed = trial_run(&t, metrics);
-    halls_destroy();
+    venues_destroy();
+    picks_destroy();
     return passed;
 }
 

@@ -69,7 +69,6 @@ report() {
         results.csv || fail "inconsistent figures: $(cat results.csv)"
     has out 'seed 77'
     has out "^ +$many\\* holdfast"
-    has out '^churn +2. +holdfast / global-mutex .* target 8 '
     has out '^CSV +results.csv$'
     local best
     best=$(grep '^churn,[^,]*,1,' results.csv | sort -t, -k4,4gr | awk -F, 'NR == 1 { print $2 }')

@@ -1,15 +1,12 @@
 /* A comparison is only fair if the rivals give Holdfast's answers. */
 #include "driver/clock.h"
-#include "driver/halls.h"
+#include "driver/venues.h"
 #include "sale/calls.h"
+#include "support/random.h"
 #include "table/calls.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
-
-/* The benchmark has a function of this name too. */
-#define random_below test_random_below
-#include "support/random.h"
 
 enum {
     STEPS = 20000,
@@ -148,7 +145,7 @@ static void compare_sales(const char *name, bool full)
     uint64_t random = test_seed(name);
     clock_select(TICK_CLOCK);
     const hf_sale_options options = {
-        .venue = hall_generated(HALL_SECTION_SEATS)->venue,
+        .venue = venue_generated(VENUE_SECTION_SEATS)->venue,
         .capacity = full ? 12 : 0,
         .quota_limits = (const uint32_t[]){6},
         .quota_count = 1,
@@ -171,7 +168,7 @@ static void compare_sales(const char *name, bool full)
     }
     ours.variant->destroy(ours.sale);
     theirs.variant->destroy(theirs.sale);
-    halls_destroy();
+    venues_destroy();
 }
 
 Test(rivals, the_sequential_engine_answers_as_holdfast_does)

@@ -28,7 +28,7 @@ Test(histogram, the_tail_survives_a_merge)
 
 Test(spread, ratios_are_taken_within_rounds_and_skip_unmeasured_ones)
 {
-    const plan p = {.settings = &(settings){.repeats = 4}};
+    const matrix p = {.settings = &(settings){.repeats = 4}};
     const cell above = {.rounds = (double[][METRIC_COUNT]){{90}, {NAN}, {10}, {40}}};
     const cell below = {.rounds = (double[][METRIC_COUNT]){{30}, {7}, {1}, {20}}};
     const spread ratio = spread_of_ratio(&p, &above, &below, METRIC_CALLS);

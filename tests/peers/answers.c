@@ -1,7 +1,7 @@
 /* A comparison is only fair if each peer keeps a sale's promises. Checks those that have a server.
  */
 #include "driver/clock.h"
-#include "driver/halls.h"
+#include "driver/venues.h"
 #include "peers/peer.h"
 
 #include <pthread.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    SEATS = HALL_SECTION_SEATS,
+    SEATS = VENUE_SECTION_SEATS,
     LONG_MS = 600000,
     RACERS = 4,
     RACED_SEATS = 240,
@@ -86,20 +86,20 @@ static void a_lapsed_hold_cannot_touch_its_successor(hf_sale *link)
 static uint32_t pool_taken(hf_sale *link)
 {
     hf_count count = {0};
-    peer_calls.count(link, HF_SCOPE_AREA, hall_generated(SEATS)->pool, &count);
+    peer_calls.count(link, HF_SCOPE_AREA, venue_generated(SEATS)->pool, &count);
     return count.held + count.sold;
 }
 
 static void a_pool_stops_at_its_size(hf_sale *link)
 {
-    const hf_line line = {.kind = HF_LINE_POOL, .id = hall_generated(SEATS)->pool, .units = 7};
+    const hf_line line = {.kind = HF_LINE_POOL, .id = venue_generated(SEATS)->pool, .units = 7};
     const hf_hold_id sold = hold_lines(link, &line, 1, LONG_MS);
     CHECK(!cancel(link, sold) && confirm(link, sold) && !release(link, sold));
     const hf_hold_id held = hold_lines(link, &line, 1, LONG_MS);
     uint32_t carts = 2;
-    while (carts <= HALL_POOL_UNITS && hold_lines(link, &line, 1, LONG_MS))
+    while (carts <= VENUE_POOL_UNITS && hold_lines(link, &line, 1, LONG_MS))
         carts++;
-    CHECK(carts == HALL_POOL_UNITS / line.units && pool_taken(link) == carts * line.units);
+    CHECK(carts == VENUE_POOL_UNITS / line.units && pool_taken(link) == carts * line.units);
     CHECK(cancel(link, sold) && release(link, held) && !release(link, held));
     CHECK(pool_taken(link) == (carts - 2) * line.units);
 }
@@ -149,7 +149,7 @@ int main(void)
     for (size_t i = 0; !bench_has_failed() && (tested = variant_at(i)); i++) {
         if (tested->calls != &peer_calls || (tested->unavailable && tested->unavailable()))
             continue;
-        void *store = tested->create(&(hf_sale_options){.venue = hall_generated(SEATS)->venue});
+        void *store = tested->create(&(hf_sale_options){.venue = venue_generated(SEATS)->venue});
         hf_sale *link = open_link(store);
         carts_are_all_or_nothing_and_sales_stand(link);
         a_lapsed_hold_cannot_touch_its_successor(link);
@@ -159,6 +159,6 @@ int main(void)
         tested->destroy(store);
         printf("%s: %s\n", tested->name, bench_has_failed() ? bench_failure() : "passed");
     }
-    halls_destroy();
+    venues_destroy();
     return bench_has_failed();
 }

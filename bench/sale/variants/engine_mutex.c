@@ -26,8 +26,8 @@ static hf_status hold(hf_sale *handle, const hf_request *request, hf_hold *out, 
 }
 
 /* With no amend, a hold is always at its first revision. */
-ALWAYS_INLINE hf_status settle(hf_sale *handle, hf_hold_id id, uint32_t revision,
-                               hf_status (*verb)(sequential *, hf_hold_id, uint64_t))
+ALWAYS_INLINE hf_status apply_verb(hf_sale *handle, hf_hold_id id, uint32_t revision,
+                                   hf_status (*verb)(sequential *, hf_hold_id, uint64_t))
 {
     if (revision != HF_ANY_REVISION && revision != 1)
         return revision ? HF_CHANGED : HF_INVALID;
@@ -42,17 +42,17 @@ ALWAYS_INLINE hf_status settle(hf_sale *handle, hf_hold_id id, uint32_t revision
 static hf_status confirm(hf_sale *sale, hf_hold_id id, uint32_t revision, hf_hold *out)
 {
     (void)out;
-    return settle(sale, id, revision, sequential_confirm);
+    return apply_verb(sale, id, revision, sequential_confirm);
 }
 
 static hf_status release(hf_sale *sale, hf_hold_id id, uint32_t revision)
 {
-    return settle(sale, id, revision, sequential_release);
+    return apply_verb(sale, id, revision, sequential_release);
 }
 
 static hf_status cancel(hf_sale *sale, hf_hold_id id, uint32_t revision)
 {
-    return settle(sale, id, revision, sequential_cancel);
+    return apply_verb(sale, id, revision, sequential_cancel);
 }
 
 static hf_status seat_states(const hf_sale *sale, uint32_t first, uint32_t count, uint8_t *states)

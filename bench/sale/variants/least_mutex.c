@@ -53,7 +53,8 @@ static hf_status hold(hf_sale *handle, const hf_request *request, hf_hold *out, 
 }
 
 /* Gives a live hold's seats a new deadline, if they are sold exactly when `must_be_sold`. */
-ALWAYS_INLINE hf_status settle(hf_sale *handle, hf_hold_id id, bool must_be_sold, uint64_t deadline)
+ALWAYS_INLINE hf_status apply_verb(hf_sale *handle, hf_hold_id id, bool must_be_sold,
+                                   uint64_t deadline)
 {
     floor_sale *sale = (floor_sale *)handle;
     uint64_t *seats = &sale->seats[id >> 32];
@@ -81,19 +82,19 @@ static hf_status confirm(hf_sale *sale, hf_hold_id id, uint32_t revision, hf_hol
 {
     (void)revision;
     (void)out;
-    return settle(sale, id, false, SOLD);
+    return apply_verb(sale, id, false, SOLD);
 }
 
 static hf_status release(hf_sale *sale, hf_hold_id id, uint32_t revision)
 {
     (void)revision;
-    return settle(sale, id, false, 0);
+    return apply_verb(sale, id, false, 0);
 }
 
 static hf_status cancel(hf_sale *sale, hf_hold_id id, uint32_t revision)
 {
     (void)revision;
-    return settle(sale, id, true, 0);
+    return apply_verb(sale, id, true, 0);
 }
 
 static hf_status seat_states(const hf_sale *handle, uint32_t first, uint32_t count, uint8_t *states)

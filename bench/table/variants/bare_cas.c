@@ -29,7 +29,7 @@ static const variant bare_cas = {
     .family = FAMILY_TABLE,
     .calls = &calls,
     .features = FEATURE_EXPIRY,
-    .yardstick = true,
+    .baseline = true,
     .create = create,
     .destroy = free,
 };

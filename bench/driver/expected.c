@@ -1,4 +1,4 @@
-#include "driver/ledger.h"
+#include "driver/expected.h"
 
 #include <stdlib.h>
 
@@ -26,10 +26,10 @@ static void gather(told *seats, const worker *w, hf_seat_state state)
         }
 }
 
-void ledger_check(const trial *t, const uint8_t *states, const uint32_t *holders)
+void check_expected_seats(const trial *t, const uint8_t *states, const uint32_t *holders)
 {
     told *seats = bench_allocate(t->seats, sizeof *seats);
-    for (const worker *w = t->workers; w <= t->house; w++) {
+    for (const worker *w = t->workers; w <= t->main_worker; w++) {
         gather(seats, w, HF_SEAT_HELD);
         gather(seats, w, HF_SEAT_SOLD);
     }

@@ -1,10 +1,10 @@
 /* The threads of a trial: starts them together, paces and stalls them, and stops them. */
-#ifndef BENCH_DRIVER_CREW_H
-#define BENCH_DRIVER_CREW_H
+#ifndef BENCH_RUN_WORKERS_H
+#define BENCH_RUN_WORKERS_H
 
 #include "driver/trial.h"
 
 /* Returns once they are joined. */
-void crew_run(trial *t);
+void workers_run(trial *t);
 
 #endif

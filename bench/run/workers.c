@@ -1,5 +1,6 @@
-#include "driver/crew.h"
+#include "run/workers.h"
 
+#include "driver/host_work.h"
 #include "driver/machine.h"
 
 #include <errno.h>
@@ -12,34 +13,36 @@
 
 enum {
     BATCH_STEPS = 256, /* between looks at the stop flag */
-    LEAD_IN_MS = 2,    /* before a fixed-rate run, for the start's own wakings to pass */
+    LEAD_IN_MS = 2,    /* lets the wake-ups of the start pass before a fixed-rate run */
     STALL_MS = 1,
     STALL_EVERY_MS = 2,
 };
 
-typedef struct crew {
+/* What starts and stops the threads of one trial. */
+typedef struct control {
     /* All that the threads read while they are timed. */
     alignas(CACHE_LINE) atomic_bool stop;
     _Atomic uint64_t start_ns; /* 0 until the last thread is ready */
     uint64_t length_ns;
+    uint32_t host_loops;
 
     alignas(CACHE_LINE) pthread_mutex_t lock;
     pthread_cond_t changed;
     uint32_t unready, unfinished;
-} crew;
+} control;
 
-typedef struct member {
+typedef struct worker_thread {
     pthread_t thread;
-    crew *crew;
+    control *control;
     worker *worker;
-} member;
+} worker_thread;
 
-static bool must_stop(const crew *c)
+static bool must_stop(const control *c)
 {
     return atomic_load_explicit(&c->stop, memory_order_relaxed) || bench_has_failed();
 }
 
-static void run_flat_out(const crew *c, worker *w)
+static void run_flat_out(const control *c, worker *w)
 {
     const trial *t = w->trial;
     const uint32_t batch = t->workload->min_ms || t->variant->slow ? 1 : BATCH_STEPS;
@@ -54,7 +57,7 @@ static void run_flat_out(const crew *c, worker *w)
 
 /* Each step is timed from when it was due, so a hold-up is charged to every step that it delays.
  * Steps that are still waiting at twice the run's length count with their wait so far. */
-static void run_paced(const crew *c, worker *w)
+static void run_paced(const control *c, worker *w)
 {
     const trial *t = w->trial;
     const uint64_t start_ns = atomic_load(&c->start_ns) + LEAD_IN_MS * NS_PER_MS;
@@ -76,7 +79,7 @@ static void run_paced(const crew *c, worker *w)
     }
 }
 
-static void report_ready(crew *c)
+static void report_ready(control *c)
 {
     pthread_mutex_lock(&c->lock);
     if (--c->unready == 0) {
@@ -86,7 +89,7 @@ static void report_ready(crew *c)
     pthread_mutex_unlock(&c->lock);
 }
 
-static void report_finished(crew *c)
+static void report_finished(control *c)
 {
     pthread_mutex_lock(&c->lock);
     if (--c->unfinished == 0)
@@ -96,8 +99,8 @@ static void report_finished(crew *c)
 
 static void *work(void *argument)
 {
-    crew *c = ((member *)argument)->crew;
-    worker *w = ((member *)argument)->worker;
+    control *c = ((worker_thread *)argument)->control;
+    worker *w = ((worker_thread *)argument)->worker;
     const trial *t = w->trial;
     if (!t->settings->unpinned)
         machine_pin(w->index);
@@ -106,14 +109,17 @@ static void *work(void *argument)
     while (!atomic_load(&c->start_ns))
         sched_yield();
 
+    w->host_loops = c->host_loops;
     w->start_ns = stopwatch_ns();
     if (connected)
         (t->paced_rate ? run_paced : run_flat_out)(c, w);
     w->end_ns = stopwatch_ns();
-    w->timed = w->tally;
+    w->host_loops = 0;
+    w->timed = w->counts;
     report_finished(c);
 
-    /* Taking stock for good while others are timed would change their workload. */
+    /* `finish` takes stock and keeps it, which would change the workload of threads that are
+     * still being timed. */
     while (!atomic_load(&c->stop))
         sleep_ns(NS_PER_MS / 4);
     if (!bench_has_failed() && t->workload->hooks->finish)
@@ -133,16 +139,16 @@ static void stall(int signal_number)
 }
 
 /* Wakes only when it has something to do, since each waking takes a core from a worker. */
-static void supervise(crew *c, const trial *t, pthread_t first)
+static void supervise(control *c, const trial *t, pthread_t first)
 {
     const bool timed = !t->paced_rate && !t->settings->steps && !t->workload->to_the_end;
-    const bool has_chores = t->workload->stalls || t->settings->clock == TICK_CLOCK;
+    const bool has_periodic_work = t->workload->stalls || t->settings->clock == TICK_CLOCK;
     pthread_mutex_lock(&c->lock);
     while (c->unready)
         pthread_cond_wait(&c->changed, &c->lock);
     const uint64_t end_ns = timed ? atomic_load(&c->start_ns) + c->length_ns : UINT64_MAX;
     for (uint64_t beat = 1, now_ns; c->unfinished && (now_ns = stopwatch_ns()) < end_ns; beat++) {
-        const uint64_t wake_ns = now_ns + (has_chores ? NS_PER_MS : NS_PER_S);
+        const uint64_t wake_ns = now_ns + (has_periodic_work ? NS_PER_MS : NS_PER_S);
         const struct timespec until = timespec_from_ns(wake_ns < end_ns ? wake_ns : end_ns);
         pthread_cond_timedwait(&c->changed, &c->lock, &until);
         clock_update_tick();
@@ -152,10 +158,11 @@ static void supervise(crew *c, const trial *t, pthread_t first)
     pthread_mutex_unlock(&c->lock);
 }
 
-static void crew_init(crew *c, const trial *t)
+static void control_init(control *c, const trial *t)
 {
     const uint32_t min_ms = t->workload->min_ms, run_ms = t->settings->run_ms;
     c->length_ns = (run_ms > min_ms ? run_ms : min_ms) * NS_PER_MS;
+    c->host_loops = host_work_loops(t->host_ns);
     c->unready = c->unfinished = t->threads;
     pthread_mutex_init(&c->lock, NULL);
     pthread_condattr_t monotonic;
@@ -165,30 +172,31 @@ static void crew_init(crew *c, const trial *t)
     pthread_condattr_destroy(&monotonic);
 }
 
-void crew_run(trial *t)
+void workers_run(trial *t)
 {
-    crew c = {0};
-    crew_init(&c, t);
+    control c = {0};
+    control_init(&c, t);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = stall, .sa_flags = SA_RESTART}, NULL);
 
-    member *members = bench_allocate(t->threads, sizeof *members);
+    worker_thread *worker_threads = bench_allocate(t->threads, sizeof *worker_threads);
     uint32_t started = 0;
     for (; started < t->threads; started++) {
-        members[started] = (member){.crew = &c, .worker = &t->workers[started]};
-        const int error = pthread_create(&members[started].thread, NULL, work, &members[started]);
+        worker_threads[started] = (worker_thread){.control = &c, .worker = &t->workers[started]};
+        const int error =
+            pthread_create(&worker_threads[started].thread, NULL, work, &worker_threads[started]);
         if (error) {
             bench_fail("cannot start thread %u: %s", started + 1, strerror(error));
             break;
         }
     }
     if (started == t->threads)
-        supervise(&c, t, members[0].thread);
+        supervise(&c, t, worker_threads[0].thread);
     else
         atomic_store(&c.start_ns, stopwatch_ns());
     atomic_store(&c.stop, true);
     for (uint32_t i = 0; i < started; i++)
-        pthread_join(members[i].thread, NULL);
-    free(members);
+        pthread_join(worker_threads[i].thread, NULL);
+    free(worker_threads);
     pthread_cond_destroy(&c.changed);
     pthread_mutex_destroy(&c.lock);
 }

@@ -1,4 +1,6 @@
-#include "driver/halls.h"
+#include "driver/venues.h"
+
+#include "common/hall.h"
 
 #include <holdfast/formats.h>
 
@@ -8,11 +10,11 @@
 enum {
     DEFAULT_SEATS = 14000,
     SECTIONS_A_TIER = 4,
-    SECTION_ROWS = HALL_SECTION_SEATS / HALL_ROW_SEATS,
+    SECTION_ROWS = VENUE_SECTION_SEATS / VENUE_ROW_SEATS,
 };
 
-static hall *generated;
-static hall *chosen;
+static bench_venue *generated;
+static bench_venue *chosen;
 
 static int compare_keys(const void *a, const void *b)
 {
@@ -20,7 +22,7 @@ static int compare_keys(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static hall *hall_of(hf_venue *venue)
+static bench_venue *rank_seats(hf_venue *venue)
 {
     hf_venue_info info = {0};
     hf_venue_get_info(venue, &info);
@@ -32,7 +34,7 @@ static hall *hall_of(hf_venue *venue)
     }
     qsort(keys, info.seats, sizeof *keys, compare_keys);
 
-    hall *made = bench_allocate(1, sizeof *made);
+    bench_venue *made = bench_allocate(1, sizeof *made);
     made->venue = venue;
     made->seats = info.seats;
     made->best_first = bench_allocate(info.seats, sizeof *made->best_first);
@@ -44,68 +46,60 @@ static hall *hall_of(hf_venue *venue)
 
 static hf_status add_section(hf_venue *venue, uint32_t number)
 {
-    char name[16], labels[HALL_ROW_SEATS][4];
-    hf_place places[HALL_ROW_SEATS];
-    hf_row row = {.name = name, .seat_count = HALL_ROW_SEATS, .places = places};
+    char name[16];
     (void)snprintf(name, sizeof name, "%u", number + 1);
-    hf_status status =
-        hf_venue_add_area(venue, &(hf_area){.section = name, .category = "Seated"}, &row.area);
-    for (uint32_t depth = 0; depth < SECTION_ROWS && status == HF_OK; depth++) {
-        for (uint32_t i = 0; i < HALL_ROW_SEATS; i++) {
-            (void)snprintf(labels[i], sizeof labels[i], "%u", i + 1);
-            places[i] = (hf_place){.label = labels[i],
-                                   .rank = number / SECTIONS_A_TIER * SECTION_ROWS + depth};
-        }
-        (void)snprintf(name, sizeof name, "%u", depth + 1);
-        status = hf_venue_add_row(venue, &row, NULL);
-    }
-    return status;
+    const hall_section section = {.area = {.section = name, .category = "Seated"},
+                                  .seats = VENUE_SECTION_SEATS,
+                                  .row_seats = VENUE_ROW_SEATS,
+                                  .first_rank = number / SECTIONS_A_TIER * SECTION_ROWS,
+                                  .rank_step = 1};
+    return hall_add_section(venue, &section, NULL);
 }
 
-const hall *hall_generated(uint32_t seats)
+const bench_venue *venue_generated(uint32_t seats)
 {
-    for (const hall *known = generated; known; known = known->next)
+    for (const bench_venue *known = generated; known; known = known->next)
         if (known->seats == seats)
             return known;
 
     const hf_area floor = {
-        .section = "Floor", .category = "Standing", .pooled = true, .units = HALL_POOL_UNITS};
+        .section = "Floor", .category = "Standing", .pooled = true, .units = VENUE_POOL_UNITS};
     hf_venue *venue = NULL;
     uint32_t pool = 0;
     hf_status status = hf_venue_create(&venue);
-    for (uint32_t section = 0; section < seats / HALL_SECTION_SEATS && status == HF_OK; section++)
+    for (uint32_t section = 0; section < seats / VENUE_SECTION_SEATS && status == HF_OK; section++)
         status = add_section(venue, section);
     if (status == HF_OK)
         status = hf_venue_add_area(venue, &floor, &pool);
-    bench_expect_ok(status, "building a hall");
+    bench_expect_ok(status, "building a venue");
 
-    hall *made = hall_of(venue);
+    bench_venue *made = rank_seats(venue);
     made->pool = pool;
     made->next = generated;
     return generated = made;
 }
 
-const hall *hall_chosen(void)
+const bench_venue *venue_chosen(void)
 {
-    return chosen ? chosen : hall_generated(DEFAULT_SEATS);
+    return chosen ? chosen : venue_generated(DEFAULT_SEATS);
 }
 
-bool hall_choose(const char *path, hf_error *error)
+bool venue_choose(const char *path, hf_error *error)
 {
     hf_venue *venue;
     if (hf_venue_read_file(path, NULL, &venue, error) != HF_OK)
         return false;
-    chosen = hall_of(venue);
+    chosen = rank_seats(venue);
     if (chosen->seats >= 2)
         return true;
     (void)snprintf(error->message, sizeof error->message, "the benchmark needs 2 seats or more");
     return false;
 }
 
-static void destroy_list(hall **list)
+static void destroy_list(bench_venue **list)
 {
     while (*list) {
-        hall *first = *list;
+        bench_venue *first = *list;
         *list = first->next;
         hf_venue_destroy(first->venue);
         free(first->best_first);
@@ -113,7 +107,7 @@ static void destroy_list(hall **list)
     }
 }
 
-void halls_destroy(void)
+void venues_destroy(void)
 {
     destroy_list(&generated);
     destroy_list(&chosen);

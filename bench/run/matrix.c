@@ -1,4 +1,8 @@
-#include "driver/plan.h"
+#include "run/matrix.h"
+
+#include "common/random.h"
+#include "run/options.h"
+#include "run/suites.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,7 +22,7 @@ static bool is_selected(const settings *s, const suite *group, const workload *l
            list_has(s->workloads, load->name);
 }
 
-static void add_cell(plan *p, cell added)
+static void add_cell(matrix *p, cell added)
 {
     if (p->cells) {
         added.rounds = bench_allocate(p->settings->repeats, sizeof *added.rounds);
@@ -30,7 +34,7 @@ static void add_cell(plan *p, cell added)
     p->cell_count++;
 }
 
-static void add_workload(plan *p, const suite *group, const workload *load, const bool *wanted)
+static void add_workload(matrix *p, const suite *group, const workload *load, const bool *wanted)
 {
     const settings *s = p->settings;
     for (uint32_t i = 0; i < (load->steps ? s->thread_counts : 1); i++) {
@@ -45,7 +49,7 @@ static void add_workload(plan *p, const suite *group, const workload *load, cons
 }
 
 /* With no array yet, it only counts. */
-static void add_cells(plan *p, const bool *wanted)
+static void add_cells(matrix *p, const bool *wanted)
 {
     p->cell_count = 0;
     for (size_t i = 0; suite_at(i); i++)
@@ -54,9 +58,9 @@ static void add_cells(plan *p, const bool *wanted)
                 add_workload(p, suite_at(i), &suite_at(i)->workloads[k], wanted);
 }
 
-bool plan_make(const settings *s, plan *out)
+bool matrix_make(const settings *s, matrix *out)
 {
-    *out = (plan){.settings = s};
+    *out = (matrix){.settings = s};
     bool wanted[MAX_VARIANTS] = {0};
     for (size_t i = 0; variant_at(i); i++) {
         const variant *v = variant_at(i);
@@ -75,7 +79,7 @@ bool plan_make(const settings *s, plan *out)
     return true;
 }
 
-void plan_destroy(plan *p)
+void matrix_destroy(matrix *p)
 {
     for (size_t i = 0; i < p->cell_count; i++)
         free(p->cells[i].rounds);
@@ -99,7 +103,8 @@ static bool run_once(const settings *s, cell *c, uint32_t round, uint32_t rate)
                .workload = c->workload,
                .variant = c->variant,
                .threads = c->threads,
-               .seed = scramble(scramble(s->seed) + round),
+               .seed = random_mix(random_mix(s->seed) + round),
+               .host_ns = s->host_ns == WORKLOAD_DEFAULT ? c->workload->host_ns : s->host_ns,
                .paced_rate = rate};
     const bool passed = trial_run(&t, c->rounds[round]);
     for (size_t i = 0; i < MAX_FIGURES; i++)
@@ -113,7 +118,7 @@ static void clear_progress(void)
         (void)fputs("\r\033[K", stderr);
 }
 
-static bool run_cell(const plan *p, cell *c, uint32_t round, size_t done)
+static bool run_cell(const matrix *p, cell *c, uint32_t round, size_t done)
 {
     const settings *s = p->settings;
     clear_progress();
@@ -129,7 +134,7 @@ static bool run_cell(const plan *p, cell *c, uint32_t round, size_t done)
                     bench_failure());
 }
 
-static size_t count_rivals(const plan *p, size_t first)
+static size_t count_rivals(const matrix *p, size_t first)
 {
     size_t end = first;
     while (end < p->cell_count && p->cells[end].workload == p->cells[first].workload &&
@@ -139,7 +144,7 @@ static size_t count_rivals(const plan *p, size_t first)
 }
 
 /* Rivals run back to back, so they meet the same machine, and take turns at going first. */
-bool plan_run(const plan *p)
+bool matrix_run(const matrix *p)
 {
     size_t done = 0;
     for (uint32_t round = 0; round < p->settings->repeats; round++)
@@ -153,7 +158,7 @@ bool plan_run(const plan *p)
     return true;
 }
 
-const cell *plan_workload_end(const plan *p, const cell *first)
+const cell *matrix_workload_end(const matrix *p, const cell *first)
 {
     const cell *end = first;
     while (end < p->cells + p->cell_count && end->workload == first->workload)
@@ -161,8 +166,8 @@ const cell *plan_workload_end(const plan *p, const cell *first)
     return end;
 }
 
-const cell *plan_find(const plan *p, const char *workload_name, const char *variant_name,
-                      uint32_t threads)
+const cell *matrix_find(const matrix *p, const char *workload_name, const char *variant_name,
+                        uint32_t threads)
 {
     for (const cell *c = p->cells; c < p->cells + p->cell_count; c++)
         if (c->threads == threads && strcmp(c->workload->name, workload_name) == 0 &&

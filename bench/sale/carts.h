@@ -1,0 +1,20 @@
+/* The steps and hooks of the workloads that hold and release carts. */
+#ifndef BENCH_SALE_CARTS_H
+#define BENCH_SALE_CARTS_H
+
+#include "driver/trial.h"
+
+typedef struct cart_shape {
+    uint32_t units;
+    bool pooled;
+    uint32_t quota;    /* the limit of a quota that every unit draws on; 0: none */
+    uint32_t capacity; /* 0: none */
+    bool buyer_limit;
+    bool keys;
+    uint32_t held_seats; /* carts ask only for the first so many, which the main worker holds */
+} cart_shape;
+
+bool cart_steps(worker *w, uint32_t count);
+extern const workload_hooks cart_hooks;
+
+#endif
