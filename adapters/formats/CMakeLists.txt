@@ -6,9 +6,9 @@ if(NOT CSV_INCLUDE_DIR OR NOT CSV_LIBRARY OR NOT FORMATS_JANSSON_FOUND)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(holdfast_formats_objects OBJECT ${sources})
-target_include_directories(holdfast_formats_objects PRIVATE ${PROJECT_SOURCE_DIR}/include
+target_include_directories(holdfast_formats_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include
                            ${CSV_INCLUDE_DIR} ${FORMATS_JANSSON_INCLUDE_DIRS})
 target_compile_options(holdfast_formats_objects PRIVATE -fno-semantic-interposition)
 holdfast_strict(holdfast_formats_objects)

@@ -1,5 +1,10 @@
-/* The public readers: from a path or from memory, through a plan, to a venue. */
-#include "plan.h"
+/* The public readers: from a path or from memory, through a seat map, to a venue. */
+#include "csv/read.h"
+#include "map/build.h"
+#include "map/lookalikes.h"
+#include "pretix/read.h"
+#include "text/decode.h"
+#include "text/unicode.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -42,7 +47,7 @@ static bool is_json(text trimmed)
     return trimmed.at[0] == '[' && (!second.size || strchr("{[]\"", second.at[0]));
 }
 
-static bool list_seats(plan *map, text bytes)
+static bool list_seats(seat_map *map, text bytes)
 {
     text content;
     char *storage;
@@ -59,16 +64,16 @@ static bool list_seats(plan *map, text bytes)
 /* Frees `owned`, which may hold the bytes, before the venue takes its own memory. */
 static void read_bytes(reading *job, text bytes, void *owned, hf_venue **venue)
 {
-    plan map;
-    const bool listed = hfi_plan_start(&map, job) && list_seats(&map, bytes);
+    seat_map map;
+    const bool listed = hfi_map_init(&map, job) && list_seats(&map, bytes);
     free(owned);
     if (listed && hf_venue_create_with(&job->options.allocator, venue) != HF_OK) {
         out_of_memory(job);
-    } else if (listed && !(hfi_assemble(&map, *venue) && hfi_note_lookalikes(job, *venue))) {
+    } else if (listed && !(hfi_build_venue(&map, *venue) && hfi_note_lookalikes(job, *venue))) {
         hf_venue_destroy(*venue);
         *venue = NULL;
     }
-    hfi_plan_free(&map);
+    hfi_map_free(&map);
 }
 
 hf_status hf_venue_read_memory(const void *bytes, size_t size, const hf_read_options *options,
@@ -78,14 +83,14 @@ hf_status hf_venue_read_memory(const void *bytes, size_t size, const hf_read_opt
     if (start(&job, options, bytes || size == 0, venue) &&
         (size <= HF_FILE_MAX_BYTES || refuse_size(&job)))
         read_bytes(&job, (text){bytes ? bytes : "", size}, NULL, venue);
-    return conclude(&job, error);
+    return final_status(&job, error);
 }
 
 static bool cannot_read(reading *job, const char *path)
 {
     if (errno == ENOMEM)
         return out_of_memory(job);
-    hfi_complain(job, "cannot read %.160s: %s", path, strerror(errno));
+    hfi_record_error(job, "cannot read %.160s: %s", path, strerror(errno));
     job->status = HF_NOT_FOUND;
     return false;
 }
@@ -98,10 +103,10 @@ static bool load(reading *job, const char *path, FILE *file, array *bytes)
     if (fstat(fileno(file), &about) == 0 && about.st_size > HF_FILE_MAX_BYTES)
         return refuse_size(job);
     for (size_t got = step; got == step;) {
-        char *room = hfi_append(bytes, step, 1);
-        if (!room)
+        char *tail = hfi_append(bytes, step, 1);
+        if (!tail)
             return out_of_memory(job);
-        got = fread(room, 1, step, file);
+        got = fread(tail, 1, step, file);
         bytes->count -= step - got;
         if (bytes->count > HF_FILE_MAX_BYTES)
             return refuse_size(job);
@@ -114,11 +119,11 @@ hf_status hf_venue_read_file(const char *path, const hf_read_options *options, h
 {
     reading job;
     if (!start(&job, options, path != NULL, venue))
-        return conclude(&job, error);
+        return final_status(&job, error);
     FILE *file = fopen(path, "rbe");
     if (!file) {
         cannot_read(&job, path);
-        return conclude(&job, error);
+        return final_status(&job, error);
     }
     array bytes = {0};
     const bool loaded = load(&job, path, file, &bytes);
@@ -127,5 +132,5 @@ hf_status hf_venue_read_file(const char *path, const hf_read_options *options, h
         read_bytes(&job, (text){bytes.items, bytes.count}, bytes.items, venue);
     else
         free(bytes.items);
-    return conclude(&job, error);
+    return final_status(&job, error);
 }

@@ -3,7 +3,7 @@ if(NOT TARGET holdfast::formats)
   return()
 endif()
 
-add_executable(holdfast-venue main.c sketch.c summary.c svg.c)
+add_executable(holdfast-venue drawing.c main.c summary.c svg.c)
 target_link_libraries(holdfast-venue PRIVATE holdfast::formats m)
 holdfast_strict(holdfast-venue)
 holdfast_install_program(holdfast-venue)

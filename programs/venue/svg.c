@@ -1,6 +1,6 @@
 /* The map as SVG. A dot is a seat, coloured by category, and a line joins seats that are adjacent.
  */
-#include "sketch.h"
+#include "drawing.h"
 #include "views.h"
 
 #include <math.h>
@@ -65,7 +65,7 @@ static point row_name_point(const point *seats, uint32_t count)
                    seats[0].y - (next.y - seats[0].y) / gap * PITCH * 0.9};
 }
 
-static void draw_row(const hf_venue *venue, const sketch *map, uint32_t number, FILE *out)
+static void draw_row(const hf_venue *venue, const drawing *map, uint32_t number, FILE *out)
 {
     hf_row row;
     hf_area area;
@@ -137,9 +137,9 @@ static uint32_t count_pools(const hf_venue *venue, uint32_t areas)
 bool draw_svg(const hf_venue *venue, FILE *out)
 {
     hf_venue_info info;
-    sketch map;
+    drawing map;
     hf_venue_get_info(venue, &info);
-    if (!sketch_venue(venue, &map))
+    if (!lay_out_drawing(venue, &map))
         return false;
     const double legend = (double)(info.categories + count_pools(venue, info.areas)) * LEGEND_LINE;
     (void)fprintf(
@@ -158,6 +158,6 @@ bool draw_svg(const hf_venue *venue, FILE *out)
         write_label("section", map.captions[i].at, map.captions[i].name, out);
     draw_legend(venue, &info, map.size.y, out);
     (void)fputs("</svg>\n", out);
-    sketch_free(&map);
+    drawing_free(&map);
     return true;
 }

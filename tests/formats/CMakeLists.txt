@@ -24,10 +24,11 @@ if(NOT HAVE_LIBFUZZER)
 endif()
 
 # The readers and the venue are compiled again here, with coverage and sanitizers.
-file(GLOB fuzzed CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/formats/*.c
+file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/formats/*.c
      ${PROJECT_SOURCE_DIR}/engine/venue/*.c)
 add_library(formats_fuzzed OBJECT ${fuzzed} same_venue.c fuzz.c)
-target_include_directories(formats_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/engine)
+target_include_directories(formats_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/engine
+                           ${PROJECT_SOURCE_DIR}/adapters/formats)
 target_compile_options(formats_fuzzed PRIVATE -O1 -g ${CMAKE_REQUIRED_FLAGS}
                        -fno-sanitize-recover=all)
 target_link_options(formats_fuzzed INTERFACE ${CMAKE_REQUIRED_FLAGS})

@@ -1,0 +1,27 @@
+/* The names that people give to columns. */
+#ifndef HOLDFAST_FORMATS_COLUMN_NAMES_H
+#define HOLDFAST_FORMATS_COLUMN_NAMES_H
+
+#include "text/slice.h"
+
+#include <holdfast/formats.h>
+
+/* A header cell in lower case, without spaces or punctuation. Empty if it is very long. */
+typedef struct plain_name {
+    char letters[96];
+} plain_name;
+
+plain_name hfi_plain_name(text cell);
+
+/* How well a cell fits a column. Two cells that fit equally well make a file ambiguous. */
+typedef enum name_match {
+    MATCH_NONE,
+    MATCH_LOOSE, /* "No." is the seat only if nothing else is */
+    MATCH_USUAL,
+    MATCH_NAMED, /* by the caller */
+} name_match;
+
+/* Sets *column unless the answer is FIT_NONE. */
+name_match hfi_recognise_column(plain_name name, hf_column *column);
+
+#endif

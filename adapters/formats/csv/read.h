@@ -1,0 +1,10 @@
+/* The reader of CSV files. */
+#ifndef HOLDFAST_FORMATS_CSV_READ_H
+#define HOLDFAST_FORMATS_CSV_READ_H
+
+#include "map/seat_map.h"
+
+/* Fills an empty map from UTF-8. False after a failure, which the map's job records. */
+bool hfi_read_csv(seat_map *map, text content);
+
+#endif

@@ -1,0 +1,46 @@
+/* CSV records one at a time, with their line numbers. */
+#ifndef HOLDFAST_FORMATS_CSV_RECORDS_H
+#define HOLDFAST_FORMATS_CSV_RECORDS_H
+
+#include "text/array.h"
+#include "text/slice.h"
+
+#include <csv.h>
+
+enum {
+    MAX_RECORD_BYTES = 65536
+};
+
+typedef enum record_result {
+    RECORD_READ,
+    RECORD_NONE_LEFT,
+    RECORD_BAD_QUOTE,
+    RECORD_OPEN_QUOTE,
+    RECORD_TOO_LONG,
+    RECORD_NO_MEMORY,
+} record_result;
+
+typedef struct records {
+    struct csv_parser parser;
+    char separator;
+    text rest;
+    uint32_t line, next_line; /* where this record began, and where `rest` does */
+    array bytes;              /* char: this record's cells */
+    array ends;               /* size_t: where each ends */
+    size_t filled;            /* cells up to the last that is not empty */
+    bool complete, failed;
+} records;
+
+void hfi_records_open(records *file, text content, uint32_t first_line, char separator);
+void hfi_records_close(records *file);
+
+/* Skips records whose cells are all empty. */
+record_result hfi_next_record(records *file);
+
+/* Trimmed; empty past the record's end. It lasts until the next record. */
+text hfi_cell(const records *file, size_t index);
+
+/* Whether a line has nothing but padding, quotes and separators of any kind. */
+bool hfi_is_blank_line(text line);
+
+#endif

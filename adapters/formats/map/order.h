@@ -1,0 +1,11 @@
+/* The physical order of a row's seats. */
+#ifndef HOLDFAST_FORMATS_ORDER_H
+#define HOLDFAST_FORMATS_ORDER_H
+
+#include "map/row_view.h"
+
+/* Each is true if it changed the order. Neither changes an order that it has produced. */
+bool hfi_order_by_coordinates(row_view *row, sort_item *scratch);
+bool hfi_undo_text_order(row_view *row, sort_item *scratch);
+
+#endif

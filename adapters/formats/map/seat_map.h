@@ -1,0 +1,67 @@
+/* A seat map as a file lists it, whatever its format. A reader fills it; assemble.c checks it,
+ * finds each row's physical order and aisles, and makes the venue. */
+#ifndef HOLDFAST_FORMATS_SEAT_MAP_H
+#define HOLDFAST_FORMATS_SEAT_MAP_H
+
+#include "text/dictionary.h"
+#include "text/report.h"
+#include "text/slice.h"
+
+/* Names are numbers in the plan's dictionary. */
+enum {
+    EMPTY_NAME = 0
+};
+
+typedef struct map_seat {
+    uint32_t row; /* in the plan's rows */
+    uint32_t label, category;
+    uint32_t line;
+    uint32_t rank;
+    float x, y;
+    bool ranked : 1, has_position : 1, aisle_before : 1, aisle_after : 1, on_request : 1;
+} map_seat;
+
+/* Seats that stand in one line, of any categories. A pool is a row with one nameless seat. */
+typedef struct map_row {
+    uint32_t section, name;
+    uint32_t seat_count;
+    uint32_t units;             /* of a pool */
+    uint32_t zone, row_in_zone; /* where a pretix plan has it */
+    bool pooled;
+    bool keeps_order; /* the file vouches for its order */
+} map_row;
+
+typedef struct seat_map {
+    reading *job;
+    dictionary names;
+    array seats; /* plan_seat, in the file's order */
+    array rows;  /* plan_row, as they first appear */
+    bool aisles_given;
+    bool from_pretix;
+} seat_map;
+
+static inline map_seat *map_seat_at(const seat_map *map, size_t seat)
+{
+    return (map_seat *)map->seats.items + seat;
+}
+
+static inline map_row *map_row_at(const seat_map *map, size_t row)
+{
+    return (map_row *)map->rows.items + row;
+}
+
+static inline const char *map_name(const seat_map *map, uint32_t name)
+{
+    return dictionary_key(&map->names, name);
+}
+
+/* All of these are false after a failure, which the job records. */
+bool hfi_map_init(seat_map *map, reading *job);
+void hfi_map_free(seat_map *map);
+
+/* `what` and `line` say in a message which name is too long. */
+bool hfi_map_add_name(seat_map *map, text name, const char *what, uint32_t line, uint32_t *number);
+bool hfi_map_add_row(seat_map *map, map_row row, uint32_t *number);
+bool hfi_map_add_seat(seat_map *map, map_seat seat);
+
+#endif

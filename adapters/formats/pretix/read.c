@@ -1,0 +1,221 @@
+/* A pretix seating plan: zones of rows of seats, each placed relative to its parent. A parent's
+ * name and position may follow its children, so they are applied when it ends. */
+#include "pretix/read.h"
+
+#include "pretix/json_walk.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* The plan, a zone or a row, while it is being read. */
+typedef struct level {
+    struct pretix_reader *reader;
+    const char *name_key, *children_key;
+    item_visitor *visit_child;
+    uint32_t name;
+    double x, y;
+    bool has_children;
+} level;
+
+typedef struct pretix_reader {
+    seat_map *map;
+    json_walk walk;
+    uint32_t zone, row; /* the zone's index, and the row's number in the plan */
+    dictionary guids;
+    uint32_t repeated_guids, shapes, empty_rows;
+} pretix_reader;
+
+/* A missing name is empty. Some editors write row and seat numbers as numbers. */
+static bool read_name(pretix_reader *reader, const json_t *value, const char *key, uint32_t line,
+                      uint32_t *name)
+{
+    char digits[24];
+    text spelled = {"", 0};
+    if (json_is_string(value)) {
+        spelled = (text){json_string_value(value), json_string_length(value)};
+    } else if (json_is_integer(value)) {
+        const int size = snprintf(digits, sizeof digits, "%lld", json_integer_value(value));
+        spelled = (text){digits, (size_t)size};
+    } else if (value && !json_is_null(value)) {
+        return REFUSE(reader->map->job, "line %u: \"%s\" is not text", line, key);
+    }
+    return hfi_map_add_name(reader->map, spelled, key, line, name);
+}
+
+static bool read_position(pretix_reader *reader, const json_t *value, uint32_t line, double *x,
+                          double *y)
+{
+    if (!value || json_is_null(value))
+        return true;
+    const json_t *across = json_object_get(value, "x"), *down = json_object_get(value, "y");
+    *x = json_number_value(across);
+    *y = json_number_value(down);
+    /* Three of them are added up. */
+    const double limit = FLT_MAX / 4;
+    return (json_is_number(across) && json_is_number(down) && fabs(*x) < limit &&
+            fabs(*y) < limit) ||
+           REFUSE(reader->map->job, "line %u: a position needs finite numbers for x and y", line);
+}
+
+static bool count_guid(pretix_reader *reader, const json_t *guid)
+{
+    if (!json_is_string(guid) || !reader->map->job->options.note)
+        return true;
+    uint32_t number;
+    const intern_result result =
+        hfi_intern(&reader->guids, json_string_value(guid), json_string_length(guid), &number);
+    reader->repeated_guids += result == INTERN_KNOWN;
+    return result != INTERN_FAILED || out_of_memory(reader->map->job);
+}
+
+static bool add_seat(pretix_reader *reader, const json_t *value, uint32_t line, uint32_t index)
+{
+    map_seat seat = {.row = reader->row, .line = line};
+    const json_t *position = json_object_get(value, "position");
+    double x = 0, y = 0;
+    if (!read_name(reader, json_object_get(value, "seat_number"), "seat_number", line,
+                   &seat.label) ||
+        !read_name(reader, json_object_get(value, "category"), "category", line, &seat.category) ||
+        !read_position(reader, position, line, &x, &y) ||
+        !count_guid(reader, json_object_get(value, "seat_guid")))
+        return false;
+    if (seat.label == EMPTY_NAME)
+        return REFUSE(reader->map->job, "line %u: zones[%u].rows[%u].seats[%u] has no seat_number",
+                      line, reader->zone, map_row_at(reader->map, reader->row)->row_in_zone, index);
+    seat.has_position = json_is_object(position);
+    seat.x = (float)x;
+    seat.y = (float)y;
+    return hfi_map_add_seat(reader->map, seat);
+}
+
+static bool visit_seat(void *context, uint32_t index)
+{
+    pretix_reader *reader = context;
+    const uint32_t line = reader->walk.line;
+    json_t *value = hfi_take_value(&reader->walk);
+    const bool ok = value && add_seat(reader, value, line, index);
+    json_decref(value);
+    return ok;
+}
+
+static bool visit_member(void *context, const char *key)
+{
+    level *parent = context;
+    pretix_reader *reader = parent->reader;
+    const uint32_t line = reader->walk.line;
+    if (strcmp(key, parent->children_key) == 0) {
+        if (parent->has_children)
+            return REFUSE(reader->map->job, "line %u: \"%s\" occurs twice in one object", line,
+                          key);
+        parent->has_children = true;
+        return hfi_walk_array(&reader->walk, key, parent->visit_child, reader);
+    }
+    json_t *value = hfi_take_value(&reader->walk);
+    bool ok = value != NULL;
+    if (ok && parent->name_key && strcmp(key, parent->name_key) == 0)
+        ok = read_name(reader, value, key, line, &parent->name);
+    else if (ok && parent->name_key && strcmp(key, "position") == 0)
+        ok = read_position(reader, value, line, &parent->x, &parent->y);
+    else if (strcmp(key, "areas") == 0)
+        reader->shapes += (uint32_t)json_array_size(value);
+    json_decref(value);
+    return ok;
+}
+
+static bool read_level(level *parent, const char *what)
+{
+    seat_map *map = parent->reader->map;
+    const size_t first_seat = map->seats.count;
+    if (!hfi_walk_object(&parent->reader->walk, what, visit_member, parent))
+        return false;
+    for (size_t i = first_seat; i < map->seats.count; i++) {
+        map_seat *seat = map_seat_at(map, i);
+        seat->x = (float)(seat->x + parent->x);
+        seat->y = (float)(seat->y + parent->y);
+    }
+    return true;
+}
+
+static bool visit_row(void *context, uint32_t index)
+{
+    pretix_reader *reader = context;
+    level row = {reader, "row_number", "seats", .visit_child = visit_seat};
+    const map_row added = {.zone = reader->zone, .row_in_zone = index};
+    if (!hfi_map_add_row(reader->map, added, &reader->row) || !read_level(&row, "a row"))
+        return false;
+    map_row_at(reader->map, reader->row)->name = row.name;
+    reader->empty_rows += map_row_at(reader->map, reader->row)->seat_count == 0;
+    return true;
+}
+
+static bool visit_zone(void *context, uint32_t index)
+{
+    pretix_reader *reader = context;
+    level zone = {reader, "name", "rows", .visit_child = visit_row};
+    const size_t first_row = reader->map->rows.count;
+    reader->zone = index;
+    if (!read_level(&zone, "a zone"))
+        return false;
+    for (size_t i = first_row; i < reader->map->rows.count; i++)
+        map_row_at(reader->map, i)->section = zone.name;
+    return true;
+}
+
+/* Zones without a name are still different places, so one among several is called by its number. */
+static bool name_zones(seat_map *map, uint32_t zones)
+{
+    bool named = false;
+    for (size_t i = 0; zones > 1 && i < map->rows.count; i++) {
+        map_row *row = map_row_at(map, i);
+        if (row->section != EMPTY_NAME)
+            continue;
+        char name[24];
+        const int size = snprintf(name, sizeof name, "Zone %u", row->zone + 1);
+        if (!hfi_map_add_name(map, (text){name, (size_t)size}, "name", 0, &row->section))
+            return false;
+        named = true;
+    }
+    if (named)
+        hfi_note(map->job, "zones without a name are called by their number, as in \"Zone 1\"");
+    return true;
+}
+
+/* Far cheaper than finding out by reading them. */
+static bool check_seat_count(reading *job, text rest)
+{
+    static const char key[] = "\"seat_number\"";
+    const char *found;
+    for (uint32_t seats = 1; (found = memmem(rest.at, rest.size, key, sizeof key - 1)); seats++) {
+        if (seats > HF_FILE_MAX_SEATS)
+            return REFUSE(job, "more seats than the limit of %u", HF_FILE_MAX_SEATS);
+        rest = text_after(rest, (size_t)(found - rest.at) + sizeof key - 1);
+    }
+    return true;
+}
+
+bool hfi_read_pretix(seat_map *map, text content)
+{
+    reading *job = map->job;
+    pretix_reader reader = {.map = map, .walk = {job, content, 1}};
+    level top = {&reader, NULL, "zones", .visit_child = visit_zone};
+    map->from_pretix = true;
+    const bool ok = check_seat_count(job, content) && read_level(&top, "a pretix seating plan") &&
+                    hfi_walk_end(&reader.walk);
+    hfi_dictionary_free(&reader.guids);
+    if (!ok)
+        return false;
+    if (!top.has_children)
+        return REFUSE(job, "this JSON has no \"zones\", so it is not a pretix seating plan");
+    hfi_note(job, "read as a pretix seating plan");
+    if (job->options.column_count)
+        hfi_note(job, "named columns ignored: a pretix plan has none");
+    if (reader.repeated_guids)
+        hfi_note(job, "repeats of a seat_guid ignored, as seats go by zone, row and number: %u",
+                 reader.repeated_guids);
+    if (reader.shapes)
+        hfi_note(job, "drawn shapes ignored: %u", reader.shapes);
+    if (reader.empty_rows)
+        hfi_note(job, "rows without seats ignored: %u", reader.empty_rows);
+    return name_zones(map, reader.zone + 1);
+}

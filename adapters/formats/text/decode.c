@@ -1,0 +1,117 @@
+#include "text/decode.h"
+
+#include "text/unicode.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t line_of(const char *start, const char *at)
+{
+    return 1 + hfi_count_line_ends((text){start, (size_t)(at - start)});
+}
+
+static bool convert(reading *job, const char *encoding, text *content, char **storage)
+{
+    /* No byte of these encodings grows to more than three. */
+    size_t capacity = content->size * 3;
+    *storage = malloc(capacity + 1);
+    if (!*storage)
+        return out_of_memory(job);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (converter == (iconv_t)-1)
+        return REFUSE(job, "this system cannot decode %s; save the file as UTF-8", encoding);
+    char *in = (char *)content->at, *out = *storage;
+    const size_t result = iconv(converter, &in, &content->size, &out, &capacity);
+    iconv_close(converter);
+    if (result == (size_t)-1)
+        return REFUSE(job, "line %u: this is not text in %s; save the file as UTF-8",
+                      line_of(*storage, out), encoding);
+    *content = (text){*storage, (size_t)(out - *storage)};
+    hfi_note(job, "decoded as %s", encoding);
+    return true;
+}
+
+/* Takes off a byte-order mark and names its encoding. */
+static const char *take_byte_order_mark(text *content)
+{
+    static const struct {
+        text mark;
+        const char *encoding;
+    } marks[] = {
+        {LITERAL("\xef\xbb\xbf"), "UTF-8"},    {LITERAL("\xff\xfe\0\0"), "UTF-32LE"},
+        {LITERAL("\0\0\xfe\xff"), "UTF-32BE"}, {LITERAL("\xff\xfe"), "UTF-16LE"},
+        {LITERAL("\xfe\xff"), "UTF-16BE"},
+    };
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+        if (starts_with(*content, marks[i].mark)) {
+            *content = text_after(*content, marks[i].mark.size);
+            return marks[i].encoding;
+        }
+    }
+    return NULL;
+}
+
+/* Separators and digits leave a zero in every other byte of UTF-16. */
+static const char *unmarked_utf16(text content)
+{
+    const size_t sample = content.size < 4096 ? content.size : 4096;
+    size_t zeros[2] = {0, 0};
+    for (size_t i = 0; i < sample; i++)
+        zeros[i % 2] += content.at[i] == 0;
+    if (zeros[1] > sample / 8 + zeros[0] * 4)
+        return "UTF-16LE";
+    return zeros[0] > sample / 8 + zeros[1] * 4 ? "UTF-16BE" : NULL;
+}
+
+/* Windows-1252 seldom passes for UTF-8, so a file that mostly does is damaged UTF-8. */
+static bool decode_bytes(reading *job, bool marked, text *content, char **storage)
+{
+    const char *end = content->at + content->size, *first_bad = NULL;
+    size_t good = 0, bad = 0;
+    for (const char *at = content->at; at < end;) {
+        const size_t size = hfi_character_size(at, end);
+        good += size > 1;
+        if (size == 0 && bad++ == 0)
+            first_bad = at;
+        at += size ? size : 1;
+    }
+    if (!bad)
+        return true;
+    if (marked || good >= bad)
+        return REFUSE(job, "line %u: not valid UTF-8, unlike the rest of the file",
+                      line_of(content->at, first_bad));
+    return convert(job, "Windows-1252", content, storage);
+}
+
+static bool refuse_binary(reading *job, text content)
+{
+    const char *zero = memchr(content.at, 0, content.size);
+    return !zero || REFUSE(job, "line %u has a NUL byte: this is not a text file",
+                           line_of(content.at, zero));
+}
+
+bool hfi_decode(reading *job, text bytes, text *decoded, char **storage)
+{
+    *storage = NULL;
+    *decoded = bytes;
+    if (starts_with(bytes, (text)LITERAL("PK\3\4")) ||
+        starts_with(bytes, (text)LITERAL("\xd0\xcf\x11\xe0")))
+        return REFUSE(job, "this is a workbook or an archive; save the sheet as CSV");
+    if (starts_with(bytes, (text)LITERAL("\x1f\x8b")))
+        return REFUSE(job, "this file is compressed with gzip; unpack it first");
+    const char *encoding = take_byte_order_mark(decoded);
+    if (!encoding)
+        encoding = unmarked_utf16(*decoded);
+    if (encoding && strcmp(encoding, "UTF-8") != 0) {
+        if (!convert(job, encoding, decoded, storage) || !refuse_binary(job, *decoded))
+            return false;
+    } else if (!refuse_binary(job, *decoded) ||
+               !decode_bytes(job, encoding != NULL, decoded, storage)) {
+        return false;
+    }
+    /* DOS ends a file with Ctrl-Z. */
+    if (decoded->size && decoded->at[decoded->size - 1] == '\x1a')
+        decoded->size--;
+    return true;
+}

@@ -1,0 +1,34 @@
+/* What a reading tells its caller: one failure, or any number of notes. */
+#ifndef HOLDFAST_FORMATS_REPORT_H
+#define HOLDFAST_FORMATS_REPORT_H
+
+#include <holdfast/formats.h>
+
+typedef struct reading {
+    hf_read_options options;
+    hf_status status; /* of the first failure */
+    hf_error error;
+} reading;
+
+/* Messages quote the file, so each is made one line of printable UTF-8. */
+__attribute__((format(printf, 2, 3))) void hfi_record_error(reading *job, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void hfi_note(const reading *job, const char *format, ...);
+
+/* Records HF_INVALID with its cause, and is false. */
+#define REFUSE(job, ...) (hfi_record_error(job, __VA_ARGS__), false)
+
+static inline bool out_of_memory(reading *job)
+{
+    hfi_record_error(job, "out of memory");
+    job->status = HF_NO_MEMORY;
+    return false;
+}
+
+static inline hf_status final_status(const reading *job, hf_error *error)
+{
+    if (error && job->status != HF_OK)
+        *error = job->error;
+    return job->status;
+}
+
+#endif

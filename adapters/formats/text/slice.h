@@ -1,0 +1,45 @@
+/* Slices of text, and the lines in them. */
+#ifndef HOLDFAST_FORMATS_SLICE_H
+#define HOLDFAST_FORMATS_SLICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Not terminated. */
+typedef struct text {
+    const char *at;
+    size_t size;
+} text;
+
+/* The arguments of "%.*s" that quote the start of a text in a message. */
+#define QUOTED(slice) (int)((slice).size < 40 ? (slice).size : 40), (slice).at
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline text text_after(text whole, size_t skipped)
+{
+    return (text){whole.at + skipped, whole.size - skipped};
+}
+
+#define LITERAL(string)                                                                            \
+    {                                                                                              \
+        string, sizeof(string) - 1                                                                 \
+    }
+
+static inline bool starts_with(text whole, text start)
+{
+    return whole.size >= start.size && memcmp(whole.at, start.at, start.size) == 0;
+}
+
+/* Takes the first line off `rest`, without its LF, CRLF or CR. */
+text hfi_take_line(text *rest);
+
+/* The line ends in a text. */
+uint32_t hfi_count_line_ends(text lines);
+
+#endif
