@@ -1,5 +1,5 @@
 if(NOT TARGET holdfast::formats)
-  message(STATUS "Skipping holdfast-bench: it needs the seat-map readers (libcsv, jansson)")
+  message(STATUS "Skipping holdfast-bench: it needs the seat-map readers (libcsv, jansson, utf8proc)")
   return()
 endif()
 

@@ -11,6 +11,7 @@ core      pkg-config             pkg-config
 core      liburcu-dev            urcu/urcu-bp.h
 formats   libcsv-dev             csv.h
 formats   libjansson-dev         jansson.h
+formats   libutf8proc-dev        utf8proc.h
 charts    gnuplot-nox            gnuplot
 server    libevent-dev           event2/http.h
 server    libsqlite3-dev         sqlite3.h

@@ -1,10 +1,9 @@
 /* The public readers: from a path or from memory, through a seat map, to a venue. */
 #include "csv/read.h"
 #include "map/build.h"
-#include "map/lookalikes.h"
+#include "map/name_notes.h"
 #include "pretix/read.h"
 #include "text/decode.h"
-#include "text/unicode.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -39,9 +38,9 @@ static bool refuse_size(reading *job)
 }
 
 /* A bracket alone is not enough: a CSV file's title may be [Draft] or {Hall}. */
-static bool is_json(text trimmed)
+static bool is_json(const reading *job, text trimmed)
 {
-    const text second = hfi_trim(text_after(trimmed, 1));
+    const text second = hfi_trim(text_after(trimmed, 1), padding_for(job));
     if (trimmed.at[0] == '{')
         return !second.size || strchr("\"}'/", second.at[0]);
     return trimmed.at[0] == '[' && (!second.size || strchr("{[]\"", second.at[0]));
@@ -52,11 +51,12 @@ static bool list_seats(seat_map *map, text bytes)
     text content;
     char *storage;
     bool ok = hfi_decode(map->job, bytes, &content, &storage);
-    const text trimmed = hfi_trim(content);
+    const text trimmed = hfi_trim(content, padding_for(map->job));
     if (ok && trimmed.size == 0)
         ok = REFUSE(map->job, "the file is empty");
     else if (ok)
-        ok = is_json(trimmed) ? hfi_read_pretix(map, content) : hfi_read_csv(map, content);
+        ok =
+            is_json(map->job, trimmed) ? hfi_read_pretix(map, content) : hfi_read_csv(map, content);
     free(storage);
     return ok;
 }
@@ -69,20 +69,75 @@ static void read_bytes(reading *job, text bytes, void *owned, hf_venue **venue)
     free(owned);
     if (listed && hf_venue_create_with(&job->options.allocator, venue) != HF_OK) {
         out_of_memory(job);
-    } else if (listed && !(hfi_build_venue(&map, *venue) && hfi_note_lookalikes(job, *venue))) {
+    } else if (listed && !(hfi_build_venue(&map, *venue) && hfi_note_doubtful_names(&map))) {
         hf_venue_destroy(*venue);
         *venue = NULL;
     }
     hfi_map_free(&map);
 }
 
+/* Destroys *venue unless it has the fingerprint. */
+static bool keep_if_same(hf_venue **venue, uint64_t fingerprint)
+{
+    hf_venue_info info;
+    if (hf_venue_get_info(*venue, &info) == HF_OK && info.fingerprint == fingerprint)
+        return true;
+    hf_venue_destroy(*venue);
+    *venue = NULL;
+    return false;
+}
+
+/* Reads by today's rules and, if they do not give the fingerprint, by those of release 0.1. */
+static void reread_bytes(reading *job, text bytes, uint64_t fingerprint, hf_venue **venue)
+{
+    read_bytes(job, bytes, NULL, venue);
+    if (job->status == HF_NO_MEMORY || keep_if_same(venue, fingerprint))
+        return;
+    reading earlier = {.options = job->options, .as_release_0_1 = true};
+    earlier.options.note = NULL;
+    read_bytes(&earlier, bytes, NULL, venue);
+    if (earlier.status == HF_NO_MEMORY) {
+        *job = earlier;
+    } else if (keep_if_same(venue, fingerprint)) {
+        hfi_note(job,
+                 "warning: stored seat numbers depend on how release 0.1 misread this file, so "
+                 "that reading is kept; block any seat that does not exist. A new reading %s%s",
+                 job->status == HF_OK ? "gives other seats or names" : "refuses it: ",
+                 job->error.message);
+        job->status = HF_OK;
+    } else if (job->status == HF_OK) {
+        hfi_record_error(job,
+                         "the seat map has changed, so stored seat numbers would name other seats");
+        job->status = HF_CHANGED;
+    }
+}
+
+static bool start_in_memory(reading *job, const hf_read_options *options, text *bytes,
+                            hf_venue **venue)
+{
+    if (bytes->size == 0)
+        bytes->at = "";
+    return start(job, options, bytes->at != NULL, venue) &&
+           (bytes->size <= HF_FILE_MAX_BYTES || refuse_size(job));
+}
+
 hf_status hf_venue_read_memory(const void *bytes, size_t size, const hf_read_options *options,
                                hf_venue **venue, hf_error *error)
 {
     reading job;
-    if (start(&job, options, bytes || size == 0, venue) &&
-        (size <= HF_FILE_MAX_BYTES || refuse_size(&job)))
-        read_bytes(&job, (text){bytes ? bytes : "", size}, NULL, venue);
+    text content = {bytes, size};
+    if (start_in_memory(&job, options, &content, venue))
+        read_bytes(&job, content, NULL, venue);
+    return final_status(&job, error);
+}
+
+hf_status hf_venue_reread_memory(const void *bytes, size_t size, const hf_read_options *options,
+                                 uint64_t fingerprint, hf_venue **venue, hf_error *error)
+{
+    reading job;
+    text content = {bytes, size};
+    if (start_in_memory(&job, options, &content, venue))
+        reread_bytes(&job, content, fingerprint, venue);
     return final_status(&job, error);
 }
 
@@ -96,7 +151,7 @@ static bool cannot_read(reading *job, const char *path)
 }
 
 /* Reads to the end and not to the stated size, so that a pipe will do. */
-static bool load(reading *job, const char *path, FILE *file, array *bytes)
+static bool load_stream(reading *job, const char *path, FILE *file, array *bytes)
 {
     const size_t step = 65536;
     struct stat about;
@@ -114,23 +169,37 @@ static bool load(reading *job, const char *path, FILE *file, array *bytes)
     return !ferror(file) || cannot_read(job, path);
 }
 
+/* On success the caller frees bytes->items. */
+static bool load_file(reading *job, const char *path, array *bytes)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return cannot_read(job, path);
+    const bool loaded = load_stream(job, path, file, bytes);
+    (void)fclose(file);
+    if (!loaded)
+        free(bytes->items);
+    return loaded;
+}
+
 hf_status hf_venue_read_file(const char *path, const hf_read_options *options, hf_venue **venue,
                              hf_error *error)
 {
     reading job;
-    if (!start(&job, options, path != NULL, venue))
-        return final_status(&job, error);
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
-        cannot_read(&job, path);
-        return final_status(&job, error);
-    }
     array bytes = {0};
-    const bool loaded = load(&job, path, file, &bytes);
-    (void)fclose(file);
-    if (loaded)
+    if (start(&job, options, path != NULL, venue) && load_file(&job, path, &bytes))
         read_bytes(&job, (text){bytes.items, bytes.count}, bytes.items, venue);
-    else
+    return final_status(&job, error);
+}
+
+hf_status hf_venue_reread_file(const char *path, const hf_read_options *options,
+                               uint64_t fingerprint, hf_venue **venue, hf_error *error)
+{
+    reading job;
+    array bytes = {0};
+    if (start(&job, options, path != NULL, venue) && load_file(&job, path, &bytes)) {
+        reread_bytes(&job, (text){bytes.items, bytes.count}, fingerprint, venue);
         free(bytes.items);
+    }
     return final_status(&job, error);
 }

@@ -1,5 +1,5 @@
 if(NOT TARGET holdfast::formats_static)
-  message(STATUS "Skipping the Valkey module: it needs holdfast::formats (libcsv and jansson)")
+  message(STATUS "Skipping the Valkey module: it needs holdfast::formats (libcsv, jansson, utf8proc)")
   return()
 endif()
 

@@ -1,4 +1,5 @@
 /* Time and peak memory of reading generated seat maps, each in a process of its own. */
+#include "common/cli.h"
 #include "driver/clock.h"
 
 #include <holdfast/formats.h>
@@ -112,13 +113,11 @@ int main(int argc, char **argv)
     static const format formats[] = {
         {"plain CSV", write_plain}, {"scattered CSV", write_scattered}, {"pretix", write_pretix}};
     static const uint32_t sizes[] = {150000, 750000, 1500000};
-    if (argc > 1) {
-        const bool help = strcmp(argv[1], "--help") == 0;
-        (void)fputs("Usage: holdfast-bench-formats\nReads generated seat maps of up to 1.5 million "
-                    "seats, and prints time and memory. It takes no options.\n",
-                    help ? stdout : stderr);
-        return help ? 0 : 2;
-    }
+    static const char usage[] =
+        "Usage: holdfast-bench-formats\n"
+        "Reads generated seat maps of up to 1.5 million seats, and prints time and memory.\n"
+        "It takes no options.\n";
+    cli_parse(&(cli_program){.name = "holdfast-bench-formats", .usage = usage}, argc, argv);
     (void)printf("%-14s %8s %8s %8s %8s %8s %10s %9s\n", "file", "seats", "file MB", "seconds",
                  "ns/seat", "peak MB", "bytes/seat", "venue MB");
     for (size_t kind = 0; kind < sizeof formats / sizeof *formats; kind++)

@@ -42,7 +42,8 @@ typedef struct hf_named_column {
     const char *header; /* as the file has it, or "#3" for the third; "" means there is none */
 } hf_named_column;
 
-/* Zeroed, or NULL, gives the defaults. */
+/* Zeroed, or NULL, gives the defaults. A CSV file needs no header if all its columns are named by
+ * number. */
 typedef struct hf_read_options {
     const hf_named_column *columns; /* the others are found by their usual names */
     uint32_t column_count;
@@ -60,7 +61,18 @@ hf_status hf_venue_read_file(const char *path, const hf_read_options *options, h
 hf_status hf_venue_read_memory(const void *bytes, size_t size, const hf_read_options *options,
                                hf_venue **venue, hf_error *error);
 
-/* Writes CSV and flushes it. A venue that came from a reader reads back the same.
+/* Reads a seat map again, for a caller who has stored seat numbers together with the fingerprint
+ * from hf_venue_get_info. The venue that is made has that fingerprint.
+ *
+ * Release 0.1 misread a few files; it took a line of totals for a seat, for example. If only that
+ * reading has the fingerprint, it is the one given, after a note that begins with "warning:".
+ * HF_CHANGED: the file can be read, but no reading has the fingerprint. Otherwise as above. */
+hf_status hf_venue_reread_file(const char *path, const hf_read_options *options,
+                               uint64_t fingerprint, hf_venue **venue, hf_error *error);
+hf_status hf_venue_reread_memory(const void *bytes, size_t size, const hf_read_options *options,
+                                 uint64_t fingerprint, hf_venue **venue, hf_error *error);
+
+/* Writes CSV and flushes it. A venue from hf_venue_read_file or _memory reads back the same.
  * HF_INVALID: a NULL argument, or the stream failed. HF_NO_MEMORY. */
 hf_status hf_venue_write_csv(const hf_venue *venue, FILE *out, hf_error *error);
 

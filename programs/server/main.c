@@ -7,24 +7,29 @@
 #include "storage/restart.h"
 #include "webhook/webhook.h"
 
-#include <holdfast/formats.h>
-
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static void report_note(void *path, const char *text)
+/* An existing database may hold events that were sold against a map which release 0.1 accepted and
+ * this one refuses. So the refusal is left to each event, as it opens. */
+static bool read_usual_venue(struct server *server, hf_error *error)
 {
-    report("%s: %s", (const char *)path, text);
+    hf_error why = {{0}};
+    const hf_status status = seat_map_read(server->options.venue, NULL, &server->venue, &why);
+    if (status != HF_INVALID || access(server->options.db, F_OK) != 0)
+        return status == HF_OK || fail(error, "%s", why.message);
+    report("%s: no new event can use this map: %s", server->options.venue, why.message);
+    return true;
 }
 
 static bool prepare(struct server *server, hf_error *error)
 {
     const struct options *options = &server->options;
-    const hf_read_options reading = {.note = report_note, .note_context = (void *)options->venue};
-    if (hf_venue_read_file(options->venue, &reading, &server->venue, error) != HF_OK)
+    if (!read_usual_venue(server, error))
         return false;
     if (hf_catalog_create(0, &server->catalog) != HF_OK)
         return fail(error, "out of memory");

@@ -4,6 +4,6 @@ if(NOT TARGET holdfast::formats)
 endif()
 
 add_executable(holdfast-venue drawing.c main.c summary.c svg.c)
-target_link_libraries(holdfast-venue PRIVATE holdfast::formats m)
+target_link_libraries(holdfast-venue PRIVATE holdfast::common holdfast::formats m)
 holdfast_strict(holdfast-venue)
 holdfast_install_program(holdfast-venue)

@@ -1,14 +1,14 @@
 /* holdfast-venue: shows how a seat map was understood. */
 #include "views.h"
 
+#include "common/cli.h"
+
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 enum {
-    EXIT_USAGE = 2,
     MAX_COLUMNS = 32
 };
 
@@ -18,10 +18,12 @@ static const char usage[] =
     "was inferred or ignored. FILE may be - for standard input.\n"
     "\n"
     "  --svg OUT             draw the map in the file OUT\n"
-    "  --csv                 print the venue as clean CSV instead of the summary\n"
+    "  --csv                 print the venue as clean CSV instead of the summary, and the\n"
+    "                        notes on standard error\n"
     "  --column WHAT=HEADER  say which column is WHAT: its header, #3 for the third, or nothing\n"
     "                        for none. WHAT is section, category, row, seat, aisle_before,\n"
-    "                        aisle_after, rank, x, y, capacity, on_request or new_row\n"
+    "                        aisle_after, rank, x, y, capacity, on_request or new_row. A file\n"
+    "                        without a header needs its columns named by number\n"
     "  --help                print this\n"
     "\n"
     "Exit status: 0; 1 for a bad file or a failed write; 2 for bad options.\n";
@@ -33,27 +35,20 @@ typedef struct request {
     uint32_t column_count;
 } request;
 
-static _Noreturn void refuse_options(const char *problem, const char *detail)
+static void name_column(cli_value value, void *target)
 {
-    if (problem)
-        (void)fprintf(stderr, "holdfast-venue: %s%s\n", problem, detail);
-    (void)fputs("Try holdfast-venue --help.\n", stderr);
-    exit(EXIT_USAGE);
-}
-
-static void name_column(request *asked, const char *argument)
-{
+    request *asked = target;
     for (hf_column column = 0; hf_column_name(column); column++) {
         const size_t size = strlen(hf_column_name(column));
-        if (strncmp(argument, hf_column_name(column), size) != 0 || argument[size] != '=')
+        if (strncmp(value.text, hf_column_name(column), size) != 0 || value.text[size] != '=')
             continue;
         for (uint32_t i = 0; i < asked->column_count; i++)
             if (asked->columns[i].column == column)
-                refuse_options("--column is given twice for ", hf_column_name(column));
-        asked->columns[asked->column_count++] = (hf_named_column){column, argument + size + 1};
+                cli_refuse("--column is given twice for %s", hf_column_name(column));
+        asked->columns[asked->column_count++] = (hf_named_column){column, value.text + size + 1};
         return;
     }
-    refuse_options("--column takes WHAT=HEADER, such as seat=Chair, not ", argument);
+    cli_refuse("--column takes WHAT=HEADER, such as seat=Chair, not %s", value.text);
 }
 
 static bool same_file(const char *one, const char *other)
@@ -65,33 +60,21 @@ static bool same_file(const char *one, const char *other)
 
 static request parse_options(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"svg", required_argument, NULL, 's'},
-        {"csv", no_argument, NULL, 'c'},
-        {"column", required_argument, NULL, 'n'},
-        {"help", no_argument, NULL, 'h'},
+    request asked = {0};
+    const cli_option options[] = {
+        {"svg", .text = &asked.svg_path},
+        {"csv", .flag = &asked.csv},
+        {"column", .read = name_column, .target = &asked},
         {0},
     };
-    request asked = {0};
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option == 's') {
-            asked.svg_path = optarg;
-        } else if (option == 'c') {
-            asked.csv = true;
-        } else if (option == 'n') {
-            name_column(&asked, optarg);
-        } else if (option == 'h') {
-            (void)fputs(usage, stdout);
-            exit(EXIT_SUCCESS);
-        } else {
-            refuse_options(NULL, NULL);
-        }
-    }
-    if (argc - optind != 1)
-        refuse_options("give one seat-map file", "");
-    asked.path = strcmp(argv[optind], "-") == 0 ? "/dev/stdin" : argv[optind];
+    const cli_program program = {
+        .name = "holdfast-venue", .usage = usage, .options = options, .takes_operands = true};
+    const int operand = cli_parse(&program, argc, argv);
+    if (argc - operand != 1)
+        cli_refuse("give one seat-map file");
+    asked.path = strcmp(argv[operand], "-") == 0 ? "/dev/stdin" : argv[operand];
     if (asked.svg_path && same_file(asked.path, asked.svg_path))
-        refuse_options("--svg would overwrite the seat map ", asked.svg_path);
+        cli_refuse("--svg would overwrite the seat map %s", asked.svg_path);
     return asked;
 }
 
@@ -115,17 +98,25 @@ static bool save_svg(const hf_venue *venue, const char *path)
     return (fclose(out) == 0 && drawn) || fail(path, strerror(errno));
 }
 
+static void print_notes(const char *notes, FILE *out)
+{
+    if (notes && *notes)
+        (void)fprintf(out, "%sInferred or ignored:\n%s", out == stdout ? "\n" : "", notes);
+}
+
 static bool show(const request *asked, const hf_venue *venue, const char *notes)
 {
     hf_error error;
     if (asked->svg_path && !save_svg(venue, asked->svg_path))
         return false;
-    if (asked->csv)
+    if (asked->csv) {
+        print_notes(notes, stderr);
         return hf_venue_write_csv(venue, stdout, &error) == HF_OK ||
                fail("standard output", error.message);
+    }
     const bool printed = print_summary(venue, stdout);
-    if (printed && notes && *notes)
-        (void)printf("\nInferred or ignored:\n%s", notes);
+    if (printed)
+        print_notes(notes, stdout);
     return (printed && fflush(stdout) == 0 && !ferror(stdout)) ||
            fail("standard output", strerror(errno));
 }

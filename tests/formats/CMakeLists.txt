@@ -5,7 +5,7 @@ endif()
 
 holdfast_unit_test(formats_test LIBRARIES holdfast::formats
                    SOURCES support.c same_venue.c csv_test.c adjacency_test.c pretix_test.c
-                           files_test.c)
+                           files_test.c headerless_test.c misreading_test.c reread_test.c)
 
 add_test(NAME venue_program
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/program_test.sh $<TARGET_FILE:holdfast-venue>)
@@ -33,7 +33,7 @@ target_compile_options(formats_fuzzed PRIVATE -O1 -g ${CMAKE_REQUIRED_FLAGS}
                        -fno-sanitize-recover=all)
 target_link_options(formats_fuzzed INTERFACE ${CMAKE_REQUIRED_FLAGS})
 target_link_libraries(formats_fuzzed PUBLIC holdfast::holdfast_static ${CSV_LIBRARY}
-                      ${FORMATS_JANSSON_LDFLAGS} m)
+                      ${FORMATS_JANSSON_LDFLAGS} ${FORMATS_UTF8PROC_LDFLAGS} m)
 
 # One harness serves both readers, as the content picks the format; the seeds steer it.
 add_executable(formats_fuzz)

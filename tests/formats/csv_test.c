@@ -137,11 +137,6 @@ Test(csv, the_caller_can_name_the_columns)
     columns[2].header = "Stool";
     cr_assert_eq(hf_venue_read_memory(file, strlen(file), &options, &venue, &error), HF_INVALID);
     cr_assert(strstr(error.message, "line 2: the header has no column \"Stool\""));
-
-    const hf_read_options by_place = {
-        (hf_named_column[]){{HF_COLUMN_ROW, "#1"}, {HF_COLUMN_SEAT, "#2"}}, 2};
-    cr_assert_eq(hf_venue_read_memory("A,1\nA,2\n", 8, &by_place, &venue, NULL), HF_INVALID,
-                 "a file without a header must not lose its first seat");
 }
 
 Test(csv, optional_columns_give_ranks_pools_and_places_on_request)

@@ -38,6 +38,12 @@ grep -q -e --column err
 run 0 chairs.csv --csv --column seat=chair
 grep -qx ',,A,1,0' out
 
+printf 'Stalls,A,1.0\nStalls,A,2.0\n' >bare.csv
+run 0 bare.csv --csv --column section=#1 --column row=#2 --column seat=#3
+[ "$(cat out)" = $'section,category,row,seat,aisle_before\nStalls,,A,1.0,0\nStalls,,A,2.0,0' ]
+grep -q 'no header' err
+grep -q 'tickets will say "1.0"' err
+
 run 1 absent.csv
 run 1 markup.csv --svg absent/map.svg
 run 2 markup.csv --svg markup.csv

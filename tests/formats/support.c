@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-char notes[4096];
+char notes[16384];
 
-static void keep_note(void *context, const char *text)
+void keep_note(void *context, const char *text)
 {
     const size_t used = strlen(context);
     (void)snprintf((char *)context + used, sizeof notes - used, "%s\n", text);
@@ -29,6 +29,16 @@ hf_venue *read_path(const char *path)
     notes[0] = 0;
     cr_assert_eq(hf_venue_read_file(path, &noting, &venue, &error), HF_OK, "%s", error.message);
     return venue;
+}
+
+void expect_note(const char *part)
+{
+    cr_expect(strstr(notes, part), "no \"%s\" in:\n%s", part, notes);
+}
+
+void expect_no_note(const char *part)
+{
+    cr_expect(!strstr(notes, part), "\"%s\" in:\n%s", part, notes);
 }
 
 void expect_venue(hf_venue *venue, const char *picture)

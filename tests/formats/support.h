@@ -9,9 +9,13 @@
 #define SAMPLES SOURCE_DIR "/tests/formats/samples/"
 
 /* These assert success. The notes of the last reading, a line each, stay in `notes`. */
-extern char notes[4096];
+extern char notes[16384];
+void keep_note(void *context, const char *text);
 hf_venue *read_bytes(const char *bytes, size_t size);
 hf_venue *read_path(const char *path);
+
+void expect_note(const char *part);
+void expect_no_note(const char *part);
 
 /* The labels in order, with " | " at an aisle and " / " between rows. The venue must survive CSV,
  * and is destroyed. */

@@ -22,7 +22,7 @@ function(server_test name label)
                        ENVIRONMENT "${environment}")
 endfunction()
 
-foreach(name access api disk limits payments restart webhook)
+foreach(name access api disk limits misread_maps payments restart webhook)
   server_test(${name} system)
 endforeach()
 server_test(crash stress)

@@ -3,6 +3,7 @@
 #include "text/unicode.h"
 
 #include <string.h>
+#include <utf8proc.h>
 
 /* Each list has a space on both sides of every name. */
 static const struct {
@@ -34,10 +35,11 @@ const char *hf_column_name(hf_column column)
     return (size_t)column < sizeof columns / sizeof *columns ? columns[column].name : NULL;
 }
 
-/* The blocks of Latin-1 signs and of general punctuation: no-break space, °, dashes, quotes. */
-static bool is_wide_punctuation(const char *at)
+/* Latin-1's signs, general punctuation and letterlike symbols: °, dashes, quotes, № and so on. */
+static bool is_wide_punctuation(int32_t code)
 {
-    return at[0] == '\xc2' || (at[0] == '\xe2' && (at[1] == '\x80' || at[1] == '\x84'));
+    return (code >= 0x80 && code < 0xc0) || (code >= 0x2000 && code < 0x2040) ||
+           (code >= 0x2100 && code < 0x2140);
 }
 
 plain_name hfi_plain_name(text cell)
@@ -45,21 +47,27 @@ plain_name hfi_plain_name(text cell)
     plain_name name = {{0}};
     if (cell.size >= sizeof name.letters)
         return name;
-    char *out = name.letters;
-    for (size_t i = 0, size; i < cell.size; i += size) {
-        const char c = cell.at[i];
-        size = hfi_character_size(cell.at + i, cell.at + cell.size);
-        if (size == 0)
-            break;
-        if (size > 1 && !is_wide_punctuation(cell.at + i)) {
-            out = mempcpy(out, cell.at + i, size);
-            if (c == '\xc3' && (unsigned char)out[-1] < 0x9f) /* À to Þ */
-                out[-1] = (char)(out[-1] | 0x20);
-        } else if (is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')) {
-            *out++ = (char)(c | 0x20);
-        }
+    utf8proc_uint8_t *out = (utf8proc_uint8_t *)name.letters;
+    int32_t code;
+    for (size_t size; cell.size && (size = hfi_first_character(cell, &code)) != 0;) {
+        const bool kept =
+            size > 1 ? !is_wide_punctuation(code) : is_digit(*cell.at) || is_letter(*cell.at);
+        /* The usual names are all in Latin-1, where lower case takes no more bytes than upper. */
+        if (kept)
+            out += utf8proc_encode_char(code < 0x100 ? utf8proc_tolower(code) : code, out);
+        cell = text_after(cell, size);
     }
     return name;
+}
+
+plain_name hfi_without_digits(plain_name name)
+{
+    plain_name letters = {{0}};
+    char *out = letters.letters;
+    for (const char *at = name.letters; *at; at++)
+        if (!is_digit(*at))
+            *out++ = *at;
+    return letters;
 }
 
 static name_match look_up(const char *letters, size_t size, hf_column *column)

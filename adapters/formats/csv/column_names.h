@@ -12,6 +12,7 @@ typedef struct plain_name {
 } plain_name;
 
 plain_name hfi_plain_name(text cell);
+plain_name hfi_without_digits(plain_name name);
 
 /* How well a cell fits a column. Two cells that fit equally well make a file ambiguous. */
 typedef enum name_match {

@@ -1,9 +1,9 @@
 /* The lines of a CSV file, each a seat or a standing area. */
 #include "csv/read.h"
 
-#include "csv/column_names.h"
 #include "csv/formula.h"
 #include "csv/header.h"
+#include "csv/totals.h"
 #include "csv/values.h"
 
 #include <math.h>
@@ -25,10 +25,11 @@ typedef struct csv_reader {
     seat_map *map;
     reading *job;
     records file;
-    header columns;
+    column_layout columns;
     array header_bytes; /* char: the header's cells, end to end */
     dictionary row_names;
     array latest_rows; /* uint32_t, by row name: the row that further seats join */
+    total_finder totals;
     locale_t c_locale;
     mark_use points, commas;
     axis_use axes[2];
@@ -124,7 +125,7 @@ static bool join_row(csv_reader *csv, map_row row, uint32_t *number)
     uint32_t name;
     if (!read_name(csv, HF_COLUMN_ROW, &row.name) || !read_flag(csv, HF_COLUMN_NEW_ROW, &new_row))
         return false;
-    csv->seats_without_row += row.name == EMPTY_NAME && has_column(csv, HF_COLUMN_ROW);
+    csv->seats_without_row += row.name == EMPTY_NAME;
     const intern_result result = hfi_intern_pair(&csv->row_names, row.section, row.name, &name);
     if (result == INTERN_FAILED ||
         (result == INTERN_NEW && !hfi_append(&csv->latest_rows, 1, sizeof(uint32_t))))
@@ -149,19 +150,6 @@ static bool check_section(csv_reader *csv, uint32_t section)
                   csv->without_section, csv->with_section);
 }
 
-/* A sum under the capacities would double the standing places. */
-static bool is_total(const csv_reader *csv)
-{
-    static const char *const words[] = {"total", "totals", "subtotal", "grandtotal",
-                                        "sum",   "summe",  "gesamt"};
-    const plain_name first = hfi_plain_name(hfi_cell(&csv->file, 0));
-    const plain_name section = hfi_plain_name(cell_of(csv, HF_COLUMN_SECTION));
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (strcmp(first.letters, words[i]) == 0 || strcmp(section.letters, words[i]) == 0)
-            return true;
-    return false;
-}
-
 static void inspect_bare_aisle(csv_reader *csv)
 {
     bool flag;
@@ -179,6 +167,11 @@ static bool check_bare_aisle(csv_reader *csv)
                   csv->header_line);
 }
 
+static const char *first_line_name(const csv_reader *csv)
+{
+    return csv->columns.no_header ? "first line" : "header";
+}
+
 static bool read_line(csv_reader *csv)
 {
     const uint32_t line = csv->file.line;
@@ -186,9 +179,9 @@ static bool read_line(csv_reader *csv)
     map_row row = {0};
     if (csv->file.filled > csv->columns.width)
         return REFUSE(csv->job,
-                      "line %u has %zu cells, but the header has %zu; a name or a number that "
+                      "line %u has %zu cells, but the %s has %zu; a name or a number that "
                       "contains the separator needs quotes",
-                      line, csv->file.filled, csv->columns.width);
+                      line, csv->file.filled, first_line_name(csv), csv->columns.width);
     if (!read_name(csv, HF_COLUMN_SECTION, &row.section) ||
         !read_name(csv, HF_COLUMN_CATEGORY, &seat.category) ||
         !read_name(csv, HF_COLUMN_SEAT, &seat.label) ||
@@ -196,7 +189,7 @@ static bool read_line(csv_reader *csv)
         return false;
     row.pooled = seat.label == EMPTY_NAME;
     csv->short_lines += csv->file.ends.count < csv->columns.width;
-    if (row.pooled && is_total(csv))
+    if (row.pooled && hfi_is_called_total(&csv->file, &csv->columns))
         return REFUSE(csv->job, "line %u looks like a total, not a standing area; remove it", line);
     if (row.pooled && !cell_of(csv, HF_COLUMN_CAPACITY).size)
         return REFUSE(csv->job, "line %u has no seat, and no capacity to make it a standing area",
@@ -210,14 +203,16 @@ static bool read_line(csv_reader *csv)
     return check_section(csv, row.section) && read_details(csv, &seat) &&
            (row.pooled ? hfi_map_add_row(csv->map, row, &seat.row)
                        : join_row(csv, row, &seat.row)) &&
-           hfi_map_add_seat(csv->map, seat);
+           hfi_map_add_seat(csv->map, seat) &&
+           hfi_totals_add_line(&csv->totals, csv->map, &csv->file, &csv->columns);
 }
 
 /* Exports that were joined, or printed by the page, repeat their header. */
 static bool repeats_header(const csv_reader *csv)
 {
     const array *bytes = &csv->file.bytes;
-    return csv->file.filled > 1 && bytes->count == csv->header_bytes.count &&
+    return !csv->columns.no_header && csv->file.filled > 1 &&
+           bytes->count == csv->header_bytes.count &&
            memcmp(bytes->items, csv->header_bytes.items, bytes->count) == 0;
 }
 
@@ -282,29 +277,49 @@ static bool check_line_count(reading *job, text rest)
     return true;
 }
 
+static void note_oddities(const csv_reader *csv)
+{
+    if (csv->repeated_headers)
+        hfi_note(csv->job, "repeats of the header ignored: %u", csv->repeated_headers);
+    if (csv->short_lines)
+        hfi_note(csv->job, "lines with fewer cells than the %s, read as empty at the end: %u",
+                 first_line_name(csv), csv->short_lines);
+    const bool has_sections = has_column(csv, HF_COLUMN_SECTION);
+    if (!has_sections)
+        hfi_note(csv->job, "no section column: everything is in one section without a name");
+    if (!csv->seats_without_row)
+        return;
+    const bool has_rows = has_column(csv, HF_COLUMN_ROW);
+    hfi_note(csv->job,
+             "%s: %u %s read as one row%s, in the middle of which best available looks first; if "
+             "there are several rows, %s",
+             has_rows ? "seats with an empty row" : "no row column", csv->seats_without_row,
+             csv->seats_without_row == 1 ? "seat is" : "seats are",
+             has_sections ? " for each section" : "",
+             has_rows ? "fill in the row on every line"
+                      : "put each seat's row in a column of its own, called \"row\"");
+}
+
 bool hfi_read_csv(seat_map *map, text content)
 {
     csv_reader csv = {.map = map, .job = map->job};
     if (!hfi_find_header(csv.job, content, &csv.file, &csv.columns))
         return false;
+    map->lacks_seat_column = !has_column(&csv, HF_COLUMN_SEAT);
     csv.header_line = csv.file.line;
     csv.header_bytes = csv.file.bytes;
     csv.file.bytes = (array){0};
     csv.c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     const bool ok = (csv.c_locale || out_of_memory(csv.job)) &&
                     check_line_count(csv.job, csv.file.rest) && read_lines(&csv) &&
+                    (csv.job->as_release_0_1 || hfi_totals_check(&csv.totals, map)) &&
                     check_bare_aisle(&csv) && check_decimal_marks(&csv);
-    if (ok && csv.repeated_headers)
-        hfi_note(csv.job, "repeats of the header ignored: %u", csv.repeated_headers);
-    if (ok && csv.short_lines)
-        hfi_note(csv.job, "lines with fewer cells than the header, read as empty at the end: %u",
-                 csv.short_lines);
-    if (ok && csv.seats_without_row)
-        hfi_note(csv.job, "seats with an empty row, put in a row without a name: %u",
-                 csv.seats_without_row);
+    if (ok)
+        note_oddities(&csv);
     if (csv.c_locale)
         freelocale(csv.c_locale);
     hfi_records_close(&csv.file);
+    hfi_totals_free(&csv.totals);
     hfi_dictionary_free(&csv.row_names);
     free(csv.latest_rows.items);
     free(csv.header_bytes.items);

@@ -1,13 +1,13 @@
 #include "csv/records.h"
 
-#include "text/unicode.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-void hfi_records_open(records *file, text content, uint32_t first_line, char separator)
+void hfi_records_open(records *file, text content, uint32_t first_line, char separator,
+                      padding trimmed)
 {
-    *file = (records){.separator = separator, .rest = content, .next_line = first_line};
+    *file = (records){
+        .separator = separator, .trimmed = trimmed, .rest = content, .next_line = first_line};
     csv_init(&file->parser, 0);
     csv_set_delim(&file->parser, (unsigned char)separator);
 }
@@ -22,7 +22,7 @@ void hfi_records_close(records *file)
 static void on_cell(void *bytes, size_t size, void *context)
 {
     records *file = context;
-    const text cell = hfi_trim((text){size ? bytes : "", size});
+    const text cell = hfi_trim((text){size ? bytes : "", size}, file->trimmed);
     char *kept = hfi_append(&file->bytes, cell.size, 1);
     size_t *end = kept ? hfi_append(&file->ends, 1, sizeof *end) : NULL;
     if (!end) {
@@ -92,6 +92,14 @@ record_result hfi_next_record(records *file)
         result = read_record(file);
     while (result == RECORD_READ && file->filled == 0);
     return result;
+}
+
+record_result hfi_peek_record(records *file, text from, char separator, padding trimmed)
+{
+    if (from.size > MAX_RECORD_BYTES)
+        from.size = MAX_RECORD_BYTES;
+    hfi_records_open(file, from, 1, separator, trimmed);
+    return hfi_next_record(file);
 }
 
 text hfi_cell(const records *file, size_t index)

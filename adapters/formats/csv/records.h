@@ -3,12 +3,16 @@
 #define HOLDFAST_FORMATS_CSV_RECORDS_H
 
 #include "text/array.h"
-#include "text/slice.h"
+#include "text/unicode.h"
 
 #include <csv.h>
 
+#define NO_CELL SIZE_MAX
+
 enum {
-    MAX_RECORD_BYTES = 65536
+    MAX_RECORD_BYTES = 65536,
+    MAX_CELLS = 1024,     /* in the header */
+    LINES_SEARCHED = 100, /* for the header, not counting blank ones */
 };
 
 typedef enum record_result {
@@ -23,6 +27,7 @@ typedef enum record_result {
 typedef struct records {
     struct csv_parser parser;
     char separator;
+    padding trimmed; /* from each cell */
     text rest;
     uint32_t line, next_line; /* where this record began, and where `rest` does */
     array bytes;              /* char: this record's cells */
@@ -31,8 +36,13 @@ typedef struct records {
     bool complete, failed;
 } records;
 
-void hfi_records_open(records *file, text content, uint32_t first_line, char separator);
+void hfi_records_open(records *file, text content, uint32_t first_line, char separator,
+                      padding trimmed);
 void hfi_records_close(records *file);
+
+/* Opens `file` and reads one record, looking no further than MAX_RECORD_BYTES. The caller closes
+ * it, whatever the result. */
+record_result hfi_peek_record(records *file, text from, char separator, padding trimmed);
 
 /* Skips records whose cells are all empty. */
 record_result hfi_next_record(records *file);

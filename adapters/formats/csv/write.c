@@ -1,6 +1,6 @@
 /* The CSV form of a venue: five fixed columns, then those that the venue needs. */
+#include "csv/columns.h"
 #include "csv/formula.h"
-#include "csv/header.h"
 #include "text/dictionary.h"
 
 #include <errno.h>

@@ -1,7 +1,5 @@
 #include "map/seat_map.h"
 
-#include "text/unicode.h"
-
 #include <stdlib.h>
 
 bool hfi_map_init(seat_map *map, reading *job)
@@ -20,7 +18,7 @@ void hfi_map_free(seat_map *map)
 
 bool hfi_map_add_name(seat_map *map, text name, const char *what, uint32_t line, uint32_t *number)
 {
-    name = hfi_trim(name);
+    name = hfi_trim(name, padding_for(map->job));
     if (name.size > HF_VENUE_MAX_NAME)
         return REFUSE(map->job, "line %u: the %s \"%.*s...\" is longer than the limit of %u bytes",
                       line, what, QUOTED(name), HF_VENUE_MAX_NAME);
@@ -59,4 +57,26 @@ bool hfi_map_add_seat(seat_map *map, map_seat seat)
     *added = seat;
     map_row_at(map, seat.row)->seat_count++;
     return true;
+}
+
+bool hfi_map_group_names(const seat_map *map, name_form form, uint32_t **group_of)
+{
+    const size_t count = dictionary_size(&map->names);
+    uint32_t *groups = calloc(count, sizeof *groups);
+    dictionary forms = {0};
+    form_buffer buffer;
+    bool ok = groups != NULL;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        const text name = text_of(map_name(map, i));
+        text key = hfi_name_in_form(name, form, &buffer);
+        /* A name of which the form leaves nothing, such as "-", stands for itself. */
+        if (key.size == 0)
+            key = name;
+        ok = hfi_intern(&forms, key.at, key.size, &groups[i]) != INTERN_FAILED;
+    }
+    hfi_dictionary_free(&forms);
+    if (!ok)
+        free(groups);
+    *group_of = ok ? groups : NULL;
+    return ok || out_of_memory(map->job);
 }

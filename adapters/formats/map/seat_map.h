@@ -38,6 +38,7 @@ typedef struct seat_map {
     array rows;  /* plan_row, as they first appear */
     bool aisles_given;
     bool from_pretix;
+    bool lacks_seat_column;
 } seat_map;
 
 static inline map_seat *map_seat_at(const seat_map *map, size_t seat)
@@ -63,5 +64,9 @@ void hfi_map_free(seat_map *map);
 bool hfi_map_add_name(seat_map *map, text name, const char *what, uint32_t line, uint32_t *number);
 bool hfi_map_add_row(seat_map *map, map_row row, uint32_t *number);
 bool hfi_map_add_seat(seat_map *map, map_seat seat);
+
+/* Numbers the names in groups, so that two share a group if they are equal in `form`. The empty
+ * name is alone in its group. The caller frees *group_of, which has an item for each name. */
+bool hfi_map_group_names(const seat_map *map, name_form form, uint32_t **group_of);
 
 #endif

@@ -58,6 +58,14 @@ json_t *hfi_take_value(json_walk *walk)
     return value;
 }
 
+static bool refuse_type(json_walk *walk, const char *what, const char *type)
+{
+    if (!walk->rest.size)
+        return refuse_syntax(walk, what);
+    return REFUSE(walk->job, "line %u: %s: expected %s as a JSON %s", walk->line,
+                  walk->wrong_format, what, type);
+}
+
 static bool visit_member(json_walk *walk, member_visitor *visit, void *context)
 {
     if (!walk->rest.size || walk->rest.at[0] != '"')
@@ -72,7 +80,7 @@ static bool visit_member(json_walk *walk, member_visitor *visit, void *context)
 bool hfi_walk_object(json_walk *walk, const char *what, member_visitor *visit, void *context)
 {
     if (!take_punctuation(walk, '{'))
-        return REFUSE(walk->job, "line %u: expected %s as a JSON object", walk->line, what);
+        return refuse_type(walk, what, "object");
     if (take_punctuation(walk, '}'))
         return true;
     do {
@@ -85,7 +93,7 @@ bool hfi_walk_object(json_walk *walk, const char *what, member_visitor *visit, v
 bool hfi_walk_array(json_walk *walk, const char *what, item_visitor *visit, void *context)
 {
     if (!take_punctuation(walk, '['))
-        return REFUSE(walk->job, "line %u: expected %s as a JSON array", walk->line, what);
+        return refuse_type(walk, what, "array");
     if (take_punctuation(walk, ']'))
         return true;
     uint32_t index = 0;

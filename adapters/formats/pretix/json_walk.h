@@ -11,7 +11,9 @@
 typedef struct json_walk {
     reading *job;
     text rest;
-    uint32_t line; /* where `rest` begins */
+    uint32_t line;            /* where `rest` begins */
+    const char *wrong_format; /* what to call JSON that has another value where an object or an
+                                 array belongs */
 } json_walk;
 
 /* A visitor consumes one value. All of these are false or NULL after a failure. */

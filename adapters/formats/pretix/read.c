@@ -2,15 +2,19 @@
  * name and position may follow its children, so they are applied when it ends. */
 #include "pretix/read.h"
 
+#include "pretix/ignored_keys.h"
 #include "pretix/json_walk.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
+#define NOT_A_PLAN "not a pretix plan"
+
 /* The plan, a zone or a row, while it is being read. */
 typedef struct level {
     struct pretix_reader *reader;
+    const char *what; /* in a message */
     const char *name_key, *children_key;
     item_visitor *visit_child;
     uint32_t name;
@@ -23,8 +27,16 @@ typedef struct pretix_reader {
     json_walk walk;
     uint32_t zone, row; /* the zone's index, and the row's number in the plan */
     dictionary guids;
+    ignored_keys ignored;
+    bool has_seat_list;
     uint32_t repeated_guids, shapes, empty_rows;
 } pretix_reader;
+
+static bool ignore_other_keys(pretix_reader *reader, const char *owner, json_t *object,
+                              const char *const *known, uint32_t line)
+{
+    return hfi_ignore_other_keys(&reader->ignored, reader->map->job, owner, object, known, line);
+}
 
 /* A missing name is empty. Some editors write row and seat numbers as numbers. */
 static bool read_name(pretix_reader *reader, const json_t *value, const char *key, uint32_t line,
@@ -43,11 +55,13 @@ static bool read_name(pretix_reader *reader, const json_t *value, const char *ke
     return hfi_map_add_name(reader->map, spelled, key, line, name);
 }
 
-static bool read_position(pretix_reader *reader, const json_t *value, uint32_t line, double *x,
-                          double *y)
+static bool read_position(pretix_reader *reader, json_t *value, uint32_t line, double *x, double *y)
 {
     if (!value || json_is_null(value))
         return true;
+    static const char *const keys[] = {"x", "y", NULL};
+    if (!ignore_other_keys(reader, "a position", value, keys, line))
+        return false;
     const json_t *across = json_object_get(value, "x"), *down = json_object_get(value, "y");
     *x = json_number_value(across);
     *y = json_number_value(down);
@@ -69,20 +83,25 @@ static bool count_guid(pretix_reader *reader, const json_t *guid)
     return result != INTERN_FAILED || out_of_memory(reader->map->job);
 }
 
-static bool add_seat(pretix_reader *reader, const json_t *value, uint32_t line, uint32_t index)
+static bool add_seat(pretix_reader *reader, json_t *value, uint32_t line, uint32_t index)
 {
+    static const char *const keys[] = {"seat_number", "category", "position", "seat_guid", NULL};
     map_seat seat = {.row = reader->row, .line = line};
-    const json_t *position = json_object_get(value, "position");
+    json_t *position = json_object_get(value, "position");
     double x = 0, y = 0;
     if (!read_name(reader, json_object_get(value, "seat_number"), "seat_number", line,
                    &seat.label) ||
         !read_name(reader, json_object_get(value, "category"), "category", line, &seat.category) ||
         !read_position(reader, position, line, &x, &y) ||
-        !count_guid(reader, json_object_get(value, "seat_guid")))
+        !count_guid(reader, json_object_get(value, "seat_guid")) ||
+        !ignore_other_keys(reader, "a seat", value, keys, line))
         return false;
     if (seat.label == EMPTY_NAME)
-        return REFUSE(reader->map->job, "line %u: zones[%u].rows[%u].seats[%u] has no seat_number",
-                      line, reader->zone, map_row_at(reader->map, reader->row)->row_in_zone, index);
+        return REFUSE(
+            reader->map->job, "line %u: %szones[%u].rows[%u].seats[%u] has no seat_number", line,
+            reader->map->seats.count || json_object_get(value, "seat_number") ? ""
+                                                                              : NOT_A_PLAN ": ",
+            reader->zone, map_row_at(reader->map, reader->row)->row_in_zone, index);
     seat.has_position = json_is_object(position);
     seat.x = (float)x;
     seat.y = (float)y;
@@ -99,6 +118,37 @@ static bool visit_seat(void *context, uint32_t index)
     return ok;
 }
 
+/* Seats name their own category, so the plan's list of categories is not needed. */
+static bool skip_categories(pretix_reader *reader, json_t *list, uint32_t line)
+{
+    static const char *const keys[] = {"name", "color", NULL};
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!ignore_other_keys(reader, "a category", json_array_get(list, i), keys, line))
+            return false;
+    return true;
+}
+
+/* Any member of the plan, a zone or a row other than the list of its children. */
+static bool read_member(level *parent, const char *key, json_t *value, uint32_t line)
+{
+    pretix_reader *reader = parent->reader;
+    const bool is_plan = !parent->name_key;
+    if (!is_plan && strcmp(key, parent->name_key) == 0)
+        return read_name(reader, value, key, line, &parent->name);
+    if (!is_plan && strcmp(key, "position") == 0)
+        return read_position(reader, value, line, &parent->x, &parent->y);
+    if (is_plan && strcmp(key, "categories") == 0)
+        return skip_categories(reader, value, line);
+    /* Every plan has a title and a page size, which say nothing about its seats. */
+    if (is_plan && (strcmp(key, "name") == 0 || strcmp(key, "size") == 0))
+        return true;
+    if (strcmp(key, "areas") == 0 && json_is_array(value)) {
+        reader->shapes += (uint32_t)json_array_size(value);
+        return true;
+    }
+    return hfi_ignore_key(&reader->ignored, reader->map->job, parent->what, key, line);
+}
+
 static bool visit_member(void *context, const char *key)
 {
     level *parent = context;
@@ -112,22 +162,16 @@ static bool visit_member(void *context, const char *key)
         return hfi_walk_array(&reader->walk, key, parent->visit_child, reader);
     }
     json_t *value = hfi_take_value(&reader->walk);
-    bool ok = value != NULL;
-    if (ok && parent->name_key && strcmp(key, parent->name_key) == 0)
-        ok = read_name(reader, value, key, line, &parent->name);
-    else if (ok && parent->name_key && strcmp(key, "position") == 0)
-        ok = read_position(reader, value, line, &parent->x, &parent->y);
-    else if (strcmp(key, "areas") == 0)
-        reader->shapes += (uint32_t)json_array_size(value);
+    const bool ok = value && read_member(parent, key, value, line);
     json_decref(value);
     return ok;
 }
 
-static bool read_level(level *parent, const char *what)
+static bool read_level(level *parent)
 {
     seat_map *map = parent->reader->map;
     const size_t first_seat = map->seats.count;
-    if (!hfi_walk_object(&parent->reader->walk, what, visit_member, parent))
+    if (!hfi_walk_object(&parent->reader->walk, parent->what, visit_member, parent))
         return false;
     for (size_t i = first_seat; i < map->seats.count; i++) {
         map_seat *seat = map_seat_at(map, i);
@@ -140,10 +184,11 @@ static bool read_level(level *parent, const char *what)
 static bool visit_row(void *context, uint32_t index)
 {
     pretix_reader *reader = context;
-    level row = {reader, "row_number", "seats", .visit_child = visit_seat};
+    level row = {reader, "a row", "row_number", "seats", .visit_child = visit_seat};
     const map_row added = {.zone = reader->zone, .row_in_zone = index};
-    if (!hfi_map_add_row(reader->map, added, &reader->row) || !read_level(&row, "a row"))
+    if (!hfi_map_add_row(reader->map, added, &reader->row) || !read_level(&row))
         return false;
+    reader->has_seat_list |= row.has_children;
     map_row_at(reader->map, reader->row)->name = row.name;
     reader->empty_rows += map_row_at(reader->map, reader->row)->seat_count == 0;
     return true;
@@ -152,10 +197,10 @@ static bool visit_row(void *context, uint32_t index)
 static bool visit_zone(void *context, uint32_t index)
 {
     pretix_reader *reader = context;
-    level zone = {reader, "name", "rows", .visit_child = visit_row};
+    level zone = {reader, "a zone", "name", "rows", .visit_child = visit_row};
     const size_t first_row = reader->map->rows.count;
     reader->zone = index;
-    if (!read_level(&zone, "a zone"))
+    if (!read_level(&zone))
         return false;
     for (size_t i = first_row; i < reader->map->rows.count; i++)
         map_row_at(reader->map, i)->section = zone.name;
@@ -194,28 +239,44 @@ static bool check_seat_count(reading *job, text rest)
     return true;
 }
 
-bool hfi_read_pretix(seat_map *map, text content)
+static void note_ignored(const pretix_reader *reader)
 {
-    reading *job = map->job;
-    pretix_reader reader = {.map = map, .walk = {job, content, 1}};
-    level top = {&reader, NULL, "zones", .visit_child = visit_zone};
-    map->from_pretix = true;
-    const bool ok = check_seat_count(job, content) && read_level(&top, "a pretix seating plan") &&
-                    hfi_walk_end(&reader.walk);
-    hfi_dictionary_free(&reader.guids);
-    if (!ok)
-        return false;
-    if (!top.has_children)
-        return REFUSE(job, "this JSON has no \"zones\", so it is not a pretix seating plan");
+    const reading *job = reader->map->job;
     hfi_note(job, "read as a pretix seating plan");
     if (job->options.column_count)
         hfi_note(job, "named columns ignored: a pretix plan has none");
-    if (reader.repeated_guids)
+    if (reader->repeated_guids)
         hfi_note(job, "repeats of a seat_guid ignored, as seats go by zone, row and number: %u",
-                 reader.repeated_guids);
-    if (reader.shapes)
-        hfi_note(job, "drawn shapes ignored: %u", reader.shapes);
-    if (reader.empty_rows)
-        hfi_note(job, "rows without seats ignored: %u", reader.empty_rows);
-    return name_zones(map, reader.zone + 1);
+                 reader->repeated_guids);
+    if (reader->shapes)
+        hfi_note(job, "drawn shapes ignored: %u", reader->shapes);
+    if (reader->empty_rows)
+        hfi_note(job, "rows without seats ignored: %u", reader->empty_rows);
+    hfi_note_ignored_keys(&reader->ignored, job);
+}
+
+static bool read_plan(pretix_reader *reader)
+{
+    reading *job = reader->map->job;
+    level top = {reader, "the plan", NULL, "zones", .visit_child = visit_zone};
+    if (!check_seat_count(job, reader->walk.rest) || !read_level(&top) ||
+        !hfi_walk_end(&reader->walk))
+        return false;
+    if (!top.has_children)
+        return REFUSE(job, NOT_A_PLAN ": this JSON has no \"zones\"");
+    if (!reader->has_seat_list)
+        return REFUSE(job,
+                      NOT_A_PLAN ", or one with no seats: no zone has \"rows\" with \"seats\"");
+    note_ignored(reader);
+    return name_zones(reader->map, reader->zone + 1);
+}
+
+bool hfi_read_pretix(seat_map *map, text content)
+{
+    pretix_reader reader = {.map = map, .walk = {map->job, content, 1, NOT_A_PLAN}};
+    map->from_pretix = true;
+    const bool ok = read_plan(&reader);
+    hfi_dictionary_free(&reader.guids);
+    hfi_dictionary_free(&reader.ignored.names);
+    return ok;
 }

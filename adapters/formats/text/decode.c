@@ -1,7 +1,5 @@
 #include "text/decode.h"
 
-#include "text/unicode.h"
-
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +68,9 @@ static bool decode_bytes(reading *job, bool marked, text *content, char **storag
     const char *end = content->at + content->size, *first_bad = NULL;
     size_t good = 0, bad = 0;
     for (const char *at = content->at; at < end;) {
-        const size_t size = hfi_character_size(at, end);
+        int32_t code;
+        const size_t size =
+            is_ascii(*at) ? 1 : hfi_first_character((text){at, (size_t)(end - at)}, &code);
         good += size > 1;
         if (size == 0 && bad++ == 0)
             first_bad = at;

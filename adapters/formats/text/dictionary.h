@@ -26,6 +26,11 @@ intern_result hfi_intern(dictionary *known, const void *key, size_t size, uint32
 intern_result hfi_intern_pair(dictionary *known, uint32_t first, uint32_t second, uint32_t *number);
 void hfi_dictionary_free(dictionary *known);
 
+static inline size_t dictionary_size(const dictionary *known)
+{
+    return known->starts.count;
+}
+
 /* Terminated; it lasts until the next entry. */
 static inline const char *dictionary_key(const dictionary *known, uint32_t number)
 {

@@ -1,7 +1,5 @@
 #include "text/report.h"
 
-#include "text/unicode.h"
-
 #include <stdarg.h>
 #include <string.h>
 
@@ -9,11 +7,9 @@ static void make_printable(char *message)
 {
     const char *end = message + strlen(message);
     for (char *at = message; at < end;) {
-        const size_t size = hfi_character_size(at, end);
-        const unsigned char first = (unsigned char)*at;
-        const bool control =
-            first < ' ' || first == 0x7f || (first == 0xc2 && (unsigned char)at[1] < 0xa0);
-        if (size == 0 || control)
+        int32_t code;
+        const size_t size = hfi_first_character((text){at, (size_t)(end - at)}, &code);
+        if (size == 0 || code < ' ' || (code >= 0x7f && code < 0xa0))
             *at++ = '?';
         else
             at += size;

@@ -2,13 +2,23 @@
 #ifndef HOLDFAST_FORMATS_REPORT_H
 #define HOLDFAST_FORMATS_REPORT_H
 
+#include "text/unicode.h"
+
 #include <holdfast/formats.h>
 
 typedef struct reading {
     hf_read_options options;
     hf_status status; /* of the first failure */
     hf_error error;
+    /* Repeats the misreadings of release 0.1, for seat numbers that were stored against them. Any
+     * change that gives a file other seats, or refuses it, must be skipped while this is set. */
+    bool as_release_0_1;
 } reading;
+
+static inline padding padding_for(const reading *job)
+{
+    return job->as_release_0_1 ? PADDING_0_1 : PADDING_UNICODE;
+}
 
 /* Messages quote the file, so each is made one line of printable UTF-8. */
 __attribute__((format(printf, 2, 3))) void hfi_record_error(reading *job, const char *format, ...);

@@ -16,6 +16,22 @@ typedef struct text {
 /* The arguments of "%.*s" that quote the start of a text in a message. */
 #define QUOTED(slice) (int)((slice).size < 40 ? (slice).size : 40), (slice).at
 
+static inline text text_of(const char *string)
+{
+    return (text){string, strlen(string)};
+}
+
+static inline bool is_ascii(char c)
+{
+    return (unsigned char)c < 0x80;
+}
+
+/* Any byte of a character beyond ASCII counts as a letter. */
+static inline bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || !is_ascii(c);
+}
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';

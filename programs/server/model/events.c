@@ -67,21 +67,47 @@ static void read_tariffs(struct sale_event *event, hf_error *error)
     }
 }
 
-/* The seat map that the settings name, if any. */
+static void report_note(void *path, const char *text)
+{
+    report("%s: %s", (const char *)path, text);
+}
+
+hf_status seat_map_read(const char *path, const uint64_t *fingerprint, hf_venue **venue,
+                        hf_error *error)
+{
+    const hf_read_options options = {.note = report_note, .note_context = (void *)path};
+    hf_error why;
+    const hf_status status = fingerprint
+                                 ? hf_venue_reread_file(path, &options, *fingerprint, venue, &why)
+                                 : hf_venue_read_file(path, &options, venue, &why);
+    if (status == HF_CHANGED)
+        fail(error, "the seat map has changed since this event was opened, so stored seat numbers "
+                    "would name other seats. Use the earlier map, or a new database or event");
+    else if (status != HF_OK)
+        fail(error, "%s", why.message);
+    return status;
+}
+
+/* The event's seat map; NULL if that is server->venue, or after a failure. */
 static hf_venue *read_own_venue(const struct server *server, const json_t *settings,
-                                hf_error *error)
+                                const uint64_t *fingerprint, hf_error *error)
 {
     const char *file = field_name(error, settings, "venue");
     hf_venue *venue = NULL;
-    if (!file)
-        return NULL;
+    if (!file) {
+        hf_venue_info usual;
+        if (hf_venue_get_info(server->venue, &usual) != HF_OK ||
+            (fingerprint && *fingerprint != usual.fingerprint))
+            seat_map_read(server->options.venue, fingerprint, &venue, error);
+        return venue;
+    }
     if (!server->options.venues || !is_plain_name(file)) {
         fail(error, "\"venue\" must be the plain name of a file in the folder given by --venues.");
         return NULL;
     }
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", server->options.venues, file);
-    hf_venue_read_file(path, NULL, &venue, error);
+    seat_map_read(path, fingerprint, &venue, error);
     return venue;
 }
 
@@ -125,7 +151,8 @@ static void create_sale(struct sale_event *event, const hf_venue *venue, uint32_
 }
 
 struct sale_event *event_create(const struct server *server, const char *name, json_t *settings,
-                                uint32_t least_max_holds, hf_error *error)
+                                uint32_t least_max_holds, const uint64_t *fingerprint,
+                                hf_error *error)
 {
     const struct options *usual = &server->options;
     struct sale_event *event = must(calloc(1, sizeof *event));
@@ -139,7 +166,7 @@ struct sale_event *event_create(const struct server *server, const char *name, j
     event->buyer_limit =
         field_number(error, settings, "buyer_limit", 0, INT32_MAX, usual->buyer_limit);
 
-    hf_venue *own = failed(error) ? NULL : read_own_venue(server, settings, error);
+    hf_venue *own = failed(error) ? NULL : read_own_venue(server, settings, fingerprint, error);
     create_sale(event, own ? own : server->venue, least_max_holds, error);
     hf_venue_destroy(own);
     if (!event->sale) {

@@ -50,9 +50,16 @@ bool is_plain_name(const char *name);
 const char *scope_name(hf_scope scope);
 hf_scope scope_named(const char *name);
 
-/* An empty sale, not yet listed. NULL if the settings or their venue are bad. */
+/* Reads a seat map and logs its notes. `fingerprint` is that of a stored event, or NULL. With one,
+ * the venue is the one that the event's seat numbers refer to, even if release 0.1 misread it. */
+hf_status seat_map_read(const char *path, const uint64_t *fingerprint, hf_venue **venue,
+                        hf_error *error);
+
+/* An empty sale, not yet listed. NULL if the settings or their venue are bad. `fingerprint` is as
+ * for seat_map_read. */
 struct sale_event *event_create(const struct server *server, const char *name, json_t *settings,
-                                uint32_t least_max_holds, hf_error *error);
+                                uint32_t least_max_holds, const uint64_t *fingerprint,
+                                hf_error *error);
 void event_destroy_unlisted(struct sale_event *event);
 void event_publish(const struct server *server, struct sale_event *event);
 

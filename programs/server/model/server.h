@@ -23,7 +23,7 @@ enum {
 struct server {
     struct options options;
     hf_catalog *catalog;
-    hf_venue *venue; /* of --venue */
+    hf_venue *venue; /* of --venue; NULL if that is refused and only stored events use it */
     /* Stored with the sales, so that cookies and buyer codes outlast a restart. */
     unsigned char cookie_key[SECRET_BYTES], hash_key[SECRET_BYTES];
     struct buyers *buyers;

@@ -58,10 +58,6 @@ static bool restore(struct task *task, const json_t *stored)
 {
     struct database *database = task->server->database;
     const char *name = task->event->name;
-    if ((uint64_t)integer_at(stored, "venue_fingerprint") != task->event->size.fingerprint)
-        return fail(task->error,
-                    "the seat map has changed since this event was opened, so stored seat numbers "
-                    "would name other seats. Use the earlier map, or a new database or event");
     return database_each(database, restore_limit, task, "SELECT * FROM limits WHERE event = ?",
                          "[s]", name) &&
            database_each(database, restore_block, task, "SELECT * FROM blocks WHERE event = ?",
@@ -78,8 +74,10 @@ struct sale_event *restart_open_event(const struct server *server, const char *n
 {
     struct database *database = server->database;
     json_t *stored = database_row(database, "SELECT * FROM events WHERE name = ?", "[s]", name);
+    const uint64_t fingerprint = (uint64_t)integer_at(stored, "venue_fingerprint");
     struct sale_event *event =
-        event_create(server, name, settings, (uint32_t)integer_at(stored, "max_holds"), error);
+        event_create(server, name, settings, (uint32_t)integer_at(stored, "max_holds"),
+                     stored ? &fingerprint : NULL, error);
     if (event && stored)
         restore(&(struct task){server, event, error}, stored);
     json_decref(stored);
