@@ -6,12 +6,14 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH $ORIGIN)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE $<$<BOOL:${HOLDFAST_POSIX}>:HOLDFAST_POSIX>)
 
 option(HOLDFAST_WERROR "Treat warnings as errors" OFF)
 set(HOLDFAST_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
@@ -22,7 +24,8 @@ if(HOLDFAST_SANITIZE)
 endif()
 
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
+# Without pkg-config, each part that needs a library is left out, as if that were missing.
+find_package(PkgConfig QUIET)
 
 # The warnings that all code outside tests/ must pass.
 function(holdfast_strict target)
@@ -52,9 +55,16 @@ function(holdfast_install_pkgconfig name)
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-# Adds each folder under `parent` that has a CMakeLists.txt, in alphabetical order.
+# Adds each folder under `parent` that has a CMakeLists.txt, in alphabetical order. Further
+# arguments are globs that the folders' names must match.
 function(holdfast_add_parts parent)
-  file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+  set(globs ${ARGN})
+  if(NOT globs)
+    set(globs *)
+  endif()
+  list(TRANSFORM globs PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/${parent}/)
+  list(TRANSFORM globs APPEND /CMakeLists.txt)
+  file(GLOB lists CONFIGURE_DEPENDS ${globs})
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})

@@ -40,9 +40,10 @@ abi       abigail-tools          abidiff
 ci        clang                  clang
 ci        libclang-rt-dev        -
 ci        llvm                   -
-ci        gcc-aarch64-linux-gnu  aarch64-linux-gnu-gcc
-ci        libc6-dev-arm64-cross  -
-ci        qemu-user              qemu-aarch64
+ports     gcc-aarch64-linux-gnu  aarch64-linux-gnu-gcc
+ports     libc6-dev-arm64-cross  -
+ports     qemu-user              qemu-aarch64
+ports     musl-tools             musl-gcc
 '
 
 TEST_GROUPS=(core formats charts server redis peers tests)

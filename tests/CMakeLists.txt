@@ -1,12 +1,17 @@
-pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
-if(NOT CRITERION_FOUND)
-  message(STATUS "Skipping the tests: Criterion is missing")
-  return()
+pkg_check_modules(CRITERION QUIET IMPORTED_TARGET criterion)
+if(CRITERION_FOUND)
+  set(criterion PkgConfig::CRITERION)
+else()
+  message(STATUS "Skipping all but the core's tests: Criterion is missing")
+  set(criterion portable_criterion)
 endif()
 
 set(HOLDFAST_REAL_VENUES ${PROJECT_SOURCE_DIR}/../shared/venues CACHE PATH
     "A folder of real seat maps; tests that need them are skipped without it")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# Builds the programs of all tests but those labelled slow.
+add_custom_target(quick_tests)
 
 function(holdfast_test_program name label)
   cmake_parse_arguments(PARSE_ARGV 2 TEST "" "" "SOURCES;LIBRARIES")
@@ -18,6 +23,9 @@ function(holdfast_test_program name label)
   target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} holdfast::common Threads::Threads)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77)
+  if(NOT label STREQUAL slow)
+    add_dependencies(quick_tests ${name})
+  endif()
 endfunction()
 
 # A Criterion suite: holdfast_unit_test(name SOURCES ... LIBRARIES ...). Criterion's runner does
@@ -25,7 +33,7 @@ endfunction()
 function(holdfast_unit_test name)
   if(NOT HOLDFAST_SANITIZE MATCHES thread)
     holdfast_test_program(${name} unit ${ARGN})
-    target_link_libraries(${name} PRIVATE PkgConfig::CRITERION)
+    target_link_libraries(${name} PRIVATE ${criterion})
   endif()
 endfunction()
 
@@ -34,4 +42,20 @@ function(holdfast_stress_test name)
   holdfast_test_program(${name} stress ${ARGN})
 endfunction()
 
-holdfast_add_parts(.)
+if(HOLDFAST_EVERY_PART AND CRITERION_FOUND)
+  holdfast_add_parts(.)
+else()
+  # The core's tests are the folders named after one of the engine's (sale, sale_calls), and the two
+  # that support them.
+  file(GLOB parts RELATIVE ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/engine/*)
+  if(NOT HOLDFAST_CATALOG_FOUND)
+    list(REMOVE_ITEM parts catalog)
+  endif()
+  foreach(part IN LISTS parts ITEMS portable schedule)
+    holdfast_add_parts(. ${part} ${part}_*)
+  endforeach()
+endif()
+
+if(TARGET holdfast_scheduled AND TARGET portable_ucontext AND NOT HAVE_MAKECONTEXT)
+  target_link_libraries(holdfast_scheduled PRIVATE portable_ucontext)
+endif()

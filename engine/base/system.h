@@ -19,6 +19,8 @@
 #define SYSTEM_IS_LINUX 0
 #endif
 
+_Static_assert(sizeof(void *) == 8, "Holdfast needs a 64-bit target");
+
 /* ---- time ----
  *
  * The readings are inline, so that each costs one call into libc and nothing more. */

@@ -104,7 +104,7 @@ hf_status hf_room_create(const hf_room_options *options, hf_room **room, hf_erro
     bump_allocator sizes = {.used = CACHE_PAIR};
     (void)bump_take(&sizes, 1, sizeof(hf_room));
     lay_out_room(&sizes, max_visitors, NULL);
-    const size_t size = (size_t)sizes.used; /* HF_ROOM_MAX_VISITORS keeps it within 32 bits */
+    const size_t size = sizes.used;
     char *block = hfi_allocate(&options->allocator, size);
     if (!block)
         return hfi_fail(error, HF_NO_MEMORY, "no memory for a room of %zu bytes", size);

@@ -20,10 +20,6 @@ hf_status hfi_table_check_options(const hf_table_options *options, hf_table **ta
         return hfi_fail(error, HF_INVALID, "options and table must not be NULL");
     if (!options->seats)
         return hfi_fail(error, HF_INVALID, "a table needs at least one seat");
-#if SIZE_MAX <= UINT32_MAX
-    if (options->seats > SIZE_MAX / 2 / sizeof(uint64_t))
-        return hfi_fail(error, HF_NO_MEMORY, "the seats do not fit the address space");
-#endif
     return HF_OK;
 }
 

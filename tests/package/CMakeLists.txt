@@ -3,10 +3,10 @@ if(HOLDFAST_SANITIZE)
   return()
 endif()
 
-foreach(route install cpack fetch core_only)
+foreach(route install cpack fetch core_only no_liburcu 32_bits)
   add_test(NAME package_${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${route}
            ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-  set_tests_properties(package_${route} PROPERTIES LABELS slow TIMEOUT 600)
+  set_tests_properties(package_${route} PROPERTIES LABELS slow TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
 # Both write the build folder's install manifest.
 set_tests_properties(package_install package_cpack PROPERTIES RESOURCE_LOCK install_manifest)

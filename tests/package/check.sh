@@ -50,11 +50,13 @@ check_libraries() {
 
 # Each header stands alone in both languages, and a C++ program can link all that is exported.
 check_headers() {
-    local header strict=(-Wall -Wextra -Wpedantic -Werror -I "$prefix/include")
+    local header standard strict=(-Wall -Wextra -Wpedantic -Wshadow -Werror -I "$prefix/include")
     cc -std=c11 "${strict[@]}" -fsyntax-only -include stddef.h -x c "$prefix"/include/holdfast/*.h
     for header in "$prefix"/include/holdfast/*.h; do
-        echo "#include <holdfast/${header##*/}>" |
-            c++ -std=c++11 "${strict[@]}" -fsyntax-only -x c++ -
+        for standard in 11 17 20; do
+            echo "#include <holdfast/${header##*/}>" |
+                c++ -std=c++$standard "${strict[@]}" -Wold-style-cast -fsyntax-only -x c++ -
+        done
     done
     {
         echo '#include <holdfast/holdfast.h>'
@@ -113,6 +115,13 @@ fetch)
     git -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
         commit -qm Snapshot
     use_from_cmake -DHOLDFAST_URL="file://$scratch/origin"
+    cmake --install consumer-build --prefix "$scratch/unasked"
+    [[ ! -e unasked ]] || fail "a subproject installed this unasked: $(find unasked -type f)"
+    use_from_cmake -DHOLDFAST_INSTALL=ON
+    cmake --install consumer-build --prefix "$scratch/asked"
+    adopt asked
+    rm -r consumer-build
+    use_from_cmake -DCMAKE_PREFIX_PATH="$prefix"
     ;;
 core_only)
     # Neither pkg-config nor CMake can find any library but liburcu.
@@ -127,6 +136,28 @@ core_only)
     formats=OFF
     check_libraries
     use_from_pkg_config holdfast cc consumer/core.c
+    ;;
+no_liburcu)
+    # Nor is there a pkg-config. Such a build must say what it leaves out, and serve its users.
+    cmake -S "$source" -B bare -DHOLDFAST_CORE_ONLY=ON -DCMAKE_BUILD_TYPE=None \
+        -DPKG_CONFIG_EXECUTABLE=/bin/false | tee configure.log
+    grep -q 'Skipping the catalog.*liburcu' configure.log || fail "the catalog goes without a word"
+    cmake --build bare
+    cmake --install bare --prefix "$scratch/installed"
+    adopt installed
+    grep -rlE 'lurcu|urcu-|liburcu.*\.so' "$libdir" && fail "the files above need liburcu"
+    formats=OFF
+    use_from_cmake -DCMAKE_PREFIX_PATH="$prefix"
+    use_from_pkg_config holdfast cc consumer/core.c
+    # Without HOLDFAST_CORE_ONLY it configures too.
+    cmake -S "$source" -B whole -DPKG_CONFIG_EXECUTABLE=/bin/false
+    ;;
+32_bits)
+    # CMake's checks link nothing here, so no 32-bit C library is needed.
+    echo 'int x;' | cc -m32 -fsyntax-only -x c - || exit 77
+    cmake -S "$source" -B narrow -DCMAKE_C_FLAGS=-m32 \
+        -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY 2>errors && fail "it was configured"
+    grep -q 'needs a 64-bit target' errors || fail "the cause is not named: $(<errors)"
     ;;
 *) fail "unknown route $route" ;;
 esac

@@ -35,9 +35,14 @@ static void set_up(void)
     read_file(SOURCE_DIR "/tests/table/fixtures/version-1.table", fixture, FIXTURE_SIZE);
 }
 
+/* The POSIX form knows no boot id, and takes it to be zero bytes. */
 static void adopt_this_boot(void)
 {
+#ifdef HOLDFAST_POSIX
+    memset(fixture + BOOT_ID_AT, 0, BOOT_ID_SIZE);
+#else
     read_file("/proc/sys/kernel/random/boot_id", fixture + BOOT_ID_AT, BOOT_ID_SIZE);
+#endif
 }
 
 static hf_status attach_to(const char *bytes, size_t size)

@@ -167,7 +167,11 @@ static uint64_t libc_ms(clockid_t id)
 Test(time, the_system_clocks_agree_with_libc)
 {
     const hf_clock clocks[] = {{0}, hf_clock_precise()};
+#ifdef HOLDFAST_POSIX
+    const clockid_t ids[] = {CLOCK_MONOTONIC, CLOCK_MONOTONIC};
+#else
     const clockid_t ids[] = {CLOCK_MONOTONIC_COARSE, CLOCK_MONOTONIC};
+#endif
     for (int i = 0; i < 2; i++) {
         const uint64_t before_ms = libc_ms(ids[i]);
         const uint64_t now_ms = hf_clock_now_ms(clocks[i]);
