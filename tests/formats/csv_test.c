@@ -48,6 +48,8 @@ Test(csv, utf16_is_read_in_either_byte_order_with_or_without_a_mark)
 Test(csv, neither_a_title_nor_a_seat_passes_for_the_header)
 {
     expect_seats("Seats by section, row, seat, category\n\nSection,Row,Seat\nA,1,1\n", "1");
+    expect_seats("section,category,row,seat,aisle_before\n,,,\"a;seat;row;block;x;y;rank;b\",0\n",
+                 "a;seat;row;block;x;y;rank;b");
     expect_seats("Number,12\nRow,Seat,2025 price\nA,1,30\n", "1");
     expect_seats("Row,Seat,Wheelchair,Restricted\nW,1,,No\nY,1,x,No\nY,2,,No\n", "1 / 1 2");
 }

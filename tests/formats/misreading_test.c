@@ -96,6 +96,9 @@ Test(misreading, whole_numbers_written_as_decimals_get_a_note)
     expect_seats("section;row;seat\n101.00;7,0;1\n", "1");
     expect_note("rows named like decimals");
     expect_note("sections named like decimals");
+    expect_seats(HEADER "Floor,#REF!,1.2E+01\n", "1.2E+01");
+    expect_note("seats named like decimals");
+    expect_note("rows named like spreadsheet errors");
     expect_seats("section,row,seat,capacity\nFloor,1.05,10,\nPit,,,600.0\n", "10");
     expect_no_note("decimals");
 }

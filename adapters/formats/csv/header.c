@@ -163,6 +163,10 @@ static bool find_best_line(reading *job, text content, const first_seat *first, 
             if (is_better_header(&line, best, first))
                 *best = line;
         }
+        /* Our own header is certain, even if a seat's name below it lists more columns. */
+        if (!job->as_release_0_1 && !job->options.column_count && number == 1 &&
+            starts_with(whole_line, text_of(CLEAN_HEADER)))
+            break;
         tried++;
     }
     return true;

@@ -88,25 +88,41 @@ static bool note_lookalikes(const seat_map *map, name_form form, name_kind one, 
     return ok;
 }
 
-/* 7.0, 7,0 or 7.00. Three zeros would more likely be thousands. */
-static bool has_zero_fraction(const char *name)
+/* 7.0, 7,0 or 7.00, as a column of whole numbers is exported if it has an empty cell, or 7E+00.
+ * Three zeros would more likely be thousands. */
+static bool is_exported_decimal(const char *name)
 {
     const char *mark = name + strspn(name, "0123456789");
-    return mark > name && (*mark == '.' || *mark == ',') &&
+    const char *exponent = name + strspn(name, "0123456789.,");
+    if (mark == name)
+        return false;
+    if ((*exponent == 'E' || *exponent == 'e') && exponent[1] == '+' && is_digit(exponent[2]))
+        return true;
+    return (*mark == '.' || *mark == ',') &&
            (strcmp(mark + 1, "0") == 0 || strcmp(mark + 1, "00") == 0);
 }
 
-/* Spreadsheets and data frames export a column of whole numbers so if it has an empty cell. */
-static void note_zero_fractions(const seat_map *map, name_kind kind)
+/* #REF!, #NAME? or #N/A, which a spreadsheet writes where a formula failed. */
+static bool is_formula_error(const char *name)
+{
+    return name[0] == '#' && (strchr("!?", name[strlen(name) - 1]) || strcmp(name, "#N/A") == 0);
+}
+
+/* Notes the first name of one kind that a spreadsheet seems to have changed. */
+static void note_spreadsheet_damage(const seat_map *map, name_kind kind)
 {
     for (uint32_t seat = 0; seat < map->seats.count; seat++) {
         const char *name = map_name(map, name_of(map, seat, kind).name);
-        if (!has_zero_fraction(name))
+        const bool decimal = is_exported_decimal(name);
+        if (!decimal && !is_formula_error(name))
             continue;
-        hfi_note(map->job,
-                 "%s named like decimals, as \"%.40s\" is on line %u: names are text, so tickets "
-                 "will say \"%.40s\"; export them as whole numbers",
-                 plurals[kind], name, map_seat_at(map, seat)->line, name);
+        hfi_note(
+            map->job,
+            "%s named like %s, as \"%.40s\" is on line %u: names are text, so tickets will say "
+            "\"%.40s\"; %s",
+            plurals[kind], decimal ? "decimals" : "spreadsheet errors", name,
+            map_seat_at(map, seat)->line, name,
+            decimal ? "export them as whole numbers" : "correct the formula");
         return;
     }
 }
@@ -116,7 +132,7 @@ bool hfi_note_doubtful_names(const seat_map *map)
     if (!map->job->options.note)
         return true;
     for (name_kind kind = 0; kind < NAME_KINDS; kind++)
-        note_zero_fractions(map, kind);
+        note_spreadsheet_damage(map, kind);
     /* Punctuation counts in a row or a label, where 1-11 and 11-1 are clearly different. */
     return note_lookalikes(map, FORM_LETTERS, SECTION_NAME, CATEGORY_NAME) &&
            note_lookalikes(map, FORM_FOLDED, ROW_NAME, SEAT_LABEL);

@@ -4,8 +4,8 @@
 
 #include "map/seat_map.h"
 
-/* Notes names that look alike, such as "Stalls" and "stalls.", and whole numbers that were exported
- * as decimals, such as "1.0". False if memory ran out, which the map's job records. */
+/* Notes names that look alike, such as "Stalls" and "stalls.", and those that a spreadsheet has
+ * damaged, such as "1.0" and "#REF!". False if memory ran out, which the map's job records. */
 bool hfi_note_doubtful_names(const seat_map *map);
 
 #endif
