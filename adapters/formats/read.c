@@ -1,4 +1,5 @@
-/* The public readers: from a path or from memory, through a seat map, to a venue. */
+/* The public readers. Bytes are decoded to UTF-8 (text/), parsed into a seat map (csv/ or pretix/),
+ * and then checked and built into a venue (map/). */
 #include "csv/read.h"
 #include "map/build.h"
 #include "map/name_notes.h"
@@ -37,7 +38,8 @@ static bool refuse_size(reading *job)
                   HF_FILE_MAX_BYTES >> 20);
 }
 
-/* A bracket alone is not enough: a CSV file's title may be [Draft] or {Hall}. */
+/* An opening bracket alone does not make a file JSON: the title of a CSV file may be [Draft] or
+ * {Hall}. */
 static bool is_json(const reading *job, text trimmed)
 {
     const text second = hfi_trim(text_after(trimmed, 1), padding_for(job));
@@ -61,7 +63,8 @@ static bool list_seats(seat_map *map, text bytes)
     return ok;
 }
 
-/* Frees `owned`, which may hold the bytes, before the venue takes its own memory. */
+/* `owned` is the allocation that holds the bytes, or NULL. It is freed as soon as they are parsed,
+ * so that the file and the venue are never in memory together. */
 static void read_bytes(reading *job, text bytes, void *owned, hf_venue **venue)
 {
     seat_map map;
@@ -150,7 +153,7 @@ static bool cannot_read(reading *job, const char *path)
     return false;
 }
 
-/* Reads to the end and not to the stated size, so that a pipe will do. */
+/* Reads until the end of the stream, whatever size fstat gives, so that a pipe works too. */
 static bool load_stream(reading *job, const char *path, FILE *file, array *bytes)
 {
     const size_t step = 65536;

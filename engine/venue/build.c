@@ -15,7 +15,8 @@ static size_t name_bytes(const char *name)
     return length > HF_VENUE_MAX_NAME ? 0 : length + 1;
 }
 
-/* Stored fingerprints depend on this. The last word always has a zero byte, which ends the name. */
+/* Adds a name to a digest, eight bytes at a time. The last word always has a zero byte, which marks
+ * the end of the name. Stored fingerprints depend on this function, so it must never change. */
 static uint64_t digest_name(uint64_t digest, const char *name)
 {
     uint64_t word = 0;
@@ -75,7 +76,8 @@ hf_status hf_venue_add_area(hf_venue *venue, const hf_area *area, uint32_t *id)
     return HF_OK;
 }
 
-/* The room that a row's names need; 0 if a name or a coordinate is unfit. */
+/* The bytes that a row's name and labels need; 0 if one is too long or a coordinate is not
+ * finite. */
 static size_t row_text_bytes(const hf_row *row)
 {
     size_t total = name_bytes(row->name);
@@ -102,8 +104,8 @@ static const char *keep_number(hf_venue *venue, uint32_t number)
     return hfi_venue_keep_text(venue, first);
 }
 
-/* `*places` may be the venue's own, from hf_venue_get_row, and then it follows them as they move.
- */
+/* Reserving may move the venue's places. If *places points into them, as it does when the caller
+ * got it from hf_venue_get_row, it is updated to their new address. */
 static bool reserve_places(hf_venue *venue, uint32_t seats, const hf_place **places)
 {
     const uintptr_t offset = (uintptr_t)*places - (uintptr_t)venue->places.memory;
@@ -140,7 +142,8 @@ hf_status hf_venue_add_row(hf_venue *venue, const hf_row *row, uint32_t *first_s
         return HF_INVALID;
     const span seats = {venue->seat_count, venue->seat_count + row->seat_count};
     const hf_place *places = row->places;
-    /* The places come last: a failure must not move those that a getter handed out. */
+    /* The places are reserved last, so that a call which fails never moves those that
+     * hf_venue_get_row has handed out. */
     if (!hfi_venue_reserve(venue, &venue->rows, venue->row_count + 1, sizeof(venue_row)) ||
         !hfi_venue_reserve(venue, &venue->seat_rows, seats.end, sizeof(uint32_t)) ||
         !hfi_venue_reserve_text(venue, text_bytes) ||

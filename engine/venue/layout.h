@@ -1,4 +1,6 @@
-/* A sealed venue, arranged for selling. Immutable, and shared by all the venue's sales. */
+/* A venue's layout: the arrays that a sale needs in order to find seats. Creating the first sale
+ * seals the venue, which builds the layout (seal.c) and forbids further additions. The layout never
+ * changes, and all the venue's sales share it. */
 #ifndef HOLDFAST_VENUE_LAYOUT_H
 #define HOLDFAST_VENUE_LAYOUT_H
 
@@ -13,12 +15,13 @@ typedef struct span {
 typedef struct segment {
     span seats;
     span row_seats;
-    uint32_t best_rank; /* the lowest of its seats */
+    uint32_t best_rank; /* the lowest rank among its seats */
 } segment;
 
-/* Each kind of best-available request searches the segments in an order of its own. Within one
- * area, one category or the whole venue, that is by best_rank and then by first seat. Segments that
- * `on_request` keeps from such requests come last, outside every span. */
+/* A best-available request is for one area, one category or the whole venue, and each of the three
+ * has its own ordering of the segments. In it, the segments of each area (or category, or the
+ * venue) are consecutive, sorted by best_rank and then by first seat. Segments that `on_request`
+ * hides from that kind of request come last, and belong to no span. */
 typedef enum seating_order {
     BY_AREA,
     BY_CATEGORY,
@@ -35,8 +38,8 @@ typedef struct layout_area {
 
 typedef struct layout_category {
     span segments; /* in order BY_CATEGORY */
-    span areas;    /* all of them, in category_areas */
-    span pools;    /* those that HF_LINE_POOL_IN_CATEGORY may choose, in category_pools */
+    span areas;    /* its areas, as positions in category_areas */
+    span pools;    /* the pools that HF_LINE_POOL_IN_CATEGORY may choose, in category_pools */
 } layout_category;
 
 typedef struct layout {
@@ -54,8 +57,9 @@ typedef struct layout {
     const uint32_t *position_of[SEATING_ORDERS];     /* segment -> position */
 } layout;
 
-/* Seals the venue and takes a reference, which hf_venue_destroy drops. Any threads may overlap.
- * NULL if memory ran out, and then the venue is as it was. */
+/* Seals the venue if it is not sealed yet, and takes a reference to it, which hf_venue_destroy
+ * drops. Any threads may call it at once. Returns NULL if memory ran out, and then the venue is
+ * unchanged. */
 const layout *hfi_venue_retain(const hf_venue *venue);
 
 #endif

@@ -1,8 +1,8 @@
-/* Look-up by name: one open-addressed table for categories, areas and seats.
+/* Look-up by name: one open-addressed hash table for categories, areas and seats.
  *
- * A thing is filed under its name without the category. Only when several share that name is each
- * also filed with its category. A name has one slot however many share it, so duplicates lengthen
- * no probe. */
+ * Each is entered under its name without its category. When several have the same name, each of
+ * those is also entered under its name with its category. A name takes one slot however many have
+ * it, so duplicates do not make probing slower. */
 #include "venue/store.h"
 
 #include "base/memory.h"
@@ -26,7 +26,7 @@ typedef struct full_name {
 
 typedef struct name_slot {
     uint32_t hash;
-    uint32_t id : 24; /* of the first to bear the name */
+    uint32_t id : 24; /* of the first that has this name */
     uint32_t kind : 3;
     uint32_t with_category : 1;
     uint32_t shared : 1;
@@ -92,7 +92,8 @@ static name_slot *probe(const hf_venue *venue, const full_name *name, uint64_t h
 
 bool hfi_venue_reserve_names(hf_venue *venue, uint32_t things)
 {
-    /* A thing takes a second slot when it is the first to repeat a name. */
+    /* An addition can take two slots: the first to repeat a name is entered with its category, and
+     * so is the earlier bearer of the name. */
     const size_t needed = venue->name_count + (size_t)things * 2;
     const size_t old_count = venue->names.bytes / sizeof(name_slot);
     size_t count = old_count ? old_count : FIRST_SLOTS;
@@ -118,7 +119,8 @@ bool hfi_venue_reserve_names(hf_venue *venue, uint32_t things)
     return true;
 }
 
-/* Returns what the name's slot held before. */
+/* Enters `id` under the name, or marks the name as shared if it is there. Returns what the slot
+ * held before. */
 static name_slot file_under(hf_venue *venue, const full_name *name, uint64_t hash, uint32_t id)
 {
     name_slot *slot = probe(venue, name, hash);

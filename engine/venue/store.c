@@ -41,7 +41,8 @@ hf_status hf_venue_create_with(const hf_allocator *allocator, hf_venue **venue)
 
 void hf_venue_destroy(hf_venue *venue)
 {
-    /* The last owner acquires what every other one released here. */
+    /* Releases this owner's use of the venue. The last owner acquires all those releases before it
+     * frees the memory. */
     if (!venue || atomic_fetch_sub_explicit(&venue->references, 1, memory_order_acq_rel) != 1)
         return;
     const hf_allocator allocator = venue->allocator;

@@ -1,4 +1,4 @@
-/* What a venue keeps, for the files of this folder. */
+/* How a venue is stored. Only the files of this folder use it. */
 #ifndef HOLDFAST_VENUE_STORE_H
 #define HOLDFAST_VENUE_STORE_H
 
@@ -19,7 +19,8 @@ typedef struct venue_row {
     span seats;
 } venue_row;
 
-/* `bytes` is the room that was allocated; the venue's counts say how much is in use. */
+/* A growing array. `bytes` is the size that was allocated; the venue's counts say how much of it is
+ * in use. */
 typedef struct block {
     void *memory;
     size_t bytes;
@@ -45,14 +46,15 @@ struct hf_venue {
     hash_secret secret;
     uint64_t area_digest, seat_digest;
 
-    /* These change under a const venue. They belong to no protocol of a running sale, so they
-     * bypass the scheduling hooks of base/atomics.h. */
+    /* These fields change even when the caller has a const venue. No step of a running sale touches
+     * them, so they use C11 atomics directly, without the tests' scheduling hooks in
+     * base/atomics.h. */
     _Atomic size_t references;
     system_mutex sealing;
     _Atomic(struct sealed_layout *) sealed;
 };
 
-/* One allocation: the arrays follow. */
+/* The layout's arrays follow this struct in the same allocation, whose size is `bytes`. */
 typedef struct sealed_layout {
     layout layout;
     size_t bytes;
@@ -93,16 +95,17 @@ static inline uint64_t venue_fingerprint(const hf_venue *venue)
     return digest_add(digest_add(0, venue->area_digest), venue->seat_digest);
 }
 
-/* An addition reserves all that it needs before it changes anything, so that a failure adds
- * nothing. Each of these is false if memory ran out. */
+/* Adding an area or a row first reserves all the memory that it needs, so that a failure changes
+ * nothing. Each of these returns false if memory ran out. */
 bool hfi_venue_reserve(hf_venue *venue, block *array, size_t count, size_t item_size);
 bool hfi_venue_reserve_text(hf_venue *venue, size_t bytes);
 bool hfi_venue_reserve_names(hf_venue *venue, uint32_t things);
 
-/* Copies a name into reserved room. */
+/* Copies a name into memory that hfi_venue_reserve_text has reserved. */
 const char *hfi_venue_keep_text(hf_venue *venue, const char *text);
 
-/* Makes what was just stored findable by name, in reserved room. */
+/* Each enters what was just stored in the table of names, in slots that hfi_venue_reserve_names has
+ * reserved. */
 void hfi_venue_index_category(hf_venue *venue, uint32_t category);
 void hfi_venue_index_area(hf_venue *venue, uint32_t area);
 void hfi_venue_index_row(hf_venue *venue, uint32_t row);

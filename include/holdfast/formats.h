@@ -1,7 +1,7 @@
 /* Seat-map files: CSV and pretix seating plans. Link with holdfast::formats (libholdfast-formats).
  *
- * The format, encoding and separator are told from the content. The calls share no state, so any
- * threads may overlap them, and they ignore the locale. docs/seat-maps.md describes the files.
+ * The format, encoding and separator are detected from the content. The calls share no state, so
+ * any threads may overlap them, and they ignore the locale. docs/seat-maps.md describes the files.
  */
 #ifndef HOLDFAST_FORMATS_H
 #define HOLDFAST_FORMATS_H
@@ -48,7 +48,7 @@ typedef struct hf_read_options {
     const hf_named_column *columns; /* the others are found by their usual names */
     uint32_t column_count;
     hf_allocator allocator; /* for the venue; the reader's scratch memory is malloc's */
-    /* Hears one line of UTF-8 for each kind of thing that was inferred or ignored. */
+    /* Called with one line of UTF-8 for each kind of thing that was inferred or ignored. */
     void (*note)(void *context, const char *text);
     void *note_context;
 } hf_read_options;

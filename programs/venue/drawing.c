@@ -44,7 +44,8 @@ bool continues_row(const hf_venue *venue, uint32_t row)
            strcmp(before.row.name, after.row.name) == 0;
 }
 
-/* Rows with coordinates first; then by section, as numbers where they are such. */
+/* Orders rows into blocks: those with coordinates first, and then by section, with "Block 2" before
+ * "Block 10". */
 static int compare_blocks(const drawn_row *a, const drawn_row *b)
 {
     return a->has_coordinates != b->has_coordinates ? b->has_coordinates - a->has_coordinates
@@ -58,8 +59,8 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-/* Page units for one of the file's: the geometric mean of the gaps between neighbours is a pitch.
- */
+/* The factor from the file's coordinates to the page's. It makes the geometric mean of the gaps
+ * between neighbours one PITCH. Also extends `bounds` around the seats. */
 static double scale_of(const drawn_row *rows, uint32_t count, box *bounds)
 {
     double sum = 0, gaps = 0, seats = 0;
@@ -82,7 +83,7 @@ static double scale_of(const drawn_row *rows, uint32_t count, box *bounds)
     return extent > 0 ? 2 * PITCH * sqrt(seats) / extent : 1;
 }
 
-/* One section's rows, of one kind. */
+/* The rows of one section that have coordinates, or those that have none. */
 typedef struct block {
     const drawn_row *first, *end;
 } block;
@@ -125,7 +126,9 @@ static void place_blocks(const hf_venue *venue, const hf_venue_info *info, const
     box extent = empty_box;
     const double scale = scale_of(rows, info->rows, &extent);
     const double page_width = fmax(40, 2 * sqrt(info->seats)) * PITCH;
-    point corner = {INFINITY, 0}; /* of the next block on the grid; the first starts a new shelf */
+    /* Where the next block without coordinates goes. Such blocks fill the page from left to right,
+     * and INFINITY makes the first of them start a new line. */
+    point corner = {INFINITY, 0};
     for (block next = {rows, rows}; next.first < rows + info->rows; next.first = next.end) {
         while (next.end < rows + info->rows && compare_blocks(next.first, next.end) == 0)
             next.end++;

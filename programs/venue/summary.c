@@ -12,7 +12,8 @@ typedef struct totals {
     uint64_t seats, standing;
 } totals;
 
-/* A name must not drive the terminal, so its control characters become question marks. */
+/* Prints control characters as question marks, so that a name cannot send commands to the
+ * terminal. */
 static void print_name(const char *name, FILE *out)
 {
     if (!*name)

@@ -1,5 +1,5 @@
-/* The map as SVG. A dot is a seat, coloured by category, and a line joins seats that are adjacent.
- */
+/* Draws the map as SVG. A dot is a seat, coloured by category, and a line joins seats that are
+ * adjacent. */
 #include "drawing.h"
 #include "views.h"
 
@@ -11,7 +11,8 @@ enum {
     MIN_WIDTH = 480
 };
 
-/* Any name stays text. XML has no way to write most control characters, U+FFFE or U+FFFF. */
+/* Escapes a name for XML. Most control characters, U+FFFE and U+FFFF cannot be written in XML at
+ * all, and become U+FFFD. */
 static void write_text(const char *name, FILE *out)
 {
     for (const char *at = name; *at; at++) {

@@ -1,4 +1,4 @@
-/* The ways in which holdfast-venue shows a venue. Each is false if memory ran out. */
+/* The ways in which holdfast-venue shows a venue. Each returns false if memory ran out. */
 #ifndef HOLDFAST_VENUE_VIEWS_H
 #define HOLDFAST_VENUE_VIEWS_H
 

@@ -1,4 +1,5 @@
-/* Any bytes give either a cause, or a venue whose seats are distinct and which survives CSV. */
+/* Any input must give either an error message, or a venue whose seats are distinct and which reads
+ * back the same from its CSV. */
 #include "same_venue.h"
 
 #include <stdlib.h>

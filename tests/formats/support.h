@@ -22,7 +22,7 @@ void expect_no_note(const char *part);
 void expect_venue(hf_venue *venue, const char *picture);
 void expect_seats(const char *file, const char *picture);
 
-/* The same for a file of one row with these labels, parted by spaces. */
+/* The same for a file of one row with these labels, separated by spaces. */
 void expect_row(const char *labels, const char *picture);
 
 /* HF_INVALID, with `cause` in the message. */

@@ -1,4 +1,5 @@
-/* Threads seal one venue at once, read it and let go of it: one layout, freed once. */
+/* Several threads seal one venue at once, read it and drop their references. They must all get the
+ * same layout, and it must be freed exactly once. */
 #include "ledger.h"
 #include "venue/layout.h"
 

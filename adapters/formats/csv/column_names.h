@@ -14,7 +14,8 @@ typedef struct plain_name {
 plain_name hfi_plain_name(text cell);
 plain_name hfi_without_digits(plain_name name);
 
-/* How well a cell fits a column. Two cells that fit equally well make a file ambiguous. */
+/* How well a header cell matches a column. Two cells that match equally well make a file
+ * ambiguous. */
 typedef enum name_match {
     MATCH_NONE,
     MATCH_LOOSE, /* "No." is the seat only if nothing else is */
@@ -22,7 +23,7 @@ typedef enum name_match {
     MATCH_NAMED, /* by the caller */
 } name_match;
 
-/* Sets *column unless the answer is FIT_NONE. */
+/* Finds the column that a name usually stands for. *column means nothing after MATCH_NONE. */
 name_match hfi_recognise_column(plain_name name, hf_column *column);
 
 #endif

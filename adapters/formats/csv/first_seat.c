@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* The start of a text with every number made # and every lone letter or pair of capitals made @.
- * "Row A seat 9" and "Row BB seat 10" have one shape, and a header seldom shares it. */
+/* The start of a text, with every number replaced by # and every lone letter or pair of capitals by
+ * @. "Row A seat 9" and "Row BB seat 10" have the same shape, which a header seldom shares. */
 typedef struct shape {
     char characters[96];
 } shape;
@@ -199,7 +199,8 @@ static bool looks_like_seat(const sample *all, const sampled_line *line)
            !same_shape(&next->key_shape, &(shape){"#\n"});
 }
 
-/* A seat is followed by another. A title with a number in it is followed by the header. */
+/* A line that looks like a seat counts only if it is the last, or if the next is like it or is a
+ * seat too. Otherwise it is a title with a number in it, above the header. */
 static const sampled_line *first_seat_in(const sample *all)
 {
     for (uint32_t i = 0; i < all->count; i++)

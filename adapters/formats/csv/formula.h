@@ -4,8 +4,9 @@
 
 #include "text/slice.h"
 
-/* A CSV cell that a spreadsheet would run is written behind an apostrophe. So is one that looks
- * guarded already, which makes hfi_unguard the exact inverse. */
+/* A name that a spreadsheet would run as a formula is written after an apostrophe. So is a name
+ * that already has apostrophes before such a formula, so that hfi_unescape_formula restores every
+ * name exactly. */
 bool hfi_needs_formula_escape(const char *label);
 text hfi_unescape_formula(text cell);
 

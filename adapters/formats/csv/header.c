@@ -133,7 +133,8 @@ static bool may_lack_header(const reading *job)
 static bool is_better_header(const candidate *line, const candidate *best, const first_seat *first)
 {
     const bool names_seat = line->matches[HF_COLUMN_SEAT] == MATCH_USUAL;
-    /* A seat can look like a header: row Y, with the flags "x" and "No". Its number betrays it. */
+    /* A seat's line can look like a header: row Y, with the flags "x" and "No". Unlike a header, it
+     * has a number. */
     if (line->has_number && !names_seat && best->matches[HF_COLUMN_SEAT] >= MATCH_USUAL)
         return false;
     if (line->score != best->score)

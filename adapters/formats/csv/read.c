@@ -10,12 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The first lines on which a point or a comma is surely decimal, and might part thousands. */
+/* How the coordinates use a point, or a comma: the first line on which it is surely a decimal mark
+ * (9,5), and the first on which it could separate thousands (1,234). 0 if there is none. */
 typedef struct mark_use {
     uint32_t sure, doubtful;
 } mark_use;
 
-/* Signs that an axis counts past 999 with a thousands separator. */
+/* Evidence that the x or the y column counts past 999 with a thousands separator. */
 typedef struct axis_use {
     bool has_hundreds;  /* a whole coordinate of three digits */
     uint32_t thousands; /* the first line with one like 1,020 */
@@ -139,7 +140,8 @@ static bool join_row(csv_reader *csv, map_row row, uint32_t *number)
     return true;
 }
 
-/* Merged cells leave the section empty on all lines but the first. */
+/* Refuses a file with a section on only some lines. A spreadsheet with merged cells is saved that
+ * way, with the section on the first line of each block. */
 static bool check_section(csv_reader *csv, uint32_t section)
 {
     uint32_t *first = section == EMPTY_NAME ? &csv->without_section : &csv->with_section;
@@ -157,7 +159,9 @@ static void inspect_bare_aisle(csv_reader *csv)
     csv->aisle_flags_seat |= flag;
 }
 
-/* Tickets often name the aisle to enter by, which is one more column to ignore. */
+/* A column called just "aisle" that holds flags is refused, since it does not say on which side of
+ * the seat the aisle is. One that holds names or numbers tells visitors where to enter, and is
+ * ignored. */
 static bool check_bare_aisle(csv_reader *csv)
 {
     return !csv->aisle_flags_seat || csv->aisle_has_names ||
@@ -244,7 +248,8 @@ static bool read_lines(csv_reader *csv)
     }
 }
 
-/* 1,234 is a fraction unless the other coordinates suggest that it follows 999. */
+/* A coordinate such as 1,234 is read as a decimal fraction. It is refused as ambiguous if other
+ * coordinates suggest that it means 1234. */
 static bool check_decimal_marks(csv_reader *csv)
 {
     const mark_use points = csv->points, commas = csv->commas;
@@ -265,7 +270,8 @@ static bool check_decimal_marks(csv_reader *csv)
     return true;
 }
 
-/* Far cheaper than finding out by reading them. */
+/* Refuses a file with too many seats by counting its lines, which is far cheaper than parsing them.
+ * It stops once the rest is too short to pass the limit. */
 static bool check_line_count(reading *job, text rest)
 {
     uint32_t lines = 0;

@@ -53,8 +53,9 @@ static bool has_quoted_cell(text line, char separator)
     return false;
 }
 
-/* A lenient parser lets a stray quote swallow the seats that follow, so quoting is strict. Only on
- * a line that quotes nothing is a quote plain text, as in 12" riser. */
+/* Quoting is strict, because a lenient parser lets a stray quote swallow the seats that follow. The
+ * exception is a line on which no cell starts with a quote: there a quote is plain text, as in 12"
+ * riser. */
 static record_result feed_line(records *file, text line, bool continued)
 {
     const bool strict = continued || has_quoted_cell(line, file->separator);

@@ -31,8 +31,8 @@ typedef struct records {
     text rest;
     uint32_t line, next_line; /* where this record began, and where `rest` does */
     array bytes;              /* char: this record's cells */
-    array ends;               /* size_t: where each ends */
-    size_t filled;            /* cells up to the last that is not empty */
+    array ends;               /* size_t: where each cell ends in `bytes` */
+    size_t filled;            /* the number of cells, without empty ones at the end */
     bool complete, failed;
 } records;
 
@@ -47,7 +47,8 @@ record_result hfi_peek_record(records *file, text from, char separator, padding 
 /* Skips records whose cells are all empty. */
 record_result hfi_next_record(records *file);
 
-/* Trimmed; empty past the record's end. It lasts until the next record. */
+/* A cell of the current record, trimmed. It is empty if the record has no such cell, as with
+ * NO_CELL. The text is valid until the next record is read. */
 text hfi_cell(const records *file, size_t index);
 
 /* Whether a line has nothing but padding, quotes and separators of any kind. */

@@ -27,7 +27,8 @@ bool hfi_parse_flag(text cell, bool *flag)
     return !*flag || is_one_of(cell, yes);
 }
 
-/* A number in ASCII, terminated. A space stands for any space or apostrophe between digits. */
+/* A number rewritten as a C string in ASCII. Every kind of space or apostrophe that may group its
+ * digits has become a plain space. */
 typedef struct numeral {
     char characters[64];
 } numeral;
@@ -62,7 +63,8 @@ static size_t digits_at(const char *at)
     return strspn(at, "0123456789");
 }
 
-/* The mark that may part the thousands at `digits`, as the comma may in 1,234; otherwise 0. */
+/* The character that could be a thousands separator in the number at `digits`, as the comma could
+ * in 1,234; otherwise 0. */
 static char group_mark(const char *digits)
 {
     const size_t lead = digits_at(digits);
@@ -73,7 +75,8 @@ static char group_mark(const char *digits)
     return 0;
 }
 
-/* Closes up the groups that `mark` parts, and returns the end of the digits. */
+/* Removes each `mark` that is followed by a group of three digits, and returns the end of the
+ * digits. */
 static char *close_groups(char *digits, char mark)
 {
     char *end = digits + digits_at(digits);

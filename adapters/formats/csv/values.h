@@ -1,4 +1,5 @@
-/* Flags and numbers as people write them. Each parser is false if the cell is not one. */
+/* Flags and numbers as people write them. Each parser returns false if the cell is not of its
+ * kind. */
 #ifndef HOLDFAST_FORMATS_CSV_VALUES_H
 #define HOLDFAST_FORMATS_CSV_VALUES_H
 
@@ -14,7 +15,7 @@ bool hfi_parse_whole(text cell, uint32_t *number);
 typedef struct decimal {
     float value;
     char mark;        /* the point or comma read as the decimal mark; 0 if there is none */
-    bool could_group; /* as in 1,234 */
+    bool could_group; /* the mark could separate thousands instead, as in 1,234 */
 } decimal;
 
 bool hfi_parse_decimal(text cell, locale_t c_locale, decimal *number);

@@ -16,7 +16,7 @@ typedef struct csv_writer {
     bool needed[COLUMNS];
 } csv_writer;
 
-/* What one line says. A pool has no place. */
+/* What one line of the file says. For a pool, `place` is NULL. */
 typedef struct csv_line {
     hf_area area;
     const char *row;
@@ -74,7 +74,7 @@ static void write_name(FILE *out, const char *name)
         (void)fputs(start, out);
 }
 
-/* The fewest digits that read back the same. */
+/* Writes the fewest digits, from six on, that read back as the same float. */
 static void write_coordinate(FILE *out, float value)
 {
     char digits[32];
@@ -121,7 +121,8 @@ static void write_line(const csv_writer *csv, const csv_line *line)
     (void)fputc('\n', csv->out);
 }
 
-/* A pool goes before the first row of any later area, so that areas keep their numbers. */
+/* Writes the pools among the areas from *next_area up to `end`. Each pool must come before the
+ * first row of any later area, so that the areas get the same numbers when the file is read. */
 static void write_pools(const csv_writer *csv, uint32_t *next_area, uint32_t end)
 {
     for (; *next_area < end; ++*next_area) {

@@ -20,7 +20,8 @@ static bool same_series(numbering a, numbering b)
            memcmp(a.prefix.at, b.prefix.at, a.prefix.size) == 0;
 }
 
-/* The lower median, so that a row with as many aisles as neighbours still shows its pitch. */
+/* The median gap between neighbours. Of two middle values it takes the lower, so that a row in
+ * which half the gaps are aisles still gives the pitch of its seats. */
 static double usual_pitch(const row_view *row, sort_item *gaps)
 {
     uint32_t count = 0;
@@ -33,8 +34,9 @@ static double usual_pitch(const row_view *row, sort_item *gaps)
     return count < 2 ? 0 : gaps[(count - 1) / 2].key;
 }
 
-/* The commonest step, and the smaller of equals. It must occur twice to be usual, unless it is 1
- * and `lone_one` is set. */
+/* The commonest difference between the numbers of neighbours, and the smallest if several are
+ * equally common. A step must occur twice to count, except that a single step of 1 counts if
+ * `lone_one` is set. 0 if none counts. */
 static double usual_step(const row_view *row, bool lone_one, sort_item *steps)
 {
     uint32_t count = 0;
@@ -75,7 +77,9 @@ uint32_t hfi_mark_gaps(const row_view *row, double pitch, hf_place *places)
     return count;
 }
 
-/* `heading` is the previous step, or 0 at the start of a run. With no usual step, 1 and 2 pass. */
+/* Whether the change in number between two neighbours suggests an aisle. `previous_change` is 0 at
+ * the start of a row and after an aisle. If the row has no usual `step`, changes of 1 and 2 are not
+ * jumps. */
 static bool is_jump(int64_t change, int64_t previous_change, double step)
 {
     const double size = fabs((double)change);
@@ -104,8 +108,9 @@ static uint32_t mark_jumps(const row_view *row, double step, hf_place *places)
     return count;
 }
 
-/* Sides numbered 1, 3, 5 may flank a centre numbered 101, 102, 103 at another price. A category
- * with a wider step is taken for seats scattered along the row. */
+/* Sides numbered 1, 3, 5 may flank a centre numbered 101, 102, 103 at another price, so a category
+ * with a usual step of 1 or 2 goes by that. A wider step more likely means that its seats are
+ * scattered along the row, and then the step of the whole row applies. */
 uint32_t hfi_mark_jumps(const row_view *row, double step, sort_item *scratch, hf_place *places)
 {
     uint32_t count = 0;

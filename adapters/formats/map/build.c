@@ -6,16 +6,17 @@
 
 #include <stdlib.h>
 
-/* The spacing of the longest rows that show one; rows too short to tell borrow it. */
+/* The spacing for rows that are too short to have their own. It comes from the longest row that has
+ * one, in a section or in the whole file. */
 typedef struct fallback_spacing {
     spacing usual;
-    uint32_t pitch_seats, step_seats;
+    uint32_t pitch_seats, step_seats; /* the lengths of the rows that they come from */
 } fallback_spacing;
 
 typedef struct arranged_row {
     row_view seats;
     spacing own;
-    uint32_t section; /* in `customs` */
+    uint32_t section; /* index in `section_spacings` */
 } arranged_row;
 
 typedef struct inference_counts {
@@ -31,10 +32,10 @@ typedef struct venue_builder {
     sort_item *scratch;
     hf_place *places;
     dictionary sections;
-    array section_spacings; /* custom, by section */
+    array section_spacings; /* fallback_spacing, by section */
     fallback_spacing file_spacing;
-    array area_lines; /* uint32_t: where each area began */
-    uint32_t missing_rank;
+    array area_lines;      /* uint32_t: the first line of each area */
+    uint32_t missing_rank; /* for seats without one: after the worst that the file gives */
     inference_counts counted;
 } venue_builder;
 
@@ -71,9 +72,9 @@ static void put_in_order(venue_builder *work, row_view *row, bool keeps_order)
         has_position += view_seat(row, i)->has_position;
         differ |= seat_distance(view_seat(row, 0), view_seat(row, i)) > 0;
     }
-    row->has_position = has_position == row->count;
-    row->positions_differ = row->has_position && differ;
-    work->counted.partly_positioned += has_position && !row->has_position;
+    row->all_have_positions = has_position == row->count;
+    row->positions_differ = row->all_have_positions && differ;
+    work->counted.partly_positioned += has_position && !row->all_have_positions;
     if (keeps_order || row->count < 3)
         return;
     if (row->positions_differ)
@@ -133,8 +134,8 @@ static void fill_places(venue_builder *work, const arranged_row *row)
             .label = map_name(work->map, seat->label),
             .rank = seat->ranked ? seat->rank : work->missing_rank,
             .aisle_before = seat->aisle_before || (i && view_seat(&row->seats, i - 1)->aisle_after),
-            .x = row->seats.has_position ? seat->x : 0,
-            .y = row->seats.has_position ? seat->y : 0,
+            .x = row->seats.all_have_positions ? seat->x : 0,
+            .y = row->seats.all_have_positions ? seat->y : 0,
         };
         work->counted.unranked += !seat->ranked && work->missing_rank;
     }
@@ -172,7 +173,7 @@ static bool area_of(venue_builder *work, const map_seat *seat, uint32_t *id)
                   ((const uint32_t *)work->area_lines.items)[*id], seat->line, area.section);
 }
 
-/* Adds one hf_row for each stretch of one category. */
+/* Adds one hf_row for each run of seats of one category. */
 static bool add_row(venue_builder *work, const map_row *listed, const arranged_row *row)
 {
     uint32_t area;

@@ -37,7 +37,8 @@ numbering hfi_numbering(const char *label)
         end -= 2;
     while (end && !is_digit(label[end - 1]))
         end--;
-    /* Digits beyond the 18 that fit count as prefix. */
+    /* Only 18 digits are sure to fit in the number. Any before those count as part of the
+     * prefix. */
     size_t start = end;
     while (start && end - start < 18 && is_digit(label[start - 1]))
         start--;

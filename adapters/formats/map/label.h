@@ -1,4 +1,4 @@
-/* Labels are text. These read the numbers in them without changing them. */
+/* Comparing seat labels, and reading the numbers in them. The labels themselves stay text. */
 #ifndef HOLDFAST_FORMATS_LABEL_H
 #define HOLDFAST_FORMATS_LABEL_H
 
@@ -7,7 +7,7 @@
 /* As strcmp, but runs of digits compare by value: A2 comes before A10. */
 int hfi_compare_labels(const char *a, const char *b);
 
-/* A label's last number, and the text before that. */
+/* A label's last number and the text before it: 12 and "A-" in "A-12b". */
 typedef struct numbering {
     bool numbered;
     text prefix;

@@ -19,6 +19,7 @@ static void load_items(const row_view *row, sort_item *items)
         items[i] = (sort_item){0, view_label(row, i), row->seats[i]};
 }
 
+/* Puts labels that were sorted as text (1, 10, 2) in numeric order, in the same direction. */
 static bool undo_text_order(row_view *row, sort_item *scratch)
 {
     uint32_t rising_as_text = 0, rising_as_numbers = 0;
@@ -38,7 +39,8 @@ static bool undo_text_order(row_view *row, sort_item *scratch)
     return true;
 }
 
-/* A file sorted by category first has each category of a row in text order, but not the row. */
+/* In a file that was sorted by category first, each category of a row is in text order although the
+ * whole row is not. */
 bool hfi_undo_text_order(row_view *row, sort_item *scratch)
 {
     if (undo_text_order(row, scratch))
@@ -52,7 +54,8 @@ bool hfi_undo_text_order(row_view *row, sort_item *scratch)
     return changed;
 }
 
-/* The orders that a row is tried in, besides the file's. None depends on the file's order. */
+/* The orders that are tried for a row with coordinates, besides that of the file. None of them
+ * depends on the order in the file. */
 typedef enum ordering {
     BY_LABEL,
     ALONG_LONGER_SIDE,
@@ -85,7 +88,8 @@ static double sort_key(ordering order, const bounds *box, const map_seat *seat)
     return 0;
 }
 
-/* The length of a walk through the items. A ring is opened at its widest gap, *start. */
+/* The length of the path through the items in their order. If they form a ring, the path begins
+ * after the widest gap, and *start is the item there. Otherwise *start is 0. */
 static double path_length(const row_view *row, const sort_item *items, bool ring, uint32_t *start)
 {
     double length = 0, opening = 0;
@@ -103,8 +107,9 @@ static double path_length(const row_view *row, const sort_item *items, bool ring
     return length - opening;
 }
 
-/* The physical order is the shortest walk from seat to seat. The file's stands unless another is
- * shorter by a quarter of a step, so that rounding never turns a row round. */
+/* The physical order is the one with the shortest path from seat to seat. The file's order is kept
+ * unless another is shorter by a quarter of the mean gap, so that a rounding error never reverses a
+ * row. */
 bool hfi_order_by_coordinates(row_view *row, sort_item *scratch)
 {
     const double margin = 1 + 0.25 / (row->count - 1);

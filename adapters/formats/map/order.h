@@ -4,7 +4,8 @@
 
 #include "map/row_view.h"
 
-/* Each is true if it changed the order. Neither changes an order that it has produced. */
+/* Each reorders a row of three seats or more, and returns whether the order changed. Applying one
+ * to its own result changes nothing. */
 bool hfi_order_by_coordinates(row_view *row, sort_item *scratch);
 bool hfi_undo_text_order(row_view *row, sort_item *scratch);
 

@@ -8,13 +8,13 @@
 
 typedef struct row_view {
     const seat_map *map;
-    uint32_t *seats; /* numbers in the plan */
+    uint32_t *seats; /* indexes in the map's `seats` */
     uint32_t count;
-    bool has_position;     /* every seat has coordinates */
-    bool positions_differ; /* and they are not all the same */
+    bool all_have_positions; /* every seat has coordinates */
+    bool positions_differ;   /* every seat has coordinates, and they are not all the same */
 } row_view;
 
-/* Scratch room: one item for each seat of the longest row. */
+/* A seat with a key to sort it by. A `scratch` array has one for each seat of the longest row. */
 typedef struct sort_item {
     double key;
     const char *label;
@@ -31,7 +31,7 @@ static inline const char *view_label(const row_view *row, uint32_t at)
     return map_name(row->map, view_seat(row, at)->label);
 }
 
-/* The seats from `first` up to the next change of category. */
+/* The part of a row from `first` up to the next change of category. */
 static inline row_view category_run(const row_view *row, uint32_t first)
 {
     row_view run = *row;

@@ -1,5 +1,6 @@
-/* Steps through the outer objects and arrays of a JSON text, and leaves every value to jansson.
- * A whole plan as one tree would take some ten times the file's size, and would know no lines. */
+/* Steps through the outer objects and arrays of a JSON text, and has jansson parse each value
+ * inside them. Parsing a whole plan into one tree would take about ten times the size of the file,
+ * and would lose the line numbers. */
 #ifndef HOLDFAST_FORMATS_JSON_WALK_H
 #define HOLDFAST_FORMATS_JSON_WALK_H
 
@@ -12,11 +13,11 @@ typedef struct json_walk {
     reading *job;
     text rest;
     uint32_t line;            /* where `rest` begins */
-    const char *wrong_format; /* what to call JSON that has another value where an object or an
-                                 array belongs */
+    const char *wrong_format; /* starts the message if an object or array is expected and missing */
 } json_walk;
 
-/* A visitor consumes one value. All of these are false or NULL after a failure. */
+/* A visitor must consume exactly one value. Visitors and the functions below return false or NULL
+ * after a failure. */
 typedef bool member_visitor(void *context, const char *key);
 typedef bool item_visitor(void *context, uint32_t index);
 
@@ -27,7 +28,7 @@ bool hfi_walk_array(json_walk *walk, const char *what, item_visitor *visit, void
 /* The caller releases the value. */
 json_t *hfi_take_value(json_walk *walk);
 
-/* Refuses anything but white space. */
+/* Refuses the rest of the text unless it is only white space. */
 bool hfi_walk_end(json_walk *walk);
 
 #endif

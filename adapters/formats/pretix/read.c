@@ -1,5 +1,6 @@
-/* A pretix seating plan: zones of rows of seats, each placed relative to its parent. A parent's
- * name and position may follow its children, so they are applied when it ends. */
+/* A pretix seating plan has zones, which have rows, which have seats. Each is positioned relative
+ * to its parent. A parent's name and position may come after its children in the file, so they are
+ * applied when the parent's object ends. */
 #include "pretix/read.h"
 
 #include "pretix/ignored_keys.h"
@@ -25,7 +26,7 @@ typedef struct level {
 typedef struct pretix_reader {
     seat_map *map;
     json_walk walk;
-    uint32_t zone, row; /* the zone's index, and the row's number in the plan */
+    uint32_t zone, row; /* the current zone's index, and the current row's in the map */
     dictionary guids;
     ignored_keys ignored;
     bool has_seat_list;
@@ -65,7 +66,7 @@ static bool read_position(pretix_reader *reader, json_t *value, uint32_t line, d
     const json_t *across = json_object_get(value, "x"), *down = json_object_get(value, "y");
     *x = json_number_value(across);
     *y = json_number_value(down);
-    /* Three of them are added up. */
+    /* The positions of a zone, a row and a seat are added, and the sum must fit a float. */
     const double limit = FLT_MAX / 4;
     return (json_is_number(across) && json_is_number(down) && fabs(*x) < limit &&
             fabs(*y) < limit) ||
@@ -207,7 +208,8 @@ static bool visit_zone(void *context, uint32_t index)
     return true;
 }
 
-/* Zones without a name are still different places, so one among several is called by its number. */
+/* Zones without a name are still different places. If the plan has several zones, each such zone is
+ * named after its number. */
 static bool name_zones(seat_map *map, uint32_t zones)
 {
     bool named = false;
@@ -226,7 +228,8 @@ static bool name_zones(seat_map *map, uint32_t zones)
     return true;
 }
 
-/* Far cheaper than finding out by reading them. */
+/* Refuses a plan with too many seats by counting their keys, which is far cheaper than parsing
+ * them. */
 static bool check_seat_count(reading *job, text rest)
 {
     static const char key[] = "\"seat_number\"";

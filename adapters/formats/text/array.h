@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* Zeroed, an array is empty. Its owner frees `items`. */
+/* A zeroed array is empty. Its owner frees `items`. */
 typedef struct array {
     void *items;
     size_t count, capacity;

@@ -11,7 +11,7 @@ static uint32_t line_of(const char *start, const char *at)
 
 static bool convert(reading *job, const char *encoding, text *content, char **storage)
 {
-    /* No byte of these encodings grows to more than three. */
+    /* No byte of the encodings that we convert becomes more than three bytes of UTF-8. */
     size_t capacity = content->size * 3;
     *storage = malloc(capacity + 1);
     if (!*storage)
@@ -30,7 +30,7 @@ static bool convert(reading *job, const char *encoding, text *content, char **st
     return true;
 }
 
-/* Takes off a byte-order mark and names its encoding. */
+/* Removes a byte-order mark and returns the encoding that it stands for; NULL if there is none. */
 static const char *take_byte_order_mark(text *content)
 {
     static const struct {
@@ -50,7 +50,8 @@ static const char *take_byte_order_mark(text *content)
     return NULL;
 }
 
-/* Separators and digits leave a zero in every other byte of UTF-16. */
+/* Recognises UTF-16 without a byte-order mark: its separators and digits have a zero in every other
+ * byte. NULL for anything else. */
 static const char *unmarked_utf16(text content)
 {
     const size_t sample = content.size < 4096 ? content.size : 4096;
@@ -62,7 +63,9 @@ static const char *unmarked_utf16(text content)
     return zeros[0] > sample / 8 + zeros[1] * 4 ? "UTF-16BE" : NULL;
 }
 
-/* Windows-1252 seldom passes for UTF-8, so a file that mostly does is damaged UTF-8. */
+/* Accepts valid UTF-8, and converts other bytes from Windows-1252. Text in that encoding seldom
+ * contains a valid multi-byte character, so a file with at least as many of those as bad bytes is
+ * refused as damaged UTF-8. So is one that was `marked` as UTF-8 by a byte-order mark. */
 static bool decode_bytes(reading *job, bool marked, text *content, char **storage)
 {
     const char *end = content->at + content->size, *first_bad = NULL;

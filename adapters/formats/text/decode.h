@@ -5,7 +5,8 @@
 #include "text/report.h"
 #include "text/slice.h"
 
-/* Gives valid UTF-8 without NULs or a byte-order mark. The caller frees *storage. */
+/* Sets *decoded to valid UTF-8 without NULs or a byte-order mark. It lies in `bytes` or, if they
+ * had to be converted, in *storage, which the caller frees even after a failure. */
 bool hfi_decode(reading *job, text bytes, text *decoded, char **storage);
 
 #endif

@@ -9,7 +9,7 @@
 
 typedef struct dictionary_slot {
     uint32_t hash;
-    uint32_t taken; /* the key's number plus one */
+    uint32_t taken; /* the key's number plus one; 0 in an empty slot */
 } slot;
 
 static void choose_secret(uint64_t secret[2])
@@ -24,8 +24,9 @@ static void choose_secret(uint64_t secret[2])
     secret[1] |= 1;
 }
 
-/* The key as a polynomial at a secret point, so that no file can be written to collide. The mixing
- * afterwards keeps numbered keys from forming runs of slots. */
+/* Takes the key's bytes as the coefficients of a polynomial, and evaluates it at a secret random
+ * point, so that nobody can write a file whose names collide. The final mixing keeps keys that
+ * count upwards from filling consecutive slots. */
 static uint32_t hash_key(const dictionary *known, const unsigned char *key, size_t size)
 {
     uint64_t sum = 1;

@@ -1,4 +1,5 @@
-/* What a reading tells its caller: one failure, or any number of notes. */
+/* The state of one call to a reader, and what it tells its caller: one failure, or any number of
+ * notes. */
 #ifndef HOLDFAST_FORMATS_REPORT_H
 #define HOLDFAST_FORMATS_REPORT_H
 
@@ -20,11 +21,12 @@ static inline padding padding_for(const reading *job)
     return job->as_release_0_1 ? PADDING_0_1 : PADDING_UNICODE;
 }
 
-/* Messages quote the file, so each is made one line of printable UTF-8. */
+/* hfi_record_error keeps the first failure and ignores later ones. Messages quote the file, so both
+ * functions replace whatever is not printable UTF-8 with a question mark. */
 __attribute__((format(printf, 2, 3))) void hfi_record_error(reading *job, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void hfi_note(const reading *job, const char *format, ...);
 
-/* Records HF_INVALID with its cause, and is false. */
+/* Records HF_INVALID with its cause, and evaluates to false. */
 #define REFUSE(job, ...) (hfi_record_error(job, __VA_ARGS__), false)
 
 static inline bool out_of_memory(reading *job)

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Not terminated. */
+/* A slice of a longer text. No NUL follows it. */
 typedef struct text {
     const char *at;
     size_t size;
@@ -55,7 +55,7 @@ static inline bool starts_with(text whole, text start)
 /* Takes the first line off `rest`, without its LF, CRLF or CR. */
 text hfi_take_line(text *rest);
 
-/* The line ends in a text. */
+/* Counts the line breaks in a text. CRLF is one. */
 uint32_t hfi_count_line_ends(text lines);
 
 #endif
