@@ -5,7 +5,7 @@ endif()
 
 # Variants register themselves, so they are linked as objects and never from an archive.
 file(GLOB sources CONFIGURE_DEPENDS driver/*.c run/*.c report/*.c table/*.c table/variants/*.c entry/*.c
-     sale/*.c sale/variants/*.c room/*.c)
+     sale/*.c sale/rivals/*.c room/*.c locks/*.c)
 add_library(bench_objects OBJECT ${sources})
 target_include_directories(bench_objects PUBLIC .)
 target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats holdfast::common
@@ -18,6 +18,18 @@ endif()
 target_compile_definitions(bench_objects PRIVATE
   BENCH_BUILD="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}, $<CONFIG>${sanitized}")
 holdfast_strict(bench_objects)
+if(HOLDFAST_SANITIZE MATCHES thread)
+  target_compile_definitions(bench_objects PRIVATE BENCH_THREAD_SANITIZER)
+endif()
+
+# The MCS lock is all in Concurrency Kit's headers, so its library is not linked.
+pkg_check_modules(CK QUIET ck)
+if(CK_FOUND)
+  target_include_directories(bench_objects SYSTEM PRIVATE ${CK_INCLUDE_DIRS})
+  target_compile_definitions(bench_objects PRIVATE BENCH_HAS_CONCURRENCY_KIT)
+else()
+  message(STATUS "Skipping the benchmark's MCS rivals: they need Concurrency Kit (libck-dev)")
+endif()
 
 add_executable(holdfast-bench main.c)
 target_link_libraries(holdfast-bench PRIVATE bench_objects)

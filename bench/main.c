@@ -1,4 +1,5 @@
 /* holdfast-bench: races Holdfast against its rivals. docs/benchmarks.md gives the method. */
+#include "driver/machine.h"
 #include "driver/picks.h"
 #include "driver/venues.h"
 #include "report/report.h"
@@ -35,6 +36,8 @@ static bool run_and_report(const matrix *p)
 {
     const settings *s = p->settings;
     clock_select(s->clock);
+    if (!s->unpinned)
+        machine_enable_pinning();
     print_conditions(p);
     (void)fflush(stdout);
     if (!matrix_run(p))

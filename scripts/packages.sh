@@ -12,6 +12,7 @@ core      liburcu-dev            urcu/urcu-bp.h
 formats   libcsv-dev             csv.h
 formats   libjansson-dev         jansson.h
 formats   libutf8proc-dev        utf8proc.h
+rivals    libck-dev              ck_spinlock.h
 charts    gnuplot-nox            gnuplot
 server    libevent-dev           event2/http.h
 server    libsqlite3-dev         sqlite3.h
@@ -46,7 +47,7 @@ ports     qemu-user              qemu-aarch64
 ports     musl-tools             musl-gcc
 '
 
-TEST_GROUPS=(core formats charts server redis peers tests)
+TEST_GROUPS=(core formats rivals charts server redis peers tests)
 # Ubuntu has Chromium only as a snap. Without a browser, the tests that need one are skipped.
 if grep -qsx ID=debian /etc/os-release; then
     TEST_GROUPS+=(browser)

@@ -51,19 +51,37 @@ const char *bench_failure(void)
     return failure;
 }
 
+static _Noreturn void exit_out_of_memory(size_t bytes)
+{
+    complain("out of memory for %zu bytes", bytes);
+    _Exit(1);
+}
+
 void *bench_allocate(size_t count, size_t size)
 {
     const size_t alignment = count * size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     const size_t bytes = (count * size / alignment + 1) * alignment;
     void *memory = aligned_alloc(alignment, bytes);
-    if (!memory) {
-        (void)fprintf(stderr, "holdfast-bench: out of memory for %zu bytes\n", bytes);
-        _Exit(1);
-    }
+    if (!memory)
+        exit_out_of_memory(bytes);
     /* Holdfast asks for huge pages under its large arrays, so rivals get them too. */
     if (alignment == HUGE_PAGE)
         (void)madvise(memory, bytes, MADV_HUGEPAGE);
     return memset(memory, 0, bytes);
+}
+
+void *bench_reserve(size_t count, size_t size)
+{
+    void *memory =
+        mmap(NULL, count * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        exit_out_of_memory(count * size);
+    return memory;
+}
+
+void bench_unreserve(void *memory, size_t count, size_t size)
+{
+    (void)munmap(memory, count * size);
 }
 
 double resident_bytes(void)

@@ -33,8 +33,24 @@ const char *bench_failure(void);
 /* Zeroed, aligned to CACHE_LINE and already resident. Exits if memory runs out. Use free(). */
 void *bench_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* Zeroed memory that costs nothing until it is written, for arrays that stay mostly unused. Exits
+ * if memory runs out. Give it back with the same sizes. */
+void *bench_reserve(size_t count, size_t size) __attribute__((returns_nonnull));
+void bench_unreserve(void *memory, size_t count, size_t size);
+
 /* Anonymous memory of this process that is resident now. */
 double resident_bytes(void);
+
+/* Starts to fetch a cache line for writing. On x86-64 the compiler's own hint fetches it only for
+ * reading, unless it is told the processor's model. */
+ALWAYS_INLINE void prefetch_for_write(const void *address)
+{
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
 
 ALWAYS_INLINE void spin_pause(void)
 {

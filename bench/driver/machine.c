@@ -1,12 +1,15 @@
 #include "driver/machine.h"
 
 #include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 static cpu_set_t allowed;
 static uint32_t cores;
+static _Atomic pinning pinning_so_far;
 
 uint32_t machine_cores(void)
 {
@@ -15,19 +18,34 @@ uint32_t machine_cores(void)
     return cores;
 }
 
-void machine_pin(uint32_t index)
+void machine_enable_pinning(void)
 {
-    uint32_t to_skip = index % machine_cores();
+    machine_cores();
+    atomic_store(&pinning_so_far, PINNING_ON);
+}
+
+static bool pin(uint32_t index)
+{
     for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        if (!CPU_ISSET(cpu, &allowed) || to_skip-- > 0)
+        if (!CPU_ISSET(cpu, &allowed) || index-- > 0)
             continue;
         cpu_set_t one;
         CPU_ZERO(&one);
         CPU_SET(cpu, &one);
-        /* Where this is forbidden the scheduler places the thread, as with --no-pin. */
-        (void)sched_setaffinity(0, sizeof one, &one);
-        return;
+        return sched_setaffinity(0, sizeof one, &one) == 0;
     }
+    return false;
+}
+
+void machine_pin(uint32_t index)
+{
+    if (machine_pinning() != PINNING_OFF && !pin(index))
+        atomic_store(&pinning_so_far, PINNING_FAILED);
+}
+
+pinning machine_pinning(void)
+{
+    return atomic_load(&pinning_so_far);
 }
 
 void machine_cpu_name(char *name, size_t size)

@@ -22,7 +22,7 @@ enum {
 };
 
 #define HOLDFAST_VARIANT "holdfast"
-#define MAX_VARIANTS 64
+#define MAX_VARIANTS 128
 
 typedef struct variant {
     const char *name; /* variants of one family may share a name if their features differ */
@@ -32,7 +32,8 @@ typedef struct variant {
     uint32_t features;
     const char *only_in;    /* the one workload that it is for; NULL: all */
     bool on_request;        /* runs only when --variant names it */
-    bool locks;             /* an in-process lock design, listed wherever it beats Holdfast */
+    bool one_guard;         /* one lock, or one thread, guards the whole store */
+    uint32_t own_threads;   /* threads that it runs beside the callers, each on a core of its own */
     bool baseline;          /* a reference to measure against; never named the winner */
     bool slow;              /* a database: gets a smaller rush and a lower fixed rate */
     bool networked;         /* each call crosses a socket */

@@ -116,7 +116,7 @@ measure() {
 }
 
 compare() {
-    local in_process="holdfast engine-mutex least-mutex" all=${networked[*]}
+    local in_process="holdfast engine-mutex least-mutex engine-backoff least-backoff" all=${networked[*]}
     usable sqlite holdfast-bench "$bench" && in_process+=" sqlite"
     mkdir -p "${option[out]}"
     measure in-process "In process; nothing is durable" "$in_process" \

@@ -27,8 +27,8 @@ static void print_ratio(section *s, const cell *c, const char *versus, spread ra
 /* Holdfast's cell under the same conditions as a lock's; NULL for any other cell. */
 static const cell *opponent_of_lock(const matrix *p, const cell *c)
 {
-    return c->variant->locks ? matrix_find(p, c->workload->name, HOLDFAST_VARIANT, c->threads)
-                             : NULL;
+    return c->variant->one_guard ? matrix_find(p, c->workload->name, HOLDFAST_VARIANT, c->threads)
+                                 : NULL;
 }
 
 static void print_losses(const matrix *p)

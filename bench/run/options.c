@@ -119,13 +119,17 @@ static void print_names(void)
             printf("  %c %-22s%s\n", group->workloads[k].extra ? ' ' : '*',
                    group->workloads[k].name, group->workloads[k].summary);
         printf("  Variants\n");
+        const char *listed = NULL;
         for (size_t k = 0; variant_at(k); k++) {
             const variant *v = variant_at(k);
             bool runs = false;
             for (size_t n = 0; n < group->workload_count; n++)
                 runs |= workload_suits(group, &group->workloads[n], v);
-            if (runs)
+            const bool is_listed = listed && strcmp(listed, v->name) == 0;
+            if (runs && !is_listed) {
+                listed = v->name;
                 printf("  %c %-22s%s\n", v->on_request ? ' ' : '*', v->name, v->summary);
+            }
         }
         printf("\n");
     }

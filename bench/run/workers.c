@@ -37,6 +37,13 @@ typedef struct worker_thread {
     worker *worker;
 } worker_thread;
 
+/* A variant's own threads get the last cores. */
+static uint32_t cores_for_callers(const trial *t)
+{
+    return machine_cores() > t->variant->own_threads ? machine_cores() - t->variant->own_threads
+                                                     : 1;
+}
+
 static bool must_stop(const control *c)
 {
     return atomic_load_explicit(&c->stop, memory_order_relaxed) || bench_has_failed();
@@ -61,7 +68,7 @@ static void run_paced(const control *c, worker *w)
 {
     const trial *t = w->trial;
     const uint64_t start_ns = atomic_load(&c->start_ns) + LEAD_IN_MS * NS_PER_MS;
-    const bool shares_core = t->threads > machine_cores() || t->variant->networked;
+    const bool shares_core = t->threads > cores_for_callers(t) || t->variant->networked;
     uint64_t now_ns = stopwatch_ns();
     for (uint64_t step = w->index; !bench_has_failed(); step += t->threads) {
         const uint64_t due_ns = start_ns + (uint64_t)((double)step * NS_PER_S / t->paced_rate);
@@ -102,8 +109,7 @@ static void *work(void *argument)
     control *c = ((worker_thread *)argument)->control;
     worker *w = ((worker_thread *)argument)->worker;
     const trial *t = w->trial;
-    if (!t->settings->unpinned)
-        machine_pin(w->index);
+    machine_pin(w->index % cores_for_callers(t));
     const bool connected = worker_connect(w);
     report_ready(c);
     while (!atomic_load(&c->start_ns))

@@ -113,14 +113,26 @@ ALWAYS_INLINE hf_status decide_in_place(seat_call *call, uint64_t *guarded)
     return status;
 }
 
-/* Defines `calls` from: hf_status apply(void *store, uint32_t seat, seat_call *call). */
+/* Under a lock, for a rival that decided before it locked: stores `next` if the word is still
+ * `seen`. */
+ALWAYS_INLINE bool write_if_unchanged(_Atomic uint64_t *word, uint64_t seen, uint64_t next)
+{
+    if (atomic_load_explicit(word, memory_order_relaxed) != seen)
+        return false;
+    atomic_store_explicit(word, next, memory_order_release);
+    return true;
+}
+
+/* Defines `apply_calls` from: hf_status apply(void *store, uint32_t seat, seat_call *call). */
 #define DEFINE_TABLE_CALLS(apply)                                                                  \
-    static hf_status claim(hf_table *table, uint32_t seat, uint64_t holder, uint32_t ttl_ms)       \
+    static hf_status apply##_claim(hf_table *table, uint32_t seat, uint64_t holder,                \
+                                   uint32_t ttl_ms)                                                \
     {                                                                                              \
         return apply(table, seat,                                                                  \
                      &(seat_call){.verb = VERB_CLAIM, .holder = holder, .ttl_ms = ttl_ms});        \
     }                                                                                              \
-    static hf_status confirm(hf_table *table, uint32_t seat, uint64_t holder, bool *repeat)        \
+    static hf_status apply##_confirm(hf_table *table, uint32_t seat, uint64_t holder,              \
+                                     bool *repeat)                                                 \
     {                                                                                              \
         seat_call call = {.verb = VERB_CONFIRM, .holder = holder};                                 \
         const hf_status status = apply(table, seat, &call);                                        \
@@ -128,22 +140,23 @@ ALWAYS_INLINE hf_status decide_in_place(seat_call *call, uint64_t *guarded)
             *repeat = call.repeat;                                                                 \
         return status;                                                                             \
     }                                                                                              \
-    static hf_status release(hf_table *table, uint32_t seat, uint64_t holder)                      \
+    static hf_status apply##_release(hf_table *table, uint32_t seat, uint64_t holder)              \
     {                                                                                              \
         return apply(table, seat, &(seat_call){.verb = VERB_RELEASE, .holder = holder});           \
     }                                                                                              \
-    static hf_status cancel(hf_table *table, uint32_t seat, uint64_t holder)                       \
+    static hf_status apply##_cancel(hf_table *table, uint32_t seat, uint64_t holder)               \
     {                                                                                              \
         return apply(table, seat, &(seat_call){.verb = VERB_CANCEL, .holder = holder});            \
     }                                                                                              \
-    static hf_status peek(hf_table *table, uint32_t seat, hf_seat *out)                            \
+    static hf_status apply##_peek(hf_table *table, uint32_t seat, hf_seat *out)                    \
     {                                                                                              \
         seat_call call = {.verb = VERB_PEEK};                                                      \
         const hf_status status = apply(table, seat, &call);                                        \
         *out = call.seen;                                                                          \
         return status;                                                                             \
     }                                                                                              \
-    static const table_calls calls = {claim, confirm, release, cancel, peek}
+    static const table_calls apply##_calls = {apply##_claim, apply##_confirm, apply##_release,     \
+                                              apply##_cancel, apply##_peek}
 
 ALWAYS_INLINE uint32_t seats_in(const void *options)
 {

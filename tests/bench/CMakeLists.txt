@@ -4,6 +4,7 @@ endif()
 
 holdfast_unit_test(bench_test SOURCES rivals_test.c check_test.c statistics_test.c
                    LIBRARIES bench_objects)
+holdfast_stress_test(bench_rivals_stress SOURCES rivals_stress.c LIBRARIES bench_objects)
 
 function(bench_program_test name label)
   add_test(NAME bench_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/program_test.sh ${name}

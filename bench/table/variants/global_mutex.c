@@ -35,9 +35,9 @@ static const variant global_mutex = {
     .name = "global-mutex",
     .summary = "one mutex over all seats",
     .family = FAMILY_TABLE,
-    .calls = &calls,
+    .calls = &apply_calls,
     .features = FEATURE_EXPIRY,
-    .locks = true,
+    .one_guard = true,
     .create = create,
     .destroy = free,
 };

@@ -32,9 +32,8 @@ static const variant seat_mutex = {
     .name = "seat-mutex",
     .summary = "a mutex a seat",
     .family = FAMILY_TABLE,
-    .calls = &calls,
+    .calls = &apply_calls,
     .features = FEATURE_EXPIRY,
-    .locks = true,
     .create = create,
     .destroy = free,
 };

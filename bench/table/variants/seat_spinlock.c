@@ -1,4 +1,4 @@
-/* The strongest lock design: a spinlock a seat, taken only once a look shows something to write.
+/* A spinlock for each seat, taken only once a look shows something to write.
  * Refusals and reads write nothing, and a change costs one atomic exchange. */
 #include "table/rules.h"
 
@@ -37,11 +37,9 @@ ALWAYS_INLINE hf_status apply(void *store, uint32_t seat, seat_call *call)
             wait_until_unlocked(place);
             continue;
         }
-        const bool unchanged = atomic_load_explicit(&place->word, memory_order_relaxed) == seen;
-        if (unchanged)
-            atomic_store_explicit(&place->word, next, memory_order_release);
+        const bool written = write_if_unchanged(&place->word, seen, next);
         atomic_store_explicit(&place->locked, false, memory_order_release);
-        if (unchanged)
+        if (written)
             return status;
     }
 }
@@ -57,9 +55,8 @@ static const variant seat_spinlock = {
     .name = "seat-spinlock",
     .summary = "a spinlock a seat that looks before it locks",
     .family = FAMILY_TABLE,
-    .calls = &calls,
+    .calls = &apply_calls,
     .features = FEATURE_EXPIRY,
-    .locks = true,
     .create = create,
     .destroy = free,
 };

@@ -40,9 +40,8 @@ static const variant striped_mutex = {
     .name = "striped-mutex",
     .summary = "1,024 mutexes, shared out over the seats",
     .family = FAMILY_TABLE,
-    .calls = &calls,
+    .calls = &apply_calls,
     .features = FEATURE_EXPIRY,
-    .locks = true,
     .create = create,
     .destroy = free,
 };

@@ -111,7 +111,7 @@ static const variant locked = {
                                  hf_sale_seat_states, hf_sale_count, hf_sale_audit},
     .features = FEATURE_POOLS,
     .only_in = "hot-pool",
-    .locks = true,
+    .one_guard = true,
     .create = create,
     .destroy = destroy,
 };
