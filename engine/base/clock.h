@@ -1,4 +1,5 @@
-/* Time as the engine counts it: milliseconds since its owner's creation. */
+/* Time as the engine counts it: milliseconds since a table, sale or room was created. A timeline is
+ * a clock together with its reading at that moment, the epoch. */
 #ifndef HOLDFAST_BASE_CLOCK_H
 #define HOLDFAST_BASE_CLOCK_H
 

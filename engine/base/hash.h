@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Keeps whoever chooses the inputs from choosing their buckets. */
+/* The key of a keyed hash. Without it, nobody can choose inputs that land in the same bucket. */
 typedef struct hash_secret {
     uint64_t k0, k1;
 } hash_secret;
@@ -19,7 +19,8 @@ hash_secret hfi_hash_secret(void);
 uint64_t hfi_hash_bytes(const hash_secret *secret, const void *bytes, size_t size);
 uint64_t hfi_hash_pair(const hash_secret *secret, uint64_t a, uint64_t b);
 
-/* A fixed permutation that spreads every bit. Stored digests depend on it: it never changes. */
+/* A permutation in which each bit of the input affects every bit of the result. Stored digests
+ * depend on it, so it must never change. */
 static inline uint64_t hash_mix(uint64_t x)
 {
     x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -27,7 +28,7 @@ static inline uint64_t hash_mix(uint64_t x)
     return x ^ x >> 31;
 }
 
-/* For hashing two words in a fifth of SipHash's instructions. */
+/* The key of pair_hash, which hashes two words in a fifth of SipHash's instructions. */
 typedef struct pair_secret {
     __uint128_t a, b, c;
 } pair_secret;
@@ -35,7 +36,8 @@ typedef struct pair_secret {
 pair_secret hfi_pair_secret(const hash_secret *from);
 
 /* Multiply-add-shift is strongly universal: two inputs chosen without the secret share any n bits
- * of the result with a chance of 2^-n. Mixing keeps one shared bucket from pointing to more. */
+ * of the result with a chance of 2^-n. The result is then mixed, so that finding one collision does
+ * not help to find others. */
 static inline uint64_t pair_hash(const pair_secret *secret, uint64_t x, uint64_t y)
 {
     return hash_mix((uint64_t)((secret->a * x + secret->b * y + secret->c) >> 64));

@@ -1,10 +1,10 @@
 /* The seat table: one 64-bit word a seat, one compare-and-swap a change.
  *
  * A hold is the pair (seat, holder). It is live while now < deadline, and from then on the seat is
- * free to every call; nothing sweeps. A call that answers HF_GONE for a lapsed hold, or reports it
- * free, has first made it so. That stays final until the same holder claims the same seat again, so
- * let a holder stand for one checkout or connection, and reuse it only when no call that bears it
- * can still arrive.
+ * free to every call, with no clean-up. A call that answers HF_GONE for a lapsed hold, or reports
+ * it free, has first freed the seat. That stays final until the same holder claims the same seat
+ * again, so use one holder number for one checkout or connection, and reuse it only when no call
+ * with it can still arrive.
  *
  * Any calls on a table may overlap, except hf_table_destroy. Those that name a seat do not
  * allocate, lock or wait, and never answer HF_BUSY. They answer HF_INVALID for a NULL table, a seat

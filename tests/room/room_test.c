@@ -289,7 +289,8 @@ static uint64_t order_for(uint64_t seed)
 
 Test(room, only_a_seed_repeats_a_shuffle)
 {
-    cr_assert_eq(order_for(7), order_for(7));
+    /* Recorded with release 0.1 on x86-64. Every release and machine must repeat it. */
+    cr_assert_eq(order_for(7), UINT64_C(14181201767237435183));
     cr_assert_neq(order_for(7), order_for(8));
     cr_assert_neq(order_for(0), order_for(0));
 }
