@@ -32,7 +32,7 @@ typedef struct suspect {
 static bool is_total_word(text word, size_t known_words)
 {
     for (size_t i = 0; i < known_words; i++)
-        if (word.size == total_words[i].size &&
+        if (word.size == total_words[i].size && (word.at[0] | 0x20) == total_words[i].at[0] &&
             strncasecmp(word.at, total_words[i].at, word.size) == 0)
             return true;
     return false;
@@ -53,6 +53,8 @@ bool hfi_is_called_total(const records *file, const column_layout *columns)
 /* Whether the first or the last word is one for a total, as in "Total seats" and "Stalls total". */
 static bool is_caption(text cell)
 {
+    if (cell.size < strlen("sum"))
+        return false;
     text first = {0}, last = {0};
     for (size_t i = 0; i < cell.size; i++) {
         const size_t start = i;
@@ -63,7 +65,7 @@ static bool is_caption(text cell)
         if (!first.size)
             first = last;
     }
-    return (first.size > 2 && is_total_word(first, ALL_WORDS)) ||
+    return (first.size && is_total_word(first, ALL_WORDS)) ||
            (last.at != first.at && is_total_word(last, ALL_WORDS));
 }
 
@@ -72,11 +74,14 @@ static size_t find_caption(const records *file, const column_layout *columns)
 {
     const size_t *cell_of = columns->cell_of;
     const size_t cells[] = {cell_of[HF_COLUMN_SEAT], cell_of[HF_COLUMN_ROW],
-                            cell_of[HF_COLUMN_SECTION], cell_of[HF_COLUMN_CATEGORY], 0};
-    for (size_t i = 0; i < sizeof cells / sizeof *cells; i++)
+                            cell_of[HF_COLUMN_SECTION], cell_of[HF_COLUMN_CATEGORY]};
+    bool tried_first_cell = false;
+    for (size_t i = 0; i < sizeof cells / sizeof *cells; i++) {
         if (is_caption(hfi_cell(file, cells[i])))
             return cells[i];
-    return NO_CELL;
+        tried_first_cell |= cells[i] == 0;
+    }
+    return !tried_first_cell && is_caption(hfi_cell(file, 0)) ? 0 : NO_CELL;
 }
 
 /* The number in a label such as "1,200" or "961 seats"; 0 if there is none. */

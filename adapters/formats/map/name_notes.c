@@ -52,8 +52,8 @@ static bool note_first_lookalike(const seat_map *map, const name_groups *groups,
             continue;
         uint32_t key;
         const intern_result result = hfi_intern_pair(&seen, own.scope, group, &key);
-        ok = result == INTERN_KNOWN ||
-             (result == INTERN_NEW && hfi_append(&first_seats, 1, sizeof seat));
+        ok = result != INTERN_FAILED &&
+             hfi_append(&first_seats, result == INTERN_NEW, sizeof seat) != NULL;
         if (!ok)
             break;
         uint32_t *first = (uint32_t *)first_seats.items + key;
