@@ -8,7 +8,9 @@ add_library(holdfast-valkey MODULE ${sources})
 target_include_directories(holdfast-valkey PRIVATE .)
 set_target_properties(holdfast-valkey PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
 target_link_libraries(holdfast-valkey PRIVATE holdfast::formats_static holdfast::holdfast_static)
-target_link_options(holdfast-valkey PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+# --as-needed leaves out liburcu, which the library links for parts that the module does not use.
+target_link_options(holdfast-valkey PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL
+                    LINKER:--as-needed)
 holdfast_strict(holdfast-valkey)
 
 # The server refuses a module that lacks the execute bit, which Debian's CMake leaves off.

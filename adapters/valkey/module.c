@@ -25,6 +25,13 @@ static bool configure(vk_string **argv, int argc)
     return max_sale_bytes > 0 && bytes[strspn(bytes, "0123456789")] == '\0';
 }
 
+static void write_info(vk_info *out, int for_crash_report)
+{
+    (void)for_crash_report;
+    server.InfoAddSection(out, "");
+    server.InfoAddFieldULongLong(out, "stopped_sales", sale_object_count_stopped());
+}
+
 __attribute__((visibility("default"))) vk_handler RedisModule_OnLoad;
 
 int RedisModule_OnLoad(vk_context *context, vk_string **argv, int argc)
@@ -46,5 +53,6 @@ int RedisModule_OnLoad(vk_context *context, vk_string **argv, int argc)
     if (!datatype_register(context) || !commands_register(context))
         return VK_ERROR;
     expiry_register(context);
+    server.RegisterInfoFunc(context, write_info);
     return VK_OK;
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, beforeEach, test } from "node:test";
 import {
-  HOUR, MAP, Server, busySale, connect, fields, picture, plainMap, seededRandom,
+  HOUR, LOGGING, MAP, Server, busySale, connect, fields, infoField, picture, plainMap, seededRandom,
 } from "./support.js";
 
 const s = new Server();
@@ -74,7 +75,7 @@ test("quotas, pools, the capacity and the buyer's limit refuse by name", async (
   await s.run("HF.LIMIT q AREA 2 6");
   await s.refuses("HF.BUY q 3 POOL 2 4", /^SOLD_OUT line 0 free 1 area 2$/);
   await s.run("HF.BUY q 3 SEAT 1");
-  await s.refuses("HF.BUY q 3 SEAT 2", /^FULL /);
+  await s.refuses("HF.BUY q 3 SEAT 2", /^FULL the sale has MAXHOLDS holds$/);
   assert.equal((await s.map("HF.COUNT q CATEGORY 0")).sold, 2);
   await create("short", `MAXLIFETIME ${HOUR} MAXLINES 1`);
   assert.equal((await s.run(`HF.HOLD short 1 ${2 * HOUR} SEAT 0`))[3], HOUR);
@@ -175,6 +176,66 @@ test("keys and flags are declared, so access lists apply", async (t) => {
   assert.equal(fields(await viewer.call("HF.COUNT", "e")).free, 36);
   await assert.rejects(viewer.call("HF.BUY", "e", 1, "SEAT", 0), { message: /^NOPERM / });
   await assert.rejects(viewer.call("HF.COUNT", "other"), { message: /^NOPERM / });
+});
+
+// The arguments of a command or of one of its blocks, as COMMAND DOCS declares them.
+const declared = (flat) => fields(flat).arguments?.map((argument) =>
+  ({ flags: [], ...fields(argument), parts: declared(argument) }));
+
+test("each command takes whatever its declared arguments allow", async () => {
+  const random = seededRandom();
+  const words = ({ type, token, flags, parts }) => {
+    const once = () => [token ?? [], {
+      key: () => "absent",
+      "pure-token": () => [],
+      oneof: () => words(parts[random(parts.length)]),
+      block: () => parts.map(words),
+    }[type]?.() ?? "1"];
+    const least = flags.includes("optional") ? 0 : 1;
+    return Array.from({ length: least + random((flags.includes("multiple") ? 3 : 2) - least) }, once);
+  };
+  const keywords = (list) => list.flatMap(({ token, parts }) => [token ?? [], keywords(parts ?? [])].flat());
+  const seen = new Set();
+  for (const verb of await s.run("COMMAND LIST FILTERBY MODULE holdfast")) {
+    const list = declared((await s.run(`COMMAND DOCS ${verb}`))[1]);
+    assert.equal(list[0].type, "key", verb);
+    keywords(list).forEach((keyword) => seen.add(keyword));
+    // These two look for no sale, and HF.CREATE's arguments depend on each other.
+    if (verb === "hf.create" || verb === "hf.apply") continue;
+    // A command looks for its sale only after it has accepted every argument.
+    for (let i = 0; i < 40; i++) await s.refuses([verb, list.map(words)].flat(Infinity).join(" "), /^NOT_FOUND /);
+  }
+  assert.deepEqual([...seen].sort(), `ANY AREA BESIDE BEST BUYER BUYERLIMIT CAPACITY CATEGORY COLUMN COUNT
+    IGNORELIMIT KEY MAXHOLDS MAXLIFETIME MAXLINES MAXNOTICES NONE POOL QUOTA REVISION SALE SEAT SPLIT STALE
+    TARIFF`.split(/\s+/));
+});
+
+const isRedis70 = async () => /^7\.0\./.test(await infoField(s.client, "redis_version"));
+
+test("-@write stops a sale from being changed, except on Redis 7.0", async (t) => {
+  await s.run("ACL SETUSER reader on >secret +@all -@write ~*");
+  const reader = connect(s.port, { username: "reader", password: "secret" });
+  t.after(() => reader.disconnect());
+  const outcome = await reader.call("HF.BUY", "e", 1, "SEAT", 0).then(([, state]) => state, (e) => e.message);
+  assert.match(outcome, (await isRedis70()) ? /^sold$/ : /^NOPERM /);
+});
+
+test("WAITAOF covers a sale, except on Redis 7.0, which lacks it", async (t) => {
+  if (await isRedis70()) return s.refuses("WAITAOF 1 0 1", /unknown command/);
+  const logged = await Server.during(t, LOGGING);
+  await logged.call("HF.CREATE", "e", MAP);
+  assert.deepEqual(await logged.run("WAITAOF 1 0 60000"), [1, 0]);
+  await logged.run("CONFIG SET appendfsync no");
+  await logged.run("HF.BUY e 1 SEAT 0");
+  assert.deepEqual(await logged.run("WAITAOF 1 0 20"), [0, 0]);
+  await logged.run("CONFIG SET appendfsync everysec");
+  assert.deepEqual(await logged.run("WAITAOF 1 0 60000"), [1, 0]);
+});
+
+test("the module does not load liburcu", () => {
+  const mapped = readFileSync(`/proc/${s.child.pid}/maps`, "utf8");
+  assert.match(mapped, /holdfast-valkey/);
+  assert.doesNotMatch(mapped, /liburcu/);
 });
 
 test("a grant breaks a WATCH and a refusal does not", async () => {

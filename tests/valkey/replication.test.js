@@ -1,24 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HOST, MAP, Server, busySale, fields, infoField, pastDeadline, picture, until } from "./support.js";
-
-const SETTINGS = ["--repl-ping-replica-period", "3600"];
-
-async function follow(t, primary, settings = []) {
-  const replica = await Server.during(t, [...settings, "--replicaof", HOST, primary.port]);
-  await until("the replica is linked",
-    async () => (await infoField(replica.client, "master_link_status")) === "up");
-  return replica;
-}
-
-// A write of its own makes WAIT cover all that came before, whoever wrote it.
-async function catchUp(primary) {
-  await primary.run("INCR mark");
-  assert.equal(await primary.run("WAIT 1 60000"), 1);
-}
+import {
+  MAP, QUIET_PRIMARY, Server, busySale, catchUp, fields, follow, infoField, pastDeadline, picture, until,
+} from "./support.js";
 
 test("a replica equals its primary, by effects or by a full sync, and so does its own log", async (t) => {
-  const primary = await Server.during(t, SETTINGS);
+  const primary = await Server.during(t, QUIET_PRIMARY);
   await busySale(primary, "synced");
   const replica = await follow(t, primary, ["--appendonly", "yes", "--appendfsync", "always"]);
   await busySale(primary, "streamed");
@@ -44,7 +31,7 @@ test("a replica equals its primary, by effects or by a full sync, and so does it
 });
 
 test("only a primary expires holds, and not while it is paused", async (t) => {
-  const primary = await Server.during(t, SETTINGS);
+  const primary = await Server.during(t, QUIET_PRIMARY);
   const replica = await follow(t, primary, ["--replica-read-only", "no"]);
   await primary.call("HF.CREATE", "e", MAP);
   await catchUp(primary);
@@ -68,7 +55,7 @@ test("only a primary expires holds, and not while it is paused", async (t) => {
 });
 
 test("a repeated confirm is replicated again, so that WAIT covers it", async (t) => {
-  const primary = await Server.during(t, SETTINGS);
+  const primary = await Server.during(t, QUIET_PRIMARY);
   const replica = await follow(t, primary);
   const { sold } = await busySale(primary, "e");
   const offset = async () => Number(await infoField(primary.client, "master_repl_offset"));
@@ -81,7 +68,7 @@ test("a repeated confirm is replicated again, so that WAIT covers it", async (t)
 });
 
 test("ids that a lost primary handed out mean nothing to its successor", async (t) => {
-  const primary = await Server.during(t, SETTINGS);
+  const primary = await Server.during(t, QUIET_PRIMARY);
   const replica = await follow(t, primary);
   await primary.call("HF.CREATE", "e", MAP);
   await primary.run(`HF.CANCEL e ${await primary.id("HF.BUY e 1 SEAT 0")}`);

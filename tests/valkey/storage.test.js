@@ -3,23 +3,11 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-  HOUR, MAP, Server, busySale, infoField, picture, plainMap, scratchDir, seededRandom, until,
+  HOUR, LOGGING, MAP, Server, background, busySale, picture, plainMap, restart, rewrite, scratchDir,
+  seededRandom, until,
 } from "./support.js";
 
-const LOGGING = ["--appendonly", "yes", "--appendfsync", "always"];
 const fixture = (name) => new URL(`fixtures/${name}`, import.meta.url);
-
-async function restart(s) {
-  await s.kill();
-  await s.start();
-}
-
-async function background(s, command, flag) {
-  await s.run(command);
-  await until(`${command} ends`, async () => (await infoField(s.client, flag)) === "0");
-}
-
-const rewrite = (s) => background(s, "BGREWRITEAOF", "aof_rewrite_in_progress");
 
 // The settings and the step that put every key on disk.
 const ways = {

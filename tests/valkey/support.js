@@ -128,6 +128,37 @@ export async function infoField(client, name) {
   return (await client.call("INFO", "everything")).match(new RegExp(`^${name}:(.*)\r`, "m"))?.[1];
 }
 
+export const LOGGING = ["--appendonly", "yes", "--appendfsync", "always"];
+
+export async function restart(server) {
+  await server.kill();
+  await server.start();
+}
+
+// Runs a command that works in the background, and waits until `flag` in INFO says that it has ended.
+export async function background(server, command, flag) {
+  await server.run(command);
+  await until(`${command} ends`, async () => (await infoField(server.client, flag)) === "0");
+}
+
+export const rewrite = (server) => background(server, "BGREWRITEAOF", "aof_rewrite_in_progress");
+
+// A primary that sends no pings, so that only writes move its replication offset.
+export const QUIET_PRIMARY = ["--repl-ping-replica-period", "3600"];
+
+export async function follow(t, primary, settings = []) {
+  const replica = await Server.during(t, [...settings, "--replicaof", HOST, primary.port]);
+  await until("the replica is linked",
+    async () => (await infoField(replica.client, "master_link_status")) === "up");
+  return replica;
+}
+
+// A write of its own makes WAIT cover all that came before, whoever wrote it.
+export async function catchUp(primary) {
+  await primary.run("INCR mark");
+  assert.equal(await primary.run("WAIT 1 60000"), 1);
+}
+
 // All that a client can see of a sale, apart from what moves with the clock.
 export async function picture(client, key) {
   assert.equal(await client.call("HF.AUDIT", key), "OK");

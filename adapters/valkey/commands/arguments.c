@@ -48,9 +48,17 @@ void fail(invocation *self, hf_status status, const char *format, ...)
     vsnprintf(cause, sizeof error - (size_t)(cause - error), format, values);
     va_end(values);
     /* The cause may quote a client's text, and an error reply is one line. */
-    for (; *cause; cause++)
-        if ((unsigned char)*cause < ' ')
-            *cause = ' ';
+    keep_on_one_line(cause);
+    fail_verbatim(self, error);
+}
+
+void fail_stopped(invocation *self, const sale_object *stopped)
+{
+    char error[128 + sizeof stopped->stop_cause.message];
+    snprintf(
+        error, sizeof error,
+        "STOPPED this copy of the sale is out of date, as a change could not be applied to it: %s",
+        stopped->stop_cause.message);
     fail_verbatim(self, error);
 }
 
@@ -174,8 +182,10 @@ static bool find_sale(invocation *self)
         fail(self, HF_NOT_FOUND, "there is no sale under this key");
     else if (!self->object)
         fail_verbatim(self, WRONG_TYPE);
+    else if (self->object->stopped && !(self->accepts_stale && self->object->sale))
+        fail_stopped(self, self->object);
     self->now_ms = server_now_ms();
-    return self->object != NULL;
+    return !self->failed;
 }
 
 bool require_primary(invocation *self)
@@ -189,7 +199,8 @@ bool open_to_read(invocation *self)
 {
     if (!find_sale(self))
         return false;
-    if (self->now_ms >= self->object->due_ms && server_may_write(self->context))
+    if (self->now_ms >= self->object->due_ms && !self->object->stopped &&
+        server_may_write(self->context))
         expiry_catch_up(self->context, self->name, self->object, self->now_ms);
     return true;
 }

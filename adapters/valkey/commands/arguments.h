@@ -17,6 +17,7 @@ typedef struct invocation {
     const char *argument; /* the next one; "" after the last */
     size_t argument_size;
     bool failed;
+    bool accepts_stale;  /* lets open_to_read open a stopped sale */
     sale_object *object; /* set by open_to_read and open_to_write */
     uint64_t now_ms;     /* likewise */
 } invocation;
@@ -32,6 +33,9 @@ void fail_verbatim(invocation *self, const char *error);
 /* Answers with an error that starts with the status's name, unless the call has failed already. */
 void fail(invocation *self, hf_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Answers STOPPED, with the cause. */
+void fail_stopped(invocation *self, const sale_object *stopped);
 
 /* Takes the next argument if it is `keyword`, which is in capitals, in any case. */
 bool take_sized_keyword(invocation *self, const char *keyword, size_t size);

@@ -159,6 +159,13 @@ static void answer(invocation *self, hf_status status, const hf_hold *hold, cons
         refuse(self, status, why);
 }
 
+static bool has_max_holds(hf_sale *sale)
+{
+    hf_sale_stats stats;
+    hf_sale_get_stats(sale, &stats);
+    return stats.records_in_use == stats.max_holds;
+}
+
 /* ---- commands ---- */
 
 static void request(invocation *self, request_call *take, uint64_t buyer, uint32_t ttl_ms)
@@ -176,7 +183,11 @@ static void request(invocation *self, request_call *take, uint64_t buyer, uint32
                                .room = HF_SALE_MAX_LINES};
     hf_hold hold;
     hf_refusal why = {0};
-    answer(self, take(self->object->sale, &wanted, &hold, &why), &hold, &why);
+    const hf_status status = take(self->object->sale, &wanted, &hold, &why);
+    if (status == HF_FULL && has_max_holds(self->object->sale))
+        fail(self, status, "the sale has MAXHOLDS holds");
+    else
+        answer(self, status, &hold, &why);
 }
 
 void command_hold(invocation *self)

@@ -20,6 +20,7 @@ static hf_venue_info venue_info(const invocation *self)
 void command_inspect(invocation *self)
 {
     const hf_hold_id id = take_id(self);
+    self->accepts_stale = take_keyword(self, "STALE");
     if (!open_to_read(self))
         return;
     hf_hold hold;
@@ -52,6 +53,7 @@ void command_holds(invocation *self)
     uint64_t cursor = take_number(self, "the cursor", 0, UINT64_MAX);
     const uint64_t most =
         take_keyword(self, "COUNT") ? take_number(self, "COUNT", 1, HF_SALE_MAX_HOLDS) : 100;
+    self->accepts_stale = take_keyword(self, "STALE");
     if (!open_to_read(self))
         return;
     buffer found = {0};
@@ -135,7 +137,7 @@ void command_info(invocation *self)
         {"holds", stats.records_in_use},
         {"grants", stats.grants},
         {"expiries", stats.expiries},
-        {"waiting_notice_bytes", found->outbox.size},
+        {"waiting_notice_bytes", outbox_read(&found->outbox).left},
         {"dropped_notices", found->dropped_notices + stats.dropped_notices},
     };
     const size_t count = sizeof fields / sizeof *fields;

@@ -20,17 +20,26 @@ void command_apply(invocation *self)
         return;
     }
     sale_object *target = found ? found : sale_object_create(SIZE_MAX);
-    hf_error error;
-    const hf_status status = apply_frame(target, frame, size, &error);
-    if (status != HF_OK) {
-        server.Log(self->context, "warning", "cannot apply an effect: %s", error.message);
-        fail(self, status, "%s", error.message);
-        sale_object_destroy(found ? NULL : target);
-        return;
-    }
     if (!found)
         key_store_sale(self->context, self->name, target);
-    expiry_schedule(self->context, self->name, target, server_now_ms());
+    /* Also an effect that fails or is ignored goes into this node's own log. A replay of that log
+     * then either applies all of them, or stops the sale again. */
     server.ReplicateVerbatim(self->context);
-    reply_ok(self);
+    if (target->stopped) {
+        reply_ok(self);
+        return;
+    }
+
+    hf_error error;
+    const hf_status status = apply_frame(target, frame, size, &error);
+    if (status != HF_OK)
+        sale_object_stop(target, error.message);
+    if (target->stopped)
+        key_log_stopped(self->name, target);
+    expiry_schedule(self->context, self->name, target, server_now_ms());
+    /* The error is what makes the server act on its propagation-error-behavior setting. */
+    if (status == HF_OK)
+        reply_ok(self);
+    else
+        fail_stopped(self, target);
 }

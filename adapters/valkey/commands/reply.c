@@ -63,7 +63,8 @@ static const char *explain(hf_status status)
     case HF_KEY_CONFLICT:
         return "this buyer used this key for another request";
     case HF_FULL:
-        return "the sale has MAXHOLDS holds";
+        return "the sale has no room for more lines; that room was sized at creation, from the "
+               "seat map's units, MAXHOLDS and MAXLINES";
     case HF_CLOCK_RANGE:
         return "the deadline is beyond the range of the sale's clock";
     default:

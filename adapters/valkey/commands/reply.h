@@ -15,7 +15,8 @@ void reply_name(const invocation *self, const char *name);
 void reply_field(const invocation *self, const char *name, uint64_t value);
 void reply_text_field(const invocation *self, const char *name, const char *value);
 
-/* Fails the call with a status from the engine. `why` may be NULL. */
+/* Fails the call with a status from the engine. `why` may be NULL. It reads HF_FULL as no room for
+ * lines, so a command that makes a new hold must first check for MAXHOLDS. */
 void refuse(invocation *self, hf_status status, const hf_refusal *why);
 
 #endif

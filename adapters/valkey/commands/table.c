@@ -1,6 +1,7 @@
 #include "commands/table.h"
 
 #include "commands/commands.h"
+#include "commands/syntax.h"
 
 typedef struct command_class {
     const char *flags;
@@ -35,7 +36,7 @@ static const command_class scans = {"readonly", "read slow", READS};
     COMMAND(limit, writes, -4, "Sets the limit of the sale, a pool or a quota") \
     COMMAND(block, writes, -3, "Takes seats off sale, all or nothing") \
     COMMAND(unblock, writes, -3, "Puts blocked seats on sale") \
-    COMMAND(inspect, reads, 3, "Describes a hold") \
+    COMMAND(inspect, reads, -3, "Describes a hold") \
     COMMAND(count, reads, -2, "Counts the sale, an area, a quota or a category") \
     COMMAND(info, reads, 2, "Gives a sale's settings and statistics") \
     COMMAND(find, reads, -4, "Gives the number of a named seat, area or category") \
@@ -63,18 +64,24 @@ typedef struct command {
     const command_class *class;
     int arity;
     const char *summary;
+    const vk_argument *arguments;
 } command;
 
-#define ROW(name, class, arity, summary) {"hf." #name, handle_##name, &(class), arity, summary},
+#define ROW(name, class, arity, summary)                                                           \
+    {"hf." #name, handle_##name, &(class), arity, summary, syntax_##name},
 static const command commands[] = {COMMANDS(ROW)};
 
 static bool declare(vk_context *context, const command *self)
 {
-    static const vk_info_version version = {.version = 1, .key_spec_size = sizeof(vk_key_spec)};
+    static const vk_info_version version = {
+        .version = 1, .key_spec_size = sizeof(vk_key_spec), .argument_size = sizeof(vk_argument)};
     vk_key_spec keys[2] = {
         {.flags = self->class->key_flags, .begin_kind = VK_KEY_AT_INDEX, .begin.index = 1}};
-    const vk_command_info info = {
-        .version = &version, .summary = self->summary, .arity = self->arity, .key_specs = keys};
+    const vk_command_info info = {.version = &version,
+                                  .summary = self->summary,
+                                  .arity = self->arity,
+                                  .key_specs = keys,
+                                  .arguments = self->arguments};
     if (server.CreateCommand(context, self->name, self->handler, self->class->flags, 1, 1, 1))
         return false;
     vk_command *made = server.GetCommand(context, self->name);

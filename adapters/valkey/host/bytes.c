@@ -70,6 +70,13 @@ void put_string(buffer *out, const char *name)
     put_bytes(out, name, strlen(name) + 1);
 }
 
+void keep_on_one_line(char *text)
+{
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ')
+            *text = ' ';
+}
+
 static uint64_t fail(reader *in)
 {
     in->failed = true;

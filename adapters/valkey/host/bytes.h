@@ -24,6 +24,9 @@ void put_fixed64(buffer *out, uint64_t value);
 /* Writes the text and its terminating zero byte. */
 void put_string(buffer *out, const char *name);
 
+/* Replaces control characters with spaces, for text that goes into an error reply or the log. */
+void keep_on_one_line(char *text);
+
 /* After a failure every read gives zero or "", so callers check `failed` once, before they act. */
 typedef struct reader {
     const char *next;

@@ -31,6 +31,13 @@ void *server_try_calloc(size_t size)
     return server.Calloc(1, size);
 }
 
+vk_string *server_copy_string(const vk_string *original)
+{
+    size_t size;
+    const char *text = server.StringPtrLen(original, &size);
+    return server.CreateString(NULL, text, size);
+}
+
 bool server_call_succeeded(vk_reply *reply)
 {
     if (!reply)

@@ -15,6 +15,7 @@ typedef struct vk_io vk_io;
 typedef struct vk_digest vk_digest;
 typedef struct vk_reply vk_reply;
 typedef struct vk_command vk_command;
+typedef struct vk_info vk_info;
 
 enum {
     VK_OK = 0,
@@ -43,10 +44,14 @@ enum {
     VK_KEY_UPDATE = 1 << 5,
     VK_KEY_INSERT = 1 << 6,
     VK_KEY_AT_INDEX = 2,
+
+    VK_ARGUMENT_OPTIONAL = 1 << 0,
+    VK_ARGUMENT_MULTIPLE = 1 << 1,
 };
 
 typedef int vk_handler(vk_context *context, vk_string **argv, int argc);
 typedef void vk_timer_handler(vk_context *context, void *data);
+typedef void vk_info_handler(vk_info *info, int for_crash_report);
 typedef int vk_event_handler(vk_context *context, int kind, const char *event, vk_string *key);
 
 /* Version 3 of a data type's methods. */
@@ -80,6 +85,28 @@ typedef struct vk_key_spec {
     int find[3];
 } vk_key_spec;
 
+typedef enum vk_argument_type {
+    VK_ARGUMENT_STRING = 0,
+    VK_ARGUMENT_INTEGER = 1,
+    VK_ARGUMENT_KEY = 3,
+    VK_ARGUMENT_TOKEN = 6,
+    VK_ARGUMENT_ONE_OF = 7,
+    VK_ARGUMENT_BLOCK = 8,
+} vk_argument_type;
+
+/* A list of arguments ends with a zeroed one. */
+typedef struct vk_argument {
+    const char *name;
+    vk_argument_type type;
+    int key_spec_index;
+    const char *token; /* the keyword that comes before the value */
+    const char *summary, *since;
+    int flags;
+    const char *deprecated_since;
+    const struct vk_argument *parts; /* of a ONE_OF or a BLOCK */
+    const char *display_text;
+} vk_argument;
+
 typedef struct vk_info_version {
     int version;
     size_t history_size, key_spec_size, argument_size;
@@ -92,7 +119,7 @@ typedef struct vk_command_info {
     const char *tips;
     int arity;
     vk_key_spec *key_specs; /* ends with a zeroed one */
-    void *arguments;
+    const vk_argument *arguments;
 } vk_command_info;
 
 // clang-format off
@@ -106,6 +133,9 @@ typedef struct vk_command_info {
     CALL(int, SetCommandInfo, (vk_command *, const vk_command_info *)) \
     CALL(vk_type *, CreateDataType, (vk_context *, const char *, int, vk_type_methods *)) \
     CALL(int, SubscribeToKeyspaceEvents, (vk_context *, int, vk_event_handler *)) \
+    CALL(int, RegisterInfoFunc, (vk_context *, vk_info_handler *)) \
+    CALL(int, InfoAddSection, (vk_info *, const char *)) \
+    CALL(int, InfoAddFieldULongLong, (vk_info *, const char *, unsigned long long)) \
     CALL(vk_context *, GetDetachedThreadSafeContext, (vk_context *)) \
     CALL(int, GetContextFlags, (vk_context *)) \
     CALL(int, AvoidReplicaTraffic, (void)) \
@@ -173,6 +203,9 @@ const char *server_connect(vk_context *context);
 /* Zeroed memory that counts towards the server's maxmemory. Returns NULL if there is none, whereas
  * the server's own Calloc would abort. */
 void *server_try_calloc(size_t size);
+
+/* A string that belongs to no context. Free it with FreeString(NULL, ...). */
+vk_string *server_copy_string(const vk_string *original);
 
 /* Takes the reply of a Call, which may be NULL, and frees it. False if it is NULL or an error. */
 bool server_call_succeeded(vk_reply *reply);

@@ -6,6 +6,9 @@
 #include "value/encoding.h"
 #include "value/snapshot.h"
 
+/* For opening keys while a value loads, when the server offers no context that can. */
+static vk_context *lookup_context;
+
 /* A saved sale is a list of frames: the number 1 before each frame, and a 0 at the end. */
 static void save_frame(void *io, const char *frame, size_t size)
 {
@@ -19,21 +22,47 @@ static void save(vk_io *io, void *value)
     server.SaveUnsigned(io, 0);
 }
 
+/* True if this load has to give a value even without the memory for it. That is so for a RESTORE
+ * that has already succeeded on the primary, or in an earlier run: refusing it would leave in
+ * service the sale that it replaced. A saved file is still refused, so that no later save
+ * overwrites it. */
+static bool must_load(vk_io *io)
+{
+    const int flags = server.GetContextFlags(NULL);
+    if (!(flags & VK_IS_LOADING))
+        return flags & VK_IS_REPLICA;
+    /* A saved file has each key once, so if the key exists, this is a RESTORE in the log. */
+    const vk_string *loading = server.GetKeyNameFromIO(io);
+    if (!loading || server.SelectDb(lookup_context, server.GetDbIdFromIO(io)) != VK_OK)
+        return false;
+    /* OpenKey retains the name, which the server forbids for one on its own stack. */
+    vk_string *name = server_copy_string(loading);
+    const bool exists = key_find_sale(lookup_context, name, VK_OPEN_READ | VK_OPEN_NO_TOUCH, NULL);
+    server.FreeString(NULL, name);
+    return exists;
+}
+
 /* Returns NULL, or what is wrong. */
 static const char *load_frames(vk_io *io, sale_object *self, hf_error *error)
 {
+    bool skipping = false;
     uint64_t more;
     while ((more = server.LoadUnsigned(io)) == 1 && !server.IsIOError(io)) {
         size_t size;
         char *frame = server.LoadStringBuffer(io, &size);
         if (server.IsIOError(io))
             break;
-        const hf_status status = apply_frame(self, frame, size, error);
+        const hf_status status = skipping ? HF_OK : apply_frame(self, frame, size, error);
         server.Free(frame);
-        if (status != HF_OK)
+        if (status == HF_NO_MEMORY && must_load(io)) {
+            sale_object_stop(self, error->message);
+            skipping = true;
+        } else if (status != HF_OK) {
             return error->message;
+        }
     }
-    return more || server.IsIOError(io) || !self->sale ? "the data is cut short" : NULL;
+    return more || server.IsIOError(io) || !(self->sale || self->stopped) ? "the data is cut short"
+                                                                          : NULL;
 }
 
 static void *load(vk_io *io, int encoding)
@@ -51,6 +80,8 @@ static void *load(vk_io *io, int encoding)
         return NULL;
     }
     const vk_string *name = server.GetKeyNameFromIO(io);
+    if (self->stopped)
+        key_log_stopped(name, self);
     if (name)
         expiry_start_timer(server.GetDbIdFromIO(io), name, self);
     return self;
@@ -90,21 +121,28 @@ static void digest(vk_digest *out, void *value)
 
 static void copy_frame(void *context, const char *frame, size_t size)
 {
-    sale_object **made = context;
+    sale_object *made = context;
     hf_error error;
-    if (*made && apply_frame(*made, frame, size, &error) != HF_OK) {
-        sale_object_destroy(*made);
-        *made = NULL;
-    }
+    if (!made->stopped && apply_frame(made, frame, size, &error) != HF_OK)
+        sale_object_stop(made, error.message);
 }
 
+/* A client's COPY that fails gets an error. One that has already succeeded on the primary, or in an
+ * earlier run, leaves a stopped sale. */
 static void *copy(vk_string *from, vk_string *to, const void *value)
 {
     (void)from;
-    (void)to;
+    const sale_object *original = value;
     sale_object *made = sale_object_create(SIZE_MAX);
-    snapshot_write(value, copy_frame, &made);
-    return made;
+    snapshot_write(original, copy_frame, made);
+    if (!made->stopped)
+        return made;
+    if (original->stopped || server.GetContextFlags(NULL) & (VK_IS_LOADING | VK_IS_REPLICA)) {
+        key_log_stopped(to, made);
+        return made;
+    }
+    sale_object_destroy(made);
+    return NULL;
 }
 
 static size_t measure(const void *value)
@@ -129,6 +167,7 @@ bool datatype_register(vk_context *context)
         .free = destroy,
         .copy = copy,
     };
+    lookup_context = server.GetDetachedThreadSafeContext(context);
     sale_type = server.CreateDataType(context, "holdfast1", ENCODING_VERSION, &methods);
     return sale_type != NULL;
 }

@@ -8,7 +8,6 @@
 #include "keyspace/keys.h"
 #include "keyspace/notices.h"
 #include "value/lines.h"
-#include "value/outbox.h"
 
 #include <string.h>
 
@@ -46,7 +45,7 @@ static void expire_due(vk_context *context, vk_string *name, sale_object *self, 
          most--) {
         const stored_hold lapsed = stored_hold_at(&hold, hold_lines, now_ms);
         put_stored_hold(effect_add(self, ENTRY_EXPIRE), &lapsed);
-        outbox_add(self, &lapsed);
+        sale_object_add_notice(self, &lapsed);
         if (effects_are_large())
             effects_send(context, name);
     }
@@ -73,10 +72,8 @@ static void set_timer(int db, const vk_string *name, sale_object *self, uint64_t
     uint64_t sleep_ms = at_ms > now_ms ? at_ms - now_ms : 0;
     if (sleep_ms > MAX_SLEEP_MS)
         sleep_ms = MAX_SLEEP_MS;
-    size_t size;
-    const char *text = server.StringPtrLen(name, &size);
     timer *next = server.Calloc(1, sizeof *next);
-    *next = (timer){++last_timer_id, db, server.CreateString(NULL, text, size)};
+    *next = (timer){++last_timer_id, db, server_copy_string(name)};
     self->timer_id = next->id;
     self->timer_ms = now_ms + sleep_ms;
     server.CreateTimer(timer_context, (long long)sleep_ms, on_timer, next);
@@ -84,7 +81,9 @@ static void set_timer(int db, const vk_string *name, sale_object *self, uint64_t
 
 static uint64_t next_work_ms(const sale_object *self)
 {
-    return self->outbox.size ? 0 : self->due_ms;
+    if (self->stopped)
+        return NEVER;
+    return self->outbox.count ? 0 : self->due_ms;
 }
 
 void expiry_schedule(vk_context *context, const vk_string *name, sale_object *self, uint64_t now_ms)
@@ -145,7 +144,7 @@ static uint64_t do_due_work(vk_context *context, vk_string *name, sale_object *s
         return now_ms + RETRY_MS;
     if (self->due_ms <= now_ms)
         expire_due(context, name, self, now_ms, BATCH);
-    if (self->outbox.size && !notices_deliver(context, name, self, BATCH))
+    if (self->outbox.count && !notices_deliver(context, name, self, BATCH))
         return now_ms + RETRY_MS;
     return next_work_ms(self);
 }
@@ -160,7 +159,7 @@ static void on_timer(vk_context *context, void *data)
         owned = owns(context, fired->name);
         self = find(context, fired);
     }
-    if (self) {
+    if (self && !self->stopped) {
         const uint64_t again_ms = do_due_work(context, fired->name, self, now_ms, owned);
         self->timer_ms = NEVER;
         /* Wait at least 1 ms: the server runs every timer that is due before it serves clients. */

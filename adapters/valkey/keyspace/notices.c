@@ -2,9 +2,10 @@
 
 #include "keyspace/effects.h"
 #include "value/lines.h"
-#include "value/outbox.h"
 
 #include <string.h>
+
+#define MIN_BACKLOG_BYTES ((size_t)64 << 20)
 
 static bool has_hash_tag(const char *name, size_t size)
 {
@@ -51,22 +52,45 @@ static bool append(vk_context *context, const buffer *stream, vk_string *name, u
     return server_call_succeeded(reply);
 }
 
-bool notices_deliver(vk_context *context, vk_string *name, sale_object *self, uint32_t most)
+/* How many of the oldest notices are beyond the outbox's bound. The bound leaves room for a full
+ * stream's worth and then for every hold to expire at once, and is at least MIN_BACKLOG_BYTES. */
+static size_t count_excess(const sale_object *self)
+{
+    const uint64_t most = (uint64_t)self->settings.max_notices + self->settings.options.max_holds;
+    reader in = outbox_read(&self->outbox);
+    size_t excess = 0;
+    for (; in.left > MIN_BACKLOG_BYTES && self->outbox.count - excess > most; excess++)
+        get_stored_hold(&in);
+    return excess;
+}
+
+/* Returns how many of the oldest `wanted` notices the stream took. */
+static size_t append_oldest(vk_context *context, vk_string *name, const sale_object *self,
+                            size_t wanted)
 {
     buffer stream = {0};
-    bool accepted = notices_stream_name(name, &stream);
-    uint32_t count = 0;
-    reader in = {.next = self->outbox.data, .left = self->outbox.size};
-    while (accepted && in.left && count < most) {
-        const stored_hold lapsed = get_stored_hold(&in);
-        accepted = append(context, &stream, name, self->settings.max_notices, &lapsed);
-        count += accepted;
-    }
+    size_t count = 0;
+    if (notices_stream_name(name, &stream))
+        for (reader in = outbox_read(&self->outbox); count < wanted; count++) {
+            const stored_hold lapsed = get_stored_hold(&in);
+            if (!append(context, &stream, name, self->settings.max_notices, &lapsed))
+                break;
+        }
     buffer_free(&stream);
-    if (count) {
-        outbox_remove(self, count);
-        put_varint(effect_add(self, ENTRY_DELIVERED), count);
+    return count;
+}
+
+bool notices_deliver(vk_context *context, vk_string *name, sale_object *self, size_t batch)
+{
+    const size_t excess = count_excess(self);
+    const size_t wanted = excess + batch < self->outbox.count ? excess + batch : self->outbox.count;
+    const size_t delivered = append_oldest(context, name, self, wanted);
+    const size_t removed = delivered > excess ? delivered : excess;
+    self->dropped_notices += removed - delivered;
+    if (removed) {
+        outbox_remove(&self->outbox, removed);
+        put_varint(effect_add(self, ENTRY_DELIVERED), removed);
         effects_send(context, name);
     }
-    return accepted;
+    return delivered == wanted;
 }

@@ -12,10 +12,12 @@
 /* Appends the stream's name. False if no name of this form is in the sale's hash slot. */
 bool notices_stream_name(const vk_string *sale_name, buffer *out);
 
-/* Moves up to `most` notices to the stream. The XADDs and the removal from the outbox replicate as
- * one transaction. False if the stream refused a notice.
+/* Moves `batch` notices to the stream, and in addition all that are beyond the outbox's bound.
+ * False if the stream refused one; only then are those beyond the bound dropped. The XADDs and the
+ * removal from the outbox replicate as one transaction.
+ *
  * Call it only from a timer: a command's context may carry its client's ASKING flag, with which the
  * server would create the stream in a slot that it is still importing. */
-bool notices_deliver(vk_context *context, vk_string *name, sale_object *self, uint32_t most);
+bool notices_deliver(vk_context *context, vk_string *name, sale_object *self, size_t batch);
 
 #endif

@@ -3,7 +3,6 @@
 #include "value/apply.h"
 
 #include "value/encoding.h"
-#include "value/outbox.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -144,7 +143,7 @@ static hf_status apply_expire(sale_object *self, reader *in)
     const hf_status status = hf_sale_release(self->sale, lapsed.hold.id, HF_ANY_REVISION);
     if (status != HF_OK && status != HF_GONE)
         return status;
-    outbox_add(self, &lapsed);
+    sale_object_add_notice(self, &lapsed);
     return HF_OK;
 }
 
@@ -167,6 +166,12 @@ static hf_status apply_block(sale_object *self, reader *in, bool block)
 static hf_status apply_entry(sale_object *self, reader *in, uint64_t at_ms, hf_error *error)
 {
     const uint32_t kind = get_u32(in);
+    if (self->stopped)
+        return damaged(error, "an entry follows the one that stops the sale");
+    if (kind == ENTRY_STOPPED) {
+        sale_object_stop(self, get_string(in));
+        return HF_OK;
+    }
     if ((kind == ENTRY_DEFINE) != (self->sale == NULL))
         return damaged(error, "a sale must be defined first, and once");
     switch (kind) {
@@ -179,7 +184,7 @@ static hf_status apply_entry(sale_object *self, reader *in, uint64_t at_ms, hf_e
     case ENTRY_EXPIRE:
         return apply_expire(self, in);
     case ENTRY_DELIVERED:
-        outbox_remove(self, get_u32(in));
+        outbox_remove(&self->outbox, get_u32(in));
         return HF_OK;
     case ENTRY_LIMIT:
         return apply_limit(self, in);
@@ -207,6 +212,7 @@ hf_status apply_frame(sale_object *self, const char *frame, size_t size, hf_erro
     if (in.failed)
         return damaged(error, "an entry is cut short or has a number out of range");
     if (status != HF_OK && !error->message[0])
-        damaged(error, "an entry does not fit the sale");
+        snprintf(error->message, sizeof error->message, "an entry does not fit the sale (%s)",
+                 hf_status_name(status));
     return status;
 }

@@ -13,10 +13,12 @@
  *   HOLD       hold: inserts or replaces a hold
  *   END        id[64]: a hold was released or cancelled
  *   EXPIRE     hold: a hold expired, and its notice joins the outbox
- *   DELIVERED  count: that many notices left the outbox
+ *   DELIVERED  count: that many notices left the outbox, for the stream or by being dropped
  *   LIMIT      scope id limit
  *   BLOCK      seat
  *   UNBLOCK    seat
+ *   STOPPED    cause[s]: ends the snapshot of a stopped sale, and is the whole snapshot of one that
+ *              was stopped before it could be defined
  *
  *   hold       id[64] sold revision buyer key request_digest[64] start_ms deadline_ms (0 if sold)
  *              lines, each: kind id units tariff
@@ -47,6 +49,7 @@ typedef enum entry_kind {
     ENTRY_LIMIT,
     ENTRY_BLOCK,
     ENTRY_UNBLOCK,
+    ENTRY_STOPPED,
 } entry_kind;
 
 /* Starts an entry, after the frame's header if the frame is empty. Returns `frame`, to which the

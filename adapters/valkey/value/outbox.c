@@ -2,27 +2,35 @@
 
 #include <string.h>
 
-#define MAX_OUTBOX_BYTES ((size_t)64 << 20)
-
-void outbox_add(sale_object *self, const stored_hold *lapsed)
+void outbox_add(outbox *self, const stored_hold *lapsed)
 {
-    if (self->settings.max_notices == 0)
-        return;
-    if (self->outbox.size < MAX_OUTBOX_BYTES)
-        put_stored_hold(&self->outbox, lapsed);
-    else
-        self->dropped_notices++;
+    put_stored_hold(&self->bytes, lapsed);
+    self->count++;
 }
 
-void outbox_remove(sale_object *self, uint32_t count)
+void outbox_remove(outbox *self, size_t count)
 {
-    reader in = {.next = self->outbox.data, .left = self->outbox.size};
-    for (; count && in.left; count--)
-        get_stored_hold(&in);
-    if (in.left == 0) {
-        buffer_free(&self->outbox);
+    if (count >= self->count) {
+        buffer_free(&self->bytes);
+        *self = (outbox){0};
         return;
     }
-    memmove(self->outbox.data, in.next, in.left);
-    self->outbox.size = in.left;
+    reader in = outbox_read(self);
+    for (size_t i = 0; i < count; i++)
+        get_stored_hold(&in);
+    self->count -= count;
+    self->head = self->bytes.size - in.left;
+    /* Closing the gap only once it is half of the buffer keeps a long drain linear. */
+    if (self->head >= in.left) {
+        memmove(self->bytes.data, in.next, in.left);
+        self->bytes.size = in.left;
+        self->head = 0;
+    }
+}
+
+reader outbox_read(const outbox *self)
+{
+    if (self->count == 0)
+        return (reader){0};
+    return (reader){.next = self->bytes.data + self->head, .left = self->bytes.size - self->head};
 }

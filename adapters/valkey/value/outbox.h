@@ -1,14 +1,23 @@
-/* The outbox: a sale's queue of expiry notices that have not reached its stream yet. It is saved
- * and replicated with the sale. */
+/* A sale's queue of expiry notices that have not reached its stream yet. It is saved and replicated
+ * with the sale. It has no bound of its own: only a primary decides to drop a notice, in
+ * keyspace/notices.c, so that its replicas keep exactly the same ones. */
 #ifndef HOLDFAST_VALKEY_OUTBOX_H
 #define HOLDFAST_VALKEY_OUTBOX_H
 
 #include "value/encoding.h"
-#include "value/sale_object.h"
 
-void outbox_add(sale_object *self, const stored_hold *lapsed);
+typedef struct outbox {
+    buffer bytes; /* stored holds, oldest first */
+    size_t head;  /* the bytes before this offset are of notices that have been removed */
+    size_t count;
+} outbox;
 
-/* Removes the oldest `count` notices. */
-void outbox_remove(sale_object *self, uint32_t count);
+void outbox_add(outbox *self, const stored_hold *lapsed);
+
+/* Removes the oldest `count` notices, or all if there are fewer. */
+void outbox_remove(outbox *self, size_t count);
+
+/* For get_stored_hold: the waiting notices, oldest first. Valid until the outbox changes. */
+reader outbox_read(const outbox *self);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "host/server.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 
 /* How far the wall clock can be set back under a running sale before its time stands still. */
@@ -14,6 +15,9 @@ enum {
 };
 
 size_t max_sale_bytes = (size_t)1 << 30;
+
+/* Atomic because the server may destroy a sale on another thread. */
+static atomic_size_t stopped_sales;
 
 static void *allocate(void *context, size_t size)
 {
@@ -86,15 +90,18 @@ void sale_object_destroy(sale_object *self)
 {
     if (!self)
         return;
+    if (self->stopped)
+        stopped_sales--;
     hf_sale_destroy(self->sale);
-    buffer_free(&self->outbox);
+    buffer_free(&self->outbox.bytes);
     settings_free(&self->settings);
     server.Free(self);
 }
 
 size_t sale_object_bytes(const sale_object *self)
 {
-    return sizeof *self + self->bytes + self->outbox.capacity + settings_bytes(&self->settings);
+    return sizeof *self + self->bytes + self->outbox.bytes.capacity +
+           settings_bytes(&self->settings);
 }
 
 void sale_object_set_clock(sale_object *self, uint64_t at_ms)
@@ -116,4 +123,26 @@ hf_status sale_object_set_limit(sale_object *self, hf_scope scope, uint32_t id, 
     if (status == HF_OK && scope == HF_SCOPE_SALE)
         self->has_capacity = limit != HF_NO_LIMIT;
     return status;
+}
+
+void sale_object_add_notice(sale_object *self, const stored_hold *lapsed)
+{
+    if (self->settings.max_notices)
+        outbox_add(&self->outbox, lapsed);
+}
+
+void sale_object_stop(sale_object *self, const char *cause)
+{
+    if (self->stopped)
+        return;
+    self->stopped = true;
+    stopped_sales++;
+    snprintf(self->stop_cause.message, sizeof self->stop_cause.message, "%s", cause);
+    /* The cause may come from a client's RESTORE, and goes into the server's log. */
+    keep_on_one_line(self->stop_cause.message);
+}
+
+size_t sale_object_count_stopped(void)
+{
+    return stopped_sales;
 }

@@ -11,13 +11,14 @@
 #ifndef HOLDFAST_VALKEY_SALE_OBJECT_H
 #define HOLDFAST_VALKEY_SALE_OBJECT_H
 
+#include "value/outbox.h"
 #include "value/settings.h"
 
 #define NEVER UINT64_MAX
 
 typedef struct sale_object {
-    hf_sale *sale;
-    hf_tick tick; /* the sale's manual clock */
+    hf_sale *sale; /* NULL until started; it stays NULL if the object is stopped before that */
+    hf_tick tick;  /* the sale's manual clock */
     uint64_t clock_ms;
     uint64_t due_ms;   /* no deadline is earlier than this */
     uint64_t timer_ms; /* when the sale's timer fires, or NEVER */
@@ -25,10 +26,12 @@ typedef struct sale_object {
     bool has_capacity; /* otherwise the sale's limit is only the sum of its areas' limits */
     uint64_t epoch_ms; /* the engine reads any earlier time as this one */
     uint64_t fingerprint;
-    buffer outbox; /* see outbox.h */
+    outbox outbox;
     uint64_t dropped_notices;
     size_t bytes, max_bytes; /* allocated for the venue and the sale, and the bound on that */
     settings settings;
+    bool stopped; /* see sale_object_stop */
+    hf_error stop_cause;
 } sale_object;
 
 /* The most memory that a client can make one sale take, by HF.CREATE or RESTORE. */
@@ -51,5 +54,16 @@ void sale_object_set_clock(sale_object *self, uint64_t at_ms);
 void sale_object_track_deadline(sale_object *self, const hf_hold *hold);
 
 hf_status sale_object_set_limit(sale_object *self, hf_scope scope, uint32_t id, uint32_t limit);
+
+/* Queues the notice of an expired hold, unless the sale's notices are turned off. */
+void sale_object_add_notice(sale_object *self, const stored_hold *lapsed);
+
+/* Marks a sale to which this node could not apply one of its primary's changes. Such a copy may
+ * show a sold seat as free, so from then on it refuses commands, ignores effects and expires
+ * nothing. The mark is saved with the sale, and goes only when the key's value is replaced. */
+void sale_object_stop(sale_object *self, const char *cause);
+
+/* How many stopped sales this process has. */
+size_t sale_object_count_stopped(void);
 
 #endif

@@ -123,7 +123,7 @@ static void add_blocks(snapshot *self)
 
 static void add_outbox(snapshot *self)
 {
-    reader in = {.next = self->object->outbox.data, .left = self->object->outbox.size};
+    reader in = outbox_read(&self->object->outbox);
     while (in.left) {
         const stored_hold lapsed = get_stored_hold(&in);
         put_stored_hold(snapshot_add(self, ENTRY_EXPIRE), &lapsed);
@@ -143,17 +143,25 @@ static void add_holds(snapshot *self)
     }
 }
 
+static void add_sale(snapshot *self)
+{
+    self->venue = hf_sale_venue(self->object->sale);
+    hf_venue_get_info(self->venue, &self->info);
+    put_venue(snapshot_add(self, ENTRY_DEFINE), self->venue, &self->info);
+    put_settings(&self->frame, &self->object->settings);
+    add_limits(self);
+    add_blocks(self);
+    add_outbox(self);
+    add_holds(self);
+}
+
 void snapshot_write(const sale_object *self, frame_sink *sink, void *context)
 {
-    snapshot out = {
-        .object = self, .venue = hf_sale_venue(self->sale), .sink = sink, .context = context};
-    hf_venue_get_info(out.venue, &out.info);
-    put_venue(snapshot_add(&out, ENTRY_DEFINE), out.venue, &out.info);
-    put_settings(&out.frame, &self->settings);
-    add_limits(&out);
-    add_blocks(&out);
-    add_outbox(&out);
-    add_holds(&out);
+    snapshot out = {.object = self, .sink = sink, .context = context};
+    if (self->sale)
+        add_sale(&out);
+    if (self->stopped)
+        put_string(snapshot_add(&out, ENTRY_STOPPED), self->stop_cause.message);
     sink(context, out.frame.data, out.frame.size);
     buffer_free(&out.frame);
 }
