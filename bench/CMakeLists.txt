@@ -12,6 +12,10 @@ target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats 
                       Threads::Threads m)
 # As in libholdfast, so that a rival calls into the C library at the same cost.
 target_compile_options(bench_objects PRIVATE -fno-plt)
+# A cart has so few lines that vector code and calls to memset only slow a rival's loops down.
+file(GLOB rival_sources sale/rivals/*.c)
+set_source_files_properties(${rival_sources} PROPERTIES COMPILE_OPTIONS
+  "-fno-tree-vectorize;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 if(HOLDFAST_SANITIZE)
   set(sanitized " with sanitizers")
 endif()
@@ -21,6 +25,13 @@ holdfast_strict(bench_objects)
 if(HOLDFAST_SANITIZE MATCHES thread)
   target_compile_definitions(bench_objects PRIVATE BENCH_THREAD_SANITIZER)
 endif()
+
+set(commit_header ${CMAKE_CURRENT_BINARY_DIR}/generated/bench_commit.h)
+add_custom_target(bench_commit BYPRODUCTS ${commit_header} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_header}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/commit.cmake)
+add_dependencies(bench_objects bench_commit)
+target_include_directories(bench_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # The MCS lock is all in Concurrency Kit's headers, so its library is not linked.
 pkg_check_modules(CK QUIET ck)

@@ -1,6 +1,5 @@
 #include "driver/base.h"
 
-#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,22 +81,4 @@ void *bench_reserve(size_t count, size_t size)
 void bench_unreserve(void *memory, size_t count, size_t size)
 {
     (void)munmap(memory, count * size);
-}
-
-double resident_bytes(void)
-{
-    static const char field[] = "Anonymous:";
-    /* Otherwise memory that was freed earlier and is used again would seem to cost nothing. */
-    malloc_trim(0);
-    FILE *file = fopen("/proc/self/smaps_rollup", "r");
-    double kilobytes = -1;
-    char line[256];
-    while (file && fgets(line, sizeof line, file))
-        if (strncmp(line, field, strlen(field)) == 0)
-            kilobytes = strtod(line + strlen(field), NULL);
-    if (file)
-        (void)fclose(file);
-    if (kilobytes < 0)
-        bench_fail("cannot read /proc/self/smaps_rollup");
-    return kilobytes * 1024;
 }

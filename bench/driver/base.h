@@ -38,9 +38,6 @@ void *bench_allocate(size_t count, size_t size) __attribute__((returns_nonnull))
 void *bench_reserve(size_t count, size_t size) __attribute__((returns_nonnull));
 void bench_unreserve(void *memory, size_t count, size_t size);
 
-/* Anonymous memory of this process that is resident now. */
-double resident_bytes(void);
-
 /* Starts to fetch a cache line for writing. On x86-64 the compiler's own hint fetches it only for
  * reading, unless it is told the processor's model. */
 ALWAYS_INLINE void prefetch_for_write(const void *address)

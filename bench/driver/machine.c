@@ -1,8 +1,11 @@
 #include "driver/machine.h"
 
+#include "bench_commit.h"
+#include "common/integer.h"
+#include "driver/base.h"
+
+#include <malloc.h>
 #include <sched.h>
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -48,23 +51,68 @@ pinning machine_pinning(void)
     return atomic_load(&pinning_so_far);
 }
 
-void machine_cpu_name(char *name, size_t size)
+/* Copies what follows the colon on the first line of `path` that starts with `field`. */
+static bool read_field(const char *path, const char *field, char *value, size_t size)
 {
-    static const char field[] = "model name";
-    struct utsname system;
-    (void)snprintf(name, size, "%s", uname(&system) ? "unknown" : system.machine);
-    FILE *file = fopen("/proc/cpuinfo", "r");
-    if (!file)
-        return;
+    FILE *file = fopen(path, "r");
+    bool found = false;
     char line[256];
-    while (fgets(line, sizeof line, file)) {
-        const char *value = strstr(line, ": ");
-        if (value && strncmp(line, field, strlen(field)) == 0) {
-            (void)snprintf(name, size, "%.*s", (int)strcspn(value + 2, "\n"), value + 2);
-            break;
-        }
+    while (file && !found && fgets(line, sizeof line, file)) {
+        const char *colon = strchr(line, ':');
+        found = colon && strncmp(line, field, strlen(field)) == 0;
+        if (!found)
+            continue;
+        const char *text = colon + 1 + strspn(colon + 1, " \t");
+        (void)snprintf(value, size, "%.*s", (int)strcspn(text, "\n"), text);
     }
-    (void)fclose(file);
+    if (file)
+        (void)fclose(file);
+    return found;
+}
+
+static double read_bytes(const char *path, const char *field)
+{
+    char text[64];
+    uint64_t kilobytes = 0;
+    if (!read_field(path, field, text, sizeof text) ||
+        !integer_parse_bytes(text, strcspn(text, " "), 0, UINT64_MAX, &kilobytes))
+        bench_fail("cannot read %s in %s", field, path);
+    return (double)kilobytes * 1024;
+}
+
+memory_use machine_memory_use(void)
+{
+    /* Otherwise memory that was freed earlier and is used again would seem to cost nothing. */
+    malloc_trim(0);
+    return (memory_use){.resident = read_bytes("/proc/self/smaps_rollup", "Anonymous"),
+                        .address_space = read_bytes("/proc/self/status", "VmSize"),
+                        .page_tables = read_bytes("/proc/self/status", "VmPTE")};
+}
+
+static const struct utsname *system_names(void)
+{
+    static struct utsname names;
+    if (!*names.sysname)
+        uname(&names);
+    return &names;
+}
+
+const char *machine_cpu_name(void)
+{
+    static char name[128];
+    if (*name || read_field("/proc/cpuinfo", "model name", name, sizeof name))
+        return name;
+    return system_names()->machine;
+}
+
+const char *machine_kernel(void)
+{
+    return system_names()->release;
+}
+
+const char *machine_commit(void)
+{
+    return BENCH_COMMIT;
 }
 
 const char *machine_build(void)

@@ -1,11 +1,10 @@
-/* The processors that this process may run on. */
+/* The machine and the build that the benchmark runs on. */
 #ifndef BENCH_DRIVER_MACHINE_H
 #define BENCH_DRIVER_MACHINE_H
 
-#include <stddef.h>
 #include <stdint.h>
 
-/* The first call must come before any thread is pinned. */
+/* The cores that this process may use. The first call must come before any thread is pinned. */
 uint32_t machine_cores(void);
 
 typedef enum pinning {
@@ -22,9 +21,23 @@ void machine_pin(uint32_t index);
 
 pinning machine_pinning(void);
 
-void machine_cpu_name(char *name, size_t size);
+/* This process's memory now, in bytes. */
+typedef struct memory_use {
+    double resident; /* anonymous memory only */
+    double address_space;
+    double page_tables;
+} memory_use;
+
+memory_use machine_memory_use(void);
+
+/* These texts last until the program ends. */
+const char *machine_cpu_name(void);
+const char *machine_kernel(void);
 
 /* The compiler and the build type. */
 const char *machine_build(void);
+
+/* The commit that the program was built from, with "-dirty" if files differed from it. */
+const char *machine_commit(void);
 
 #endif

@@ -50,6 +50,12 @@ void picks_draw(trial *t, uint32_t choices, double skew)
     }
 }
 
+void picks_draw_seats(trial *t, uint32_t block)
+{
+    const uint32_t blocks = (uint32_t)t->point.at[AXIS_SEATS] / block;
+    picks_draw(t, blocks ? blocks : 1, t->point.at[AXIS_SKEW]);
+}
+
 void picks_destroy(void)
 {
     free(last.picks);

@@ -9,6 +9,10 @@
  * likely. The workers share one cyclic series, and start evenly spread around it. */
 void picks_draw(trial *t, uint32_t choices, double skew);
 
+/* The same for the trial's seats in play and skew, over blocks of `block` adjacent seats. There is
+ * always at least one block. */
+void picks_draw_seats(trial *t, uint32_t block);
+
 /* Frees the last series, which is kept because rivals run back to back on the same one. */
 void picks_destroy(void);
 

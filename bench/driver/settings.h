@@ -4,17 +4,36 @@
 
 #include "driver/clock.h"
 
-#define WORKLOAD_DEFAULT UINT32_MAX
-
 enum {
     MAX_THREADS = 4096,
     MAX_THREAD_COUNTS = 32,
     MAX_REPEATS = 101,
+    MAX_AXIS_VALUES = 32,
 };
+
+/* What the command line can set in a workload, or sweep. */
+typedef enum axis {
+    AXIS_SEATS,   /* how many seats buyers choose among */
+    AXIS_SKEW,    /* the exponent of Zipf's law for that choice */
+    AXIS_HOST_NS, /* the host's own work after each call */
+    AXIS_COUNT,
+    AXIS_NONE = AXIS_COUNT,
+} axis;
+
+/* With no values each workload keeps its own. One value replaces that. Several are a sweep. */
+typedef struct axis_values {
+    uint32_t count;
+    double values[MAX_AXIS_VALUES];
+} axis_values;
+
+/* A value on each axis; NAN where the workload has no such setting. */
+typedef struct point {
+    double at[AXIS_COUNT];
+} point;
 
 typedef struct settings {
     const char *suites, *workloads, *variants; /* comma-separated; NULL: the default */
-    const char *venue_path, *csv_path, *charts_path;
+    const char *venue_path, *csv_path, *samples_path, *charts_path;
     uint32_t threads[MAX_THREAD_COUNTS]; /* ascending */
     uint32_t thread_counts;
     uint32_t repeats;
@@ -25,9 +44,10 @@ typedef struct settings {
     uint32_t ttl_ms; /* 0: twice the work */
     uint64_t seed;
     clock_kind clock;
-    uint32_t host_ns; /* work after each call; WORKLOAD_DEFAULT: each workload's own */
+    axis_values axes[AXIS_COUNT];
     bool unpinned;
     bool no_latency;
+    bool full;
 } settings;
 
 #endif

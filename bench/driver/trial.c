@@ -35,10 +35,15 @@ void trial_add_figure(trial *t, const char *name, double value)
     bench_fail("more than %d figures", MAX_FIGURES);
 }
 
+const worker *trial_first_measured(const trial *t)
+{
+    return t->workload->stalls ? t->workers + 1 : t->workers;
+}
+
 double trial_seconds(const trial *t)
 {
     uint64_t start_ns = UINT64_MAX, end_ns = 0;
-    for (const worker *w = t->workers; w < t->main_worker; w++) {
+    for (const worker *w = trial_first_measured(t); w < t->main_worker; w++) {
         start_ns = w->start_ns < start_ns ? w->start_ns : start_ns;
         end_ns = w->end_ns > end_ns ? w->end_ns : end_ns;
     }
@@ -48,7 +53,7 @@ double trial_seconds(const trial *t)
 call_counts trial_total(const trial *t)
 {
     call_counts total = {0};
-    for (const worker *w = t->workers; w < t->main_worker; w++) {
+    for (const worker *w = trial_first_measured(t); w < t->main_worker; w++) {
         total.grants += w->timed.grants;
         total.refusals += w->timed.refusals;
         total.others += w->timed.others;

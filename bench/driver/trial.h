@@ -2,6 +2,7 @@
 #ifndef BENCH_DRIVER_TRIAL_H
 #define BENCH_DRIVER_TRIAL_H
 
+#include "driver/events.h"
 #include "driver/histogram.h"
 #include "driver/settings.h"
 #include "driver/workload.h"
@@ -33,6 +34,8 @@ struct worker {
     call_counts timed; /* `counts` as it was when the timed part ended */
     uint64_t start_ns, end_ns;
     histogram *latencies;
+    bool fell_behind; /* in a fixed-rate run, it could not keep up */
+    event_counts events;
 
     /* What this thread was told that it has, for the check after the run. */
     uint64_t *held, *sold; /* a bit a seat */
@@ -50,7 +53,7 @@ struct trial {
     const variant *variant;
     uint32_t threads;
     uint64_t seed;
-    uint32_t host_ns;
+    point point;
     uint32_t paced_rate; /* 0: as fast as they can */
 
     void *store;
@@ -68,10 +71,13 @@ bool trial_create_store(trial *t, const void *options, uint32_t seats);
 /* Reports a figure that only this workload has. Every run gives the same names in one order. */
 void trial_add_figure(trial *t, const char *name, double value);
 
-/* From the first thread's start to the last one's end. */
+/* The measured workers run from this one up to the main worker. */
+const worker *trial_first_measured(const trial *t);
+
+/* From the first measured thread's start to the last one's end. */
 double trial_seconds(const trial *t);
 
-/* Over all threads, in the timed part. */
+/* Over the measured threads, in the timed part. */
 call_counts trial_total(const trial *t);
 
 /* Open and close the worker's handle, on the thread that uses it. */

@@ -34,6 +34,7 @@ typedef struct variant {
     bool on_request;        /* runs only when --variant names it */
     bool one_guard;         /* one lock, or one thread, guards the whole store */
     uint32_t own_threads;   /* threads that it runs beside the callers, each on a core of its own */
+    bool ours;              /* Holdfast itself, in process or behind a socket */
     bool baseline;          /* a reference to measure against; never named the winner */
     bool slow;              /* a database: gets a smaller rush and a lower fixed rate */
     bool networked;         /* each call crosses a socket */

@@ -27,15 +27,26 @@ typedef struct workload {
     bool (*steps)(worker *w, uint32_t count);
     const void *shape; /* for the hooks */
     uint32_t needs;    /* features */
-    uint32_t host_ns;  /* work after each call, unless --host-ns says otherwise */
+
+    /* Its own place on each axis. With no seats in play, it has no skew either. */
+    uint32_t seats_in_play;
+    double skew;
+    uint32_t host_ns;
+
     uint32_t min_threads;
-    uint32_t min_ms;        /* for steps that take milliseconds; these are done one at a time */
+    uint32_t min_ms;        /* the least length of a run */
+    uint32_t batch;         /* steps between looks at the stop flag, if they can be slow; 0: many */
     uint32_t paced_rate;    /* steps a second in the fixed-rate run; 0: no such run */
     bool paced_every_round; /* otherwise only in the first */
-    bool stalls;            /* thread 0 is stopped again and again, wherever it is */
-    bool to_the_end;        /* the run lasts until the work is done */
-    bool extra;             /* left out of the default run */
+    bool stalls;     /* thread 0 is stopped again and again, and only the others are measured */
+    bool to_the_end; /* the run lasts until the work is done */
+    bool every_call_is_useful; /* otherwise the useful work is the grants */
+    bool extra;                /* left out of the default run */
+    const char *compare_with;  /* a workload to set it against, where it has no rivals */
 } workload;
+
+/* For a workload with a stopped thread. A run is long enough for 15 stops. */
+#define STALL_FIELDS .stalls = true, .min_threads = 2, .min_ms = 30, .paced_every_round = true
 
 typedef struct suite {
     const char *name;

@@ -116,12 +116,13 @@ static const workload_hooks hooks = {prepare, NULL, check};
 
 static const workload workloads[] = {
     {"hot-entry", "read one entry, compute for --work-us, write it", &hooks, update,
-     &(const entry_shape){.computes = true, .slowness = 1}, .min_ms = RUN_MS},
+     &(const entry_shape){.computes = true, .slowness = 1}, .min_ms = RUN_MS, .batch = 1},
     {"hot-entry-slow", "the work is a wait, and one caller takes three times as long", &hooks,
-     update, &(const entry_shape){.slowness = 3}, .min_threads = 2, .min_ms = RUN_MS},
+     update, &(const entry_shape){.slowness = 3}, .min_threads = 2, .min_ms = RUN_MS, .batch = 1,
+     .extra = true},
     {"hot-entry-stale", "one caller's work outlasts the TTL of its claim", &hooks, update,
      &(const entry_shape){.slowness = 3, .expires = true}, FEATURE_EXPIRY, .min_threads = 2,
-     .min_ms = RUN_MS},
+     .min_ms = RUN_MS, .batch = 1, .extra = true},
 };
 
 const suite entry_suite = {"entry", FAMILY_ENTRY, workloads, COUNT_OF(workloads)};

@@ -110,7 +110,7 @@ measure() {
     [[ $chosen && ,${option[only]}, == *,$name,* ]] || return 0
     command -v gnuplot >/dev/null && charts=(--charts "${option[out]}/$name")
     printf '\n==== %s ====\n' "$title"
-    interruptibly "$bench" --variant "${chosen// /,}" --venue "${option[venue]}" --no-latency \
+    interruptibly "$bench" --variant "${chosen// /,}" --venue "${option[venue]}" --no-latency --full \
         --threads "${option[threads]}" --repeats "${option[repeats]}" --ms "${option[ms]}" \
         --csv "${option[out]}/$name.csv" "${charts[@]}" "$@"
 }

@@ -120,6 +120,7 @@ static const char *unavailable(void)
 
 static const variant module_peer = {
     .name = "holdfast-module",
+    .ours = true,
     .summary = "the sale as a module of Valkey or Redis",
     .family = FAMILY_SALE,
     .calls = &peer_calls,

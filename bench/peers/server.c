@@ -225,6 +225,7 @@ static const char *unavailable(void)
 
 static const variant server_peer = {
     .name = "holdfast-server",
+    .ours = true,
     .summary = "the sale behind holdfast-server's HTTP interface",
     .family = FAMILY_SALE,
     .calls = &peer_calls,

@@ -1,12 +1,13 @@
-/* One SVG a workload: bars of calls a second, grouped by thread count. gnuplot reads its script
- * from standard input and draws to standard output, so no path ever appears in a script. */
+/* gnuplot reads its script from standard input and draws to standard output, so no path ever
+ * appears in a script. */
+#include "report/charts.h"
+
 #include "driver/machine.h"
-#include "report/report.h"
-#include "report/spread.h"
+#include "run/axes.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <math.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,23 +15,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char style[] =
-    "set terminal svg size 960,480 font 'sans-serif,13' noenhanced background 'white'\n"
-    "set style data histograms\n"
-    "set style histogram errorbars gap 2 linewidth 1\n"
-    "set style fill solid 0.9 border rgb '#333333'\n"
-    "set errorbars 0.4\n"
-    "set key outside right top reverse Left\n"
-    "set grid ytics linecolor rgb '#cccccc'\n"
-    "set border 3\n"
-    "set tics nomirror\n"
-    "set yrange [0:*]\n"
-    "set format y '%.1s%c'\n"
-    "set ylabel 'calls a second (median and range)'\n"
-    "set xlabel 'threads (* oversubscribed)'\n";
+#define OUR_COLOUR "0072b2"
+#define ONE_GUARD_COLOUR "e69f00"
+#define OTHER_COLOUR "8c8c8c"
 
-static const char *const colours[] = {"0072b2", "999999", "d55e00", "009e73", "e69f00",
-                                      "cc79a7", "56b4e9", "f0e442", "333333"};
+enum {
+    WIDTH = 960,
+    MOST_PANELS_THAT_FIT = 4,
+    PANEL_WIDTH = 200, /* of each one beyond those */
+    NAMES_WIDTH = 150, /* left of the bars, or right of the lines */
+    TITLE_HEIGHT = 80,
+    AXIS_HEIGHT = 70,
+    BAR_HEIGHT = 20,
+    LINES_HEIGHT = 340,
+};
+
+/* Seven, so that `engine-` and `least-` with the same guard get the same colour. */
+static const char *const line_colours[] = {"d55e00", "cc79a7", "56b4e9", "8c8c8c",
+                                           "009e73", "000000", "e69f00"};
 
 static bool run_gnuplot(FILE *script, const char *output)
 {
@@ -71,58 +73,170 @@ bool charts_prepare(const char *folder)
     return S_ISDIR(about.st_mode) || complain("--charts %s: not a folder", folder);
 }
 
-static void write_script(FILE *script, const matrix *p, const cell *first, const cell *end,
-                         bool networked)
+phrase chart_file_name(cell_range series, metric m)
 {
-    (void)fprintf(script, "%sset title \"%s: %s\"\n$rates << END", style, first->workload->name,
-                  first->workload->summary);
-    size_t groups = 0;
-    for (const cell *c = first; c < end; c++) {
-        const spread calls = spread_of(p, c, METRIC_CALLS);
-        if (c == first || c->threads != c[-1].threads) {
-            groups++;
-            (void)fprintf(script, "\n\"%u%s\"", c->threads,
-                          c->threads > machine_cores() ? "*" : "");
-        }
-        if (c->variant->networked == networked)
-            (void)fprintf(script, " %f %f %f", calls.median, calls.low, calls.high);
-    }
-    (void)fprintf(script, "\nEND\nset xrange [-0.5:%zu.5]\nplot", groups - 1);
-    size_t bar = 0;
-    for (const cell *c = first; c < end && c->threads == first->threads; c++) {
-        if (c->variant->networked != networked)
+    const cell *c = series.first;
+    return phrase_of("%s%s%s%s%s.svg", c->workload->name, c->variant->networked ? "-network" : "",
+                     c->swept == AXIS_NONE ? "" : "-by-",
+                     c->swept == AXIS_NONE ? "" : axis_infos[c->swept].name,
+                     m == METRIC_P999 ? "-p999" : "");
+}
+
+typedef struct chart {
+    FILE *script;
+    metric metric;
+    bool is_sweep;
+    size_t variants; /* every contest of a series has the same ones */
+    size_t panel_count;
+    cell_range panels[MAX_THREAD_COUNTS];
+    double least, most; /* of all that it shows, so that the panels share a scale */
+} chart;
+
+static void find_panels(chart *ch, cell_range series)
+{
+    ch->least = INFINITY;
+    for (const cell *c = series.first; c < series.end; c++) {
+        const spread value = spread_of(c, ch->metric);
+        if (!value.rounds)
             continue;
-        (void)fprintf(script, "%s $rates using %zu:%zu:%zu:xtic(1) title '%s' linecolor rgb '#%s'",
-                      bar ? "," : "", 3 * bar + 2, 3 * bar + 3, 3 * bar + 4, c->variant->name,
-                      colours[bar % COUNT_OF(colours)]);
-        bar++;
+        if (!ch->panel_count || ch->panels[ch->panel_count - 1].first->threads != c->threads)
+            ch->panels[ch->panel_count++].first = c;
+        ch->panels[ch->panel_count - 1].end = c + 1;
+        ch->least = fmin(ch->least, value.low);
+        ch->most = fmax(ch->most, value.high);
     }
-    (void)fputc('\n', script);
 }
 
-static bool draw(const matrix *p, const cell *first, const char *folder, bool networked)
+static void write_layout(const chart *ch, const workload *load)
 {
-    const cell *end = matrix_workload_end(p, first);
-    bool has_bars = false;
-    for (const cell *c = first; c < end; c++)
-        has_bars |= c->workload->steps && c->variant->networked == networked;
-    if (!has_bars)
-        return true;
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/%s%s.svg", folder, first->workload->name,
-                 networked ? "-network" : "") >= (int)sizeof path)
-        return complain("--charts: the path is too long");
-    FILE *script = new_script();
-    if (!script)
+    const size_t extra_panels =
+        ch->panel_count > MOST_PANELS_THAT_FIT ? ch->panel_count - MOST_PANELS_THAT_FIT : 0;
+    const double width = (double)(WIDTH + PANEL_WIDTH * extra_panels);
+    const double height = TITLE_HEIGHT + AXIS_HEIGHT +
+                          (ch->is_sweep ? LINES_HEIGHT : BAR_HEIGHT * (double)ch->variants);
+    const double left = ch->is_sweep ? 60 : NAMES_WIDTH,
+                 right = ch->is_sweep ? NAMES_WIDTH + 40 : 20;
+    (void)fprintf(
+        ch->script,
+        "set terminal svg size %.0f,%.0f font 'sans-serif,12' noenhanced background 'white'\n"
+        "set border 3\nset tics nomirror out scale 0.5\nunset key\n"
+        "set label 1 \"%s: %s\" at screen 0.5,%f center font ',15'\n"
+        "set label 2 '%s: median and confidence interval%s' at screen 0.5,%f center\n"
+        "set multiplot layout 1,%zu margins %f,%f,%f,%f spacing %f\n",
+        width, height, load->name, load->summary, 1 - 20 / height,
+        ch->metric == METRIC_P999 ? "p99.9 of a step, in seconds; lower is better"
+                                  : phrase_of("%s a second", useful_work_name(load)).text,
+        ch->is_sweep ? "" : ". Orange: one guard over the whole store", 12 / height,
+        ch->panel_count, left / width, 1 - right / width, AXIS_HEIGHT / height,
+        1 - TITLE_HEIGHT / height, 36 / width);
+}
+
+static double plotted(const chart *ch, double value)
+{
+    return ch->metric == METRIC_P999 ? value / NS_PER_S : value;
+}
+
+/* Latencies span decades, and so do the rates of a sweep. */
+static double write_scale(const chart *ch, char along)
+{
+    const bool logarithmic = ch->metric == METRIC_P999 || ch->is_sweep;
+    const double top = plotted(ch, fmax(ch->most, 1)) * (logarithmic ? 1.5 : 1.05);
+    const double bottom = logarithmic ? fmax(plotted(ch, ch->least) / 2, top / 1e6) : 0;
+    if (logarithmic)
+        (void)fprintf(ch->script, "set logscale %c\n", along);
+    else
+        (void)fprintf(ch->script, "set %ctics %g\n", along,
+                      pow(10, floor(log10(top / 2))) *
+                          ceil(top / 5 / pow(10, floor(log10(top / 2)))));
+    (void)fprintf(ch->script,
+                  "set %crange [%g:%g]\nset format %c '%%.1s%%c'\nset grid %ctics linetype 1 "
+                  "linecolor rgb '#e4e4e4'\n",
+                  along, bottom, top, along, along);
+    return bottom;
+}
+
+static void write_values(const chart *ch, const cell *c, size_t position)
+{
+    const spread value = spread_of(c, ch->metric);
+    (void)fprintf(ch->script, "%zu %g %g %g", position, plotted(ch, value.median),
+                  plotted(ch, value.low), plotted(ch, value.high));
+}
+
+static void write_bars(const chart *ch, cell_range panel, bool is_first)
+{
+    const double bottom = write_scale(ch, 'x');
+    (void)fputs("$bars << END\n", ch->script);
+    for (const cell *c = panel.first; c < panel.end; c++) {
+        write_values(ch, c, (size_t)(c - panel.first));
+        (void)fprintf(ch->script, " 0x%s \"%s\"\n",
+                      c->variant->ours        ? OUR_COLOUR
+                      : c->variant->one_guard ? ONE_GUARD_COLOUR
+                                              : OTHER_COLOUR,
+                      is_first ? c->variant->name : " ");
+    }
+    (void)fprintf(ch->script,
+                  "END\nset yrange [%zu-0.4:-0.6]\nset errorbars 0.5\n"
+                  "plot $bars using 2:1:(%g):2:($1-0.35):($1+0.35):5:ytic(6) with boxxyerror "
+                  "fillstyle solid noborder linecolor rgb variable, "
+                  "$bars using 2:1:3:4 with xerrorbars pointtype 0 linecolor rgb '#222222'\n",
+                  ch->variants, bottom);
+}
+
+static void write_lines(const chart *ch, cell_range panel, bool is_first, bool is_last)
+{
+    const axis swept = panel.first->swept;
+    const size_t points = (size_t)(panel.end - panel.first) / ch->variants;
+    write_scale(ch, 'y');
+    for (size_t v = 0; v < ch->variants; v++) {
+        (void)fprintf(ch->script, "$line%zu << END\n", v);
+        for (size_t i = 0; i < points; i++) {
+            const cell *c = panel.first + i * ch->variants + v;
+            write_values(ch, c, i);
+            (void)fprintf(ch->script, " \"%s\"\n", count_phrase(c->point.at[swept]).text);
+        }
+        (void)fputs("END\n", ch->script);
+    }
+    (void)fprintf(ch->script,
+                  "%s%sset xlabel \"%s\"\nset xrange [-0.3:%zu-0.7]\nset errorbars 0\nplot ",
+                  is_first ? "" : "set format y ''\n",
+                  is_last ? "set key at screen 0.995,0.84 right top reverse Left\n" : "",
+                  axis_infos[swept].label, points);
+    for (size_t v = 0, rivals = 0; v < ch->variants; v++) {
+        const variant *drawn = panel.first[v].variant;
+        const size_t lap = drawn->ours ? 0 : rivals / COUNT_OF(line_colours);
+        const char *colour =
+            drawn->ours ? OUR_COLOUR : line_colours[rivals++ % COUNT_OF(line_colours)];
+        (void)fprintf(
+            ch->script,
+            "%s$line%zu using 1:2:xtic(5) with lines title '%s' linecolor rgb '#%s' linewidth %s "
+            "dashtype %zu, "
+            "$line%zu using 1:2:3:4 with yerrorbars notitle pointtype 0 linecolor rgb '#80%s'",
+            v ? ", " : "", v, drawn->name, colour, drawn->ours ? "4" : "1.5", lap + 1, v, colour);
+    }
+    (void)fputc('\n', ch->script);
+}
+
+bool chart_draw(const matrix *all, cell_range series, metric m, const char *path)
+{
+    chart ch = {.script = new_script(),
+                .metric = m,
+                .is_sweep = series.first->swept != AXIS_NONE,
+                .variants = (size_t)(contest_of(all, series.first).end - series.first)};
+    if (!ch.script)
         return false;
-    write_script(script, p, first, end, networked);
-    return run_gnuplot(script, path);
-}
-
-bool charts_draw(const matrix *p, const char *folder)
-{
-    for (const cell *c = p->cells; c < p->cells + p->cell_count; c = matrix_workload_end(p, c))
-        if (!draw(p, c, folder, false) || !draw(p, c, folder, true))
-            return false;
-    return true;
+    find_panels(&ch, series);
+    write_layout(&ch, series.first->workload);
+    for (size_t i = 0; i < ch.panel_count; i++) {
+        const cell *first = ch.panels[i].first;
+        (void)fprintf(ch.script, "set title '%u thread%s%s'\n", first->threads,
+                      first->threads == 1 ? "" : "s",
+                      first->threads > machine_cores() ? ", oversubscribed" : "");
+        if (ch.is_sweep)
+            write_lines(&ch, ch.panels[i], i == 0, i + 1 == ch.panel_count);
+        else
+            write_bars(&ch, ch.panels[i], i == 0);
+        (void)fputs("unset label\n", ch.script);
+    }
+    (void)fputs("unset multiplot\n", ch.script);
+    return run_gnuplot(ch.script, path);
 }

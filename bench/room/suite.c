@@ -1,4 +1,5 @@
 /* The waiting room: what a poll costs, and what a waiter keeps resident, as the crowd grows. */
+#include "driver/machine.h"
 #include "driver/picks.h"
 
 #include <holdfast/room.h>
@@ -19,6 +20,7 @@ static void destroy(void *store)
 
 static const variant holdfast = {
     .name = HOLDFAST_VARIANT,
+    .ours = true,
     .summary = "the waiting room",
     .family = FAMILY_ROOM,
     .create = create,
@@ -44,14 +46,15 @@ static void prepare(trial *t)
         .clock = clock_for_engine(),
     };
     picks_draw(t, shape->polling, 0);
-    const double before = resident_bytes();
+    const double before = machine_memory_use().resident;
     if (!trial_create_store(t, &options, 0))
         return;
     hf_visit visit;
     for (uint32_t visitor = 1; visitor <= shape->waiters; visitor++)
         if (!bench_expect_ok(hf_room_join(t->store, visitor, &visit), "hf_room_join"))
             return;
-    trial_add_figure(t, "bytes_a_waiter", (resident_bytes() - before) / shape->waiters);
+    trial_add_figure(t, "bytes_a_waiter",
+                     (machine_memory_use().resident - before) / shape->waiters);
 }
 
 static bool poll_at_random(worker *w, uint32_t count)
@@ -88,13 +91,15 @@ static const workload_hooks hooks = {prepare, NULL, check};
 /* The last two take the size of the processor's caches out of the comparison. */
 static const workload workloads[] = {
     {"poll-100k", "any of 100,000 waiters asks for its position", &hooks, poll_at_random,
-     &(const crowd){100000, 100000}, .extra = true},
+     &(const crowd){100000, 100000}, .every_call_is_useful = true, .extra = true},
     {"poll-1m", "any of 1,000,000 waiters asks for its position", &hooks, poll_at_random,
-     &(const crowd){1000000, 1000000}, .extra = true},
+     &(const crowd){1000000, 1000000}, .compare_with = "poll-100k", .every_call_is_useful = true,
+     .extra = true},
     {"poll-100k-cached", "the same 1,000 of 100,000 waiters keep asking", &hooks, poll_at_random,
-     &(const crowd){100000, 1000}, .extra = true},
+     &(const crowd){100000, 1000}, .every_call_is_useful = true, .extra = true},
     {"poll-1m-cached", "the same 1,000 of 1,000,000 waiters keep asking", &hooks, poll_at_random,
-     &(const crowd){1000000, 1000}, .extra = true},
+     &(const crowd){1000000, 1000}, .compare_with = "poll-100k-cached",
+     .every_call_is_useful = true, .extra = true},
 };
 
 const suite room_suite = {"room", FAMILY_ROOM, workloads, COUNT_OF(workloads)};

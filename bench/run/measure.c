@@ -18,24 +18,38 @@ static void measure_rates(const trial *t, double *metrics)
     const uint64_t inner_retries = t->variant->retries ? t->variant->retries(t->store) : 0;
     const uint64_t attempts = total.grants + total.refusals + total.retries + inner_retries;
     double fewest_calls = calls;
-    for (const worker *w = t->workers; w < t->main_worker; w++)
+    event_counts events = {0};
+    for (const worker *w = trial_first_measured(t); w < t->main_worker; w++) {
         fewest_calls = fmin(fewest_calls, calls_in(w->timed));
+        for (event_kind e = 0; e < EVENT_COUNT; e++)
+            events.of[e] += w->events.of[e];
+    }
+    const double threads = (double)(t->main_worker - trial_first_measured(t));
 
     metrics[METRIC_CALLS] = calls / seconds;
     metrics[METRIC_GRANTS] = (double)total.grants / seconds;
     metrics[METRIC_REFUSALS] = (double)total.refusals / seconds;
     metrics[METRIC_ATTEMPTS] = total.grants ? (double)attempts / (double)total.grants : NAN;
-    metrics[METRIC_FAIRNESS] = calls > 0 ? fewest_calls * t->threads / calls : NAN;
+    metrics[METRIC_FAIRNESS] = calls > 0 ? fewest_calls * threads / calls : NAN;
+    metrics[METRIC_USEFUL] =
+        metrics[t->workload->every_call_is_useful ? METRIC_CALLS : METRIC_GRANTS];
+    metrics[METRIC_CONTEXT_SWITCHES] = events.of[EVENT_CONTEXT_SWITCHES] / seconds;
+    metrics[METRIC_CYCLES] = calls > 0 ? events.of[EVENT_CYCLES] / calls : NAN;
+    metrics[METRIC_CACHE_MISSES] = calls > 0 ? events.of[EVENT_CACHE_MISSES] / calls : NAN;
 }
 
 static void measure_latencies(const trial *t, double *metrics)
 {
     histogram *all = t->main_worker->latencies;
-    for (const worker *w = t->workers; w < t->main_worker; w++)
+    bool saturated = false;
+    for (const worker *w = trial_first_measured(t); w < t->main_worker; w++) {
         histogram_merge(all, w->latencies);
+        saturated |= w->fell_behind;
+    }
     if (!all->total)
         return;
     metrics[METRIC_PACED_RATE] = t->paced_rate;
+    metrics[METRIC_SATURATED] = saturated;
     metrics[METRIC_P50] = (double)histogram_quantile_ns(all, 0.5);
     metrics[METRIC_P99] = (double)histogram_quantile_ns(all, 0.99);
     metrics[METRIC_P999] = (double)histogram_quantile_ns(all, 0.999);

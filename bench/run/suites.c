@@ -1,13 +1,16 @@
 #include "run/suites.h"
 
+#include <math.h>
 #include <string.h>
 
-extern const suite table_suite, entry_suite, sale_suite, seating_suite, memory_suite, room_suite;
+extern const suite table_suite, entry_suite, sale_suite, seating_suite, memory_suite, lobbies_suite,
+    room_suite;
 
 const suite *suite_at(size_t index)
 {
-    static const suite *const suites[] = {&table_suite,   &entry_suite,  &sale_suite,
-                                          &seating_suite, &memory_suite, &room_suite};
+    static const suite *const suites[] = {&sale_suite,    &table_suite,  &entry_suite,
+                                          &seating_suite, &memory_suite, &lobbies_suite,
+                                          &room_suite};
     return index < COUNT_OF(suites) ? suites[index] : NULL;
 }
 
@@ -18,6 +21,20 @@ const workload *workload_named(const char *name)
             if (strcmp(suite_at(i)->workloads[k].name, name) == 0)
                 return &suite_at(i)->workloads[k];
     return NULL;
+}
+
+point workload_own_point(const suite *group, const workload *load)
+{
+    const bool has_host =
+        load->steps && (group->family == FAMILY_TABLE || group->family == FAMILY_SALE);
+    point own = {{NAN, NAN, NAN}};
+    if (load->seats_in_play) {
+        own.at[AXIS_SEATS] = load->seats_in_play;
+        own.at[AXIS_SKEW] = load->skew;
+    }
+    if (has_host)
+        own.at[AXIS_HOST_NS] = load->host_ns;
+    return own;
 }
 
 static bool can_run(const suite *group, const workload *load, const variant *v)

@@ -2,20 +2,18 @@
 
 #include "driver/host_work.h"
 #include "driver/machine.h"
+#include "run/stall.h"
 
-#include <errno.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/select.h>
 
 enum {
-    BATCH_STEPS = 256, /* between looks at the stop flag */
-    LEAD_IN_MS = 2,    /* lets the wake-ups of the start pass before a fixed-rate run */
-    STALL_MS = 1,
-    STALL_EVERY_MS = 2,
+    BATCH_STEPS = 256,  /* between looks at the stop flag */
+    LEAD_IN_MS = 2,     /* lets the wake-ups of the start pass before a fixed-rate run */
+    LATE_FRACTION = 10, /* a fixed-rate run is saturated if it ends a tenth of its length late */
 };
 
 /* What starts and stops the threads of one trial. */
@@ -49,10 +47,15 @@ static bool must_stop(const control *c)
     return atomic_load_explicit(&c->stop, memory_order_relaxed) || bench_has_failed();
 }
 
+static uint32_t batch_steps(const trial *t)
+{
+    return t->variant->slow ? 1 : t->workload->batch ? t->workload->batch : BATCH_STEPS;
+}
+
 static void run_flat_out(const control *c, worker *w)
 {
     const trial *t = w->trial;
-    const uint32_t batch = t->workload->min_ms || t->variant->slow ? 1 : BATCH_STEPS;
+    const uint32_t batch = batch_steps(t);
     uint64_t left = t->settings->steps ? t->settings->steps : UINT64_MAX;
     bool more;
     do {
@@ -62,28 +65,72 @@ static void run_flat_out(const control *c, worker *w)
     } while (more && left && !must_stop(c));
 }
 
+static uint64_t paced_start_ns(const control *c)
+{
+    return atomic_load(&c->start_ns) + LEAD_IN_MS * NS_PER_MS;
+}
+
 /* Each step is timed from when it was due, so a hold-up is charged to every step that it delays.
  * Steps that are still waiting at twice the run's length count with their wait so far. */
 static void run_paced(const control *c, worker *w)
 {
     const trial *t = w->trial;
-    const uint64_t start_ns = atomic_load(&c->start_ns) + LEAD_IN_MS * NS_PER_MS;
+    const uint64_t start_ns = paced_start_ns(c);
     const bool shares_core = t->threads > cores_for_callers(t) || t->variant->networked;
+    const uint64_t first_step = (uint64_t)(w - trial_first_measured(t));
+    const uint64_t stride = (uint64_t)(t->main_worker - trial_first_measured(t));
     uint64_t now_ns = stopwatch_ns();
-    for (uint64_t step = w->index; !bench_has_failed(); step += t->threads) {
+    for (uint64_t step = first_step; !bench_has_failed(); step += stride) {
         const uint64_t due_ns = start_ns + (uint64_t)((double)step * NS_PER_S / t->paced_rate);
         if (due_ns >= start_ns + c->length_ns)
-            return;
+            break;
         for (; now_ns < due_ns; now_ns = stopwatch_ns())
             if (shares_core)
                 sched_yield();
-        if (now_ns < start_ns + 2 * c->length_ns || step == w->index) {
+        if (now_ns < start_ns + 2 * c->length_ns || step == first_step) {
             if (!t->workload->steps(w, 1))
-                return;
+                break;
             now_ns = stopwatch_ns();
         }
         histogram_add(w->latencies, now_ns - due_ns);
     }
+    w->fell_behind = now_ns > start_ns + c->length_ns + c->length_ns / LATE_FRACTION;
+}
+
+/* The thread that is stopped is never paced. If it were, the signal would nearly always find it
+ * waiting for its next step, and hardly ever inside a call. */
+static void run_stalled(const control *c, worker *w)
+{
+    const trial *t = w->trial;
+    timer_t timer;
+    if (!stalls_start(&timer))
+        return;
+    if (!t->paced_rate)
+        run_flat_out(c, w);
+    else
+        while (stopwatch_ns() < paced_start_ns(c) + c->length_ns && !bench_has_failed())
+            t->workload->steps(w, batch_steps(t));
+    timer_delete(timer);
+}
+
+static void run_timed_part(const control *c, worker *w, event_counters counters)
+{
+    const trial *t = w->trial;
+    const event_counts before = events_read(counters);
+    w->host_loops = c->host_loops;
+    w->start_ns = stopwatch_ns();
+    if (w < trial_first_measured(t))
+        run_stalled(c, w);
+    else if (t->paced_rate)
+        run_paced(c, w);
+    else
+        run_flat_out(c, w);
+    w->end_ns = stopwatch_ns();
+    w->host_loops = 0;
+    w->timed = w->counts;
+    w->events = events_read(counters);
+    for (event_kind e = 0; e < EVENT_COUNT; e++)
+        w->events.of[e] -= before.of[e];
 }
 
 static void report_ready(control *c)
@@ -111,17 +158,14 @@ static void *work(void *argument)
     const trial *t = w->trial;
     machine_pin(w->index % cores_for_callers(t));
     const bool connected = worker_connect(w);
+    const event_counters counters = events_open();
     report_ready(c);
     while (!atomic_load(&c->start_ns))
         sched_yield();
 
-    w->host_loops = c->host_loops;
-    w->start_ns = stopwatch_ns();
     if (connected)
-        (t->paced_rate ? run_paced : run_flat_out)(c, w);
-    w->end_ns = stopwatch_ns();
-    w->host_loops = 0;
-    w->timed = w->counts;
+        run_timed_part(c, w, counters);
+    events_close(counters);
     report_finished(c);
 
     /* `finish` takes stock and keeps it, which would change the workload of threads that are
@@ -134,32 +178,20 @@ static void *work(void *argument)
     return NULL;
 }
 
-static void stall(int signal_number)
-{
-    (void)signal_number;
-    const int saved = errno;
-    const struct timespec length = {.tv_nsec = STALL_MS * NS_PER_MS};
-    /* POSIX lets a handler call pselect, and no sleep that is finer than a second. */
-    pselect(0, NULL, NULL, NULL, &length, NULL); /* NOLINT(bugprone-signal-handler) */
-    errno = saved;
-}
-
 /* Wakes only when it has something to do, since each waking takes a core from a worker. */
-static void supervise(control *c, const trial *t, pthread_t first)
+static void supervise(control *c, const trial *t)
 {
     const bool timed = !t->paced_rate && !t->settings->steps && !t->workload->to_the_end;
-    const bool has_periodic_work = t->workload->stalls || t->settings->clock == TICK_CLOCK;
+    const bool sets_tick = t->settings->clock == TICK_CLOCK;
     pthread_mutex_lock(&c->lock);
     while (c->unready)
         pthread_cond_wait(&c->changed, &c->lock);
     const uint64_t end_ns = timed ? atomic_load(&c->start_ns) + c->length_ns : UINT64_MAX;
-    for (uint64_t beat = 1, now_ns; c->unfinished && (now_ns = stopwatch_ns()) < end_ns; beat++) {
-        const uint64_t wake_ns = now_ns + (has_periodic_work ? NS_PER_MS : NS_PER_S);
+    for (uint64_t now_ns; c->unfinished && (now_ns = stopwatch_ns()) < end_ns;) {
+        const uint64_t wake_ns = now_ns + (sets_tick ? NS_PER_MS : NS_PER_S);
         const struct timespec until = timespec_from_ns(wake_ns < end_ns ? wake_ns : end_ns);
         pthread_cond_timedwait(&c->changed, &c->lock, &until);
         clock_update_tick();
-        if (t->workload->stalls && beat % STALL_EVERY_MS == 0)
-            pthread_kill(first, SIGUSR1);
     }
     pthread_mutex_unlock(&c->lock);
 }
@@ -167,8 +199,9 @@ static void supervise(control *c, const trial *t, pthread_t first)
 static void control_init(control *c, const trial *t)
 {
     const uint32_t min_ms = t->workload->min_ms, run_ms = t->settings->run_ms;
+    const double host_ns = t->point.at[AXIS_HOST_NS];
     c->length_ns = (run_ms > min_ms ? run_ms : min_ms) * NS_PER_MS;
-    c->host_loops = host_work_loops(t->host_ns);
+    c->host_loops = isnan(host_ns) ? 0 : host_work_loops((uint32_t)host_ns);
     c->unready = c->unfinished = t->threads;
     pthread_mutex_init(&c->lock, NULL);
     pthread_condattr_t monotonic;
@@ -182,27 +215,25 @@ void workers_run(trial *t)
 {
     control c = {0};
     control_init(&c, t);
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = stall, .sa_flags = SA_RESTART}, NULL);
 
-    worker_thread *worker_threads = bench_allocate(t->threads, sizeof *worker_threads);
+    worker_thread *threads = bench_allocate(t->threads, sizeof *threads);
     uint32_t started = 0;
     for (; started < t->threads; started++) {
-        worker_threads[started] = (worker_thread){.control = &c, .worker = &t->workers[started]};
-        const int error =
-            pthread_create(&worker_threads[started].thread, NULL, work, &worker_threads[started]);
+        threads[started] = (worker_thread){.control = &c, .worker = &t->workers[started]};
+        const int error = pthread_create(&threads[started].thread, NULL, work, &threads[started]);
         if (error) {
             bench_fail("cannot start thread %u: %s", started + 1, strerror(error));
             break;
         }
     }
     if (started == t->threads)
-        supervise(&c, t, worker_threads[0].thread);
+        supervise(&c, t);
     else
         atomic_store(&c.start_ns, stopwatch_ns());
     atomic_store(&c.stop, true);
     for (uint32_t i = 0; i < started; i++)
-        pthread_join(worker_threads[i].thread, NULL);
-    free(worker_threads);
+        pthread_join(threads[i].thread, NULL);
+    free(threads);
     pthread_cond_destroy(&c.changed);
     pthread_mutex_destroy(&c.lock);
 }

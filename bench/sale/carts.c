@@ -95,7 +95,10 @@ static void prepare(trial *t)
         .tariff_count = shape->quota != 0,
         .buyer_limit = shape->buyer_limit ? BUYER_LIMIT : 0,
     };
-    picks_draw(t, (shape->held_seats ? shape->held_seats : STADIUM_SEATS) / shape->units, 0);
+    if (t->workload->seats_in_play)
+        picks_draw_seats(t, shape->units);
+    else if (shape->held_seats)
+        picks_draw(t, shape->held_seats / shape->units, 0);
     if (!sale_open(t, venue_generated(STADIUM_SEATS), options))
         return;
     for (uint32_t first = 0; first < shape->held_seats; first += shape->units)

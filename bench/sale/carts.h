@@ -3,6 +3,7 @@
 #define BENCH_SALE_CARTS_H
 
 #include "driver/trial.h"
+#include "driver/venues.h"
 
 typedef struct cart_shape {
     uint32_t units;
@@ -16,5 +17,8 @@ typedef struct cart_shape {
 
 bool cart_steps(worker *w, uint32_t count);
 extern const workload_hooks cart_hooks;
+
+/* The fields of a workload whose carts can be anywhere in the stadium. */
+#define STADIUM_CARTS(...) &cart_hooks, cart_steps, __VA_ARGS__, .seats_in_play = STADIUM_SEATS
 
 #endif

@@ -31,6 +31,7 @@ static const sale_calls calls = {
 
 static const variant holdfast = {
     .name = HOLDFAST_VARIANT,
+    .ours = true,
     .summary = "the sale",
     .family = FAMILY_SALE,
     .calls = &calls,

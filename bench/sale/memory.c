@@ -1,4 +1,5 @@
-/* What a sale keeps resident, and how much one call tidies after many holds lapse. */
+/* What a sale keeps resident, and how many holds one call ends after many have lapsed. */
+#include "driver/machine.h"
 #include "sale/client.h"
 
 enum {
@@ -49,11 +50,11 @@ static void measure_memory(trial *t)
     /* What the first sale adds to its venue is shared by all later ones. */
     hf_sale_destroy(create_sale(where, (hf_clock){0}));
 
-    const double before = resident_bytes();
+    const double before = machine_memory_use().resident;
     hf_sale *sale = create_sale(where, (hf_clock){0});
-    const double when_new = resident_bytes();
+    const double when_new = machine_memory_use().resident;
     use_every_seat(sale, where->seats);
-    const double when_idle = resident_bytes();
+    const double when_idle = machine_memory_use().resident;
     hf_hold held;
     for (uint32_t i = 0; i < SMALL_HOLDS && !bench_has_failed(); i++) {
         const uint32_t first = i * (where->seats / SMALL_HOLDS);
@@ -62,7 +63,7 @@ static void measure_memory(trial *t)
     }
     trial_add_figure(t, "bytes_a_seat_new", (when_new - before) / where->seats);
     trial_add_figure(t, "bytes_a_seat_idle", (when_idle - before) / where->seats);
-    trial_add_figure(t, "bytes_a_hold", (resident_bytes() - when_idle) / SMALL_HOLDS);
+    trial_add_figure(t, "bytes_a_hold", (machine_memory_use().resident - when_idle) / SMALL_HOLDS);
     audit_and_destroy(sale);
 }
 

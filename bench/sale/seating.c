@@ -129,25 +129,25 @@ static void check_sell_out(trial *t)
 
 static const workload_hooks venue_hooks = {prepare_venue, keep_one, sale_check_seats};
 
-#define BEST(name, about, seats, sold_tenths)                                                      \
+#define BEST(name, about, seats, sold_tenths, versus)                                              \
     {                                                                                              \
         "best-" name, "hold the best four, count, release: " about, &venue_hooks,                  \
             seat_and_release, &(const venue_shape){seats, sold_tenths}, FEATURE_NATIVE,            \
-            .extra = true                                                                          \
+            .extra = true, .compare_with = (versus)                                                \
     }
 
 static const workload workloads[] = {
-    BEST("8k-empty", "8,000 seats, empty", 8000, 0),
-    BEST("80k-empty", "80,000 seats, empty", 80000, 0),
-    BEST("800k-empty", "800,000 seats, empty", 800000, 0),
-    BEST("8k-half", "8,000 seats, half sold", 8000, 5),
-    BEST("80k-half", "80,000 seats, half sold", 80000, 5),
-    BEST("800k-half", "800,000 seats, half sold", 800000, 5),
-    BEST("8k-fragmented", "8,000 seats, nine tenths sold", 8000, 9),
-    BEST("80k-fragmented", "80,000 seats, nine tenths sold", 80000, 9),
-    BEST("800k-fragmented", "800,000 seats, nine tenths sold", 800000, 9),
+    BEST("8k-empty", "8,000 seats, empty", 8000, 0, NULL),
+    BEST("80k-empty", "80,000 seats, empty", 80000, 0, "best-8k-empty"),
+    BEST("800k-empty", "800,000 seats, empty", 800000, 0, "best-8k-empty"),
+    BEST("8k-half", "8,000 seats, half sold", 8000, 5, NULL),
+    BEST("80k-half", "80,000 seats, half sold", 80000, 5, "best-8k-half"),
+    BEST("800k-half", "800,000 seats, half sold", 800000, 5, "best-8k-half"),
+    BEST("8k-fragmented", "8,000 seats, nine tenths sold", 8000, 9, NULL),
+    BEST("80k-fragmented", "80,000 seats, nine tenths sold", 80000, 9, "best-8k-fragmented"),
+    BEST("800k-fragmented", "800,000 seats, nine tenths sold", 800000, 9, "best-8k-fragmented"),
     {"named-seats", "cart-2, in a sale that keeps the seating index and in one that does not",
-     &cart_hooks, cart_steps, &(const cart_shape){.units = 2}, FEATURE_NATIVE, .extra = true},
+     STADIUM_CARTS(&(const cart_shape){.units = 2}), .needs = FEATURE_NATIVE, .extra = true},
     {"sell-out", "parties of 1 to 8 buy the venue's best seats until no pair is left",
      &(const workload_hooks){prepare_sell_out, NULL, check_sell_out}, sell_out,
      .needs = FEATURE_NATIVE, .to_the_end = true, .extra = true},

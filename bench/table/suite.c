@@ -18,7 +18,6 @@ enum {
 typedef struct table_shape {
     uint32_t seats;
     uint32_t held_every; /* the main worker holds every nth seat; 0: none */
-    double skew;
 } table_shape;
 
 static void read_seats(const trial *t, uint8_t *states, uint32_t *holders)
@@ -57,7 +56,10 @@ static bool create_table(trial *t, uint32_t seats)
 static void prepare(trial *t)
 {
     const table_shape *shape = t->workload->shape;
-    picks_draw(t, shape->seats, shape->skew);
+    if (t->workload->seats_in_play)
+        picks_draw_seats(t, 1);
+    else
+        picks_draw(t, shape->seats, 0);
     if (!create_table(t, shape->seats) || !shape->held_every)
         return;
     for (uint32_t seat = 0; seat < t->seats; seat += shape->held_every)
@@ -167,26 +169,28 @@ static bool rush(worker *w, uint32_t count)
 
 static const workload_hooks plain = {prepare, keep_some, check};
 
+static const table_shape stadium = {.seats = STADIUM_SEATS};
+
 static const workload workloads[] = {
     {"rush", "an on-sale in the venue, best seats first; a third of holders walk away",
      &(const workload_hooks){prepare_rush, NULL, check}, rush, .paced_rate = PACED_RATE},
-    {"churn", "claim and release, evenly over 80,000 seats", &plain, churn,
-     &(const table_shape){.seats = STADIUM_SEATS}, .paced_rate = PACED_RATE,
-     .paced_every_round = true},
-    {"zipf", "claim and release over 80,000 seats, with Zipf popularity", &plain, churn,
-     &(const table_shape){.seats = STADIUM_SEATS, .skew = 0.99}, .paced_rate = PACED_RATE},
+    {"churn", "claim and release, evenly over 80,000 seats", &plain, churn, &stadium,
+     .seats_in_play = STADIUM_SEATS, .paced_rate = PACED_RATE, .paced_every_round = true},
+    {"zipf", "claim and release over 80,000 seats, with Zipf popularity", &plain, churn, &stadium,
+     .seats_in_play = STADIUM_SEATS, .skew = 0.99, .paced_rate = PACED_RATE, .extra = true},
     {"hot-seat", "claim and release one seat", &plain, churn, &(const table_shape){.seats = 1},
      .paced_rate = PACED_RATE},
     {"refusals", "everyone asks for 500 held seats", &plain, churn,
-     &(const table_shape){.seats = 500, .held_every = 1}, .paced_rate = PACED_RATE},
+     &(const table_shape){.seats = 500, .held_every = 1}, .paced_rate = PACED_RATE,
+     .every_call_is_useful = true},
     {"reads", "31 peeks to a claim, over 80,000 seats with an eighth held", &plain, mostly_read,
-     &(const table_shape){.seats = STADIUM_SEATS, .held_every = 8}, .paced_rate = PACED_RATE},
+     &(const table_shape){.seats = STADIUM_SEATS, .held_every = 8}, .seats_in_play = STADIUM_SEATS,
+     .paced_rate = PACED_RATE, .every_call_is_useful = true, .extra = true},
     {"expiry", "80,000 seats whose holds lapse in waves, one each step of the clock",
-     &(const workload_hooks){prepare, keep_some, check_once_lapsed}, claim_briefly,
-     &(const table_shape){.seats = STADIUM_SEATS}, FEATURE_EXPIRY, .paced_rate = PACED_RATE},
-    {"stall", "churn over 500 seats while one thread is stopped for 1 ms in every 2", &plain, churn,
-     &(const table_shape){.seats = 500}, .min_threads = 2, .paced_rate = PACED_RATE,
-     .stalls = true},
+     &(const workload_hooks){prepare, keep_some, check_once_lapsed}, claim_briefly, &stadium,
+     FEATURE_EXPIRY, .seats_in_play = STADIUM_SEATS, .paced_rate = PACED_RATE, .extra = true},
+    {"stall", "churn over 500 seats, by the others while one thread is stopped for 1 ms in every 2",
+     &plain, churn, &(const table_shape){.seats = 500}, STALL_FIELDS, .paced_rate = PACED_RATE},
 };
 
 const suite table_suite = {"table", FAMILY_TABLE, workloads, COUNT_OF(workloads)};

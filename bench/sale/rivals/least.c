@@ -105,7 +105,7 @@ static inline hf_hold_id id_of(const least_sale *s, uint32_t number)
 
 static inline hf_status find_shortage(const least_sale *s, stock wanted, uint32_t buyer_has)
 {
-    for (uint32_t i = 0; i < wanted.units && !wanted.pooled; i++)
+    for (uint32_t i = 0; i < (wanted.pooled ? 0 : wanted.units); i++)
         if (s->seats[wanted.place + i])
             return HF_TAKEN;
     if (wanted.units > s->quota_room || wanted.units > s->capacity_room ||

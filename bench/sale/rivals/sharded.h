@@ -75,9 +75,9 @@ void sharded_destroy(void *store);
 void *sharded_open(void *store);
 uint64_t sharded_retries(void *store);
 
-ALWAYS_INLINE _Atomic uint32_t *sharded_seat(const sharded_sale *s, uint32_t seat)
+ALWAYS_INLINE _Atomic uint32_t *stripe_seat(stripe *stripes, uint32_t seat)
 {
-    return &s->stripes[seat / STRIPE_SEATS].seats[seat % STRIPE_SEATS];
+    return &stripes[seat / STRIPE_SEATS].seats[seat % STRIPE_SEATS];
 }
 
 #endif

@@ -15,15 +15,13 @@
 
 enum {
     NUMBER_BITS = 32 - SHARD_BITS,
-    MAX_LOCKS = 1 + MAX_CART,
+    LOCKS_A_HOLD = 3, /* a bucket and two stripes, in the order in which they are taken */
 };
 
-/* The locks that one hold needs, in the order in which they are taken. */
-typedef struct lock_set {
-    uint32_t count;
-    versioned_lock *locks[MAX_LOCKS];
-    uint32_t versions[MAX_LOCKS]; /* each as it was when open */
-} lock_set;
+typedef struct needed_lock {
+    versioned_lock *lock; /* NULL if this one is not needed */
+    uint32_t version;     /* as it was when the lock was open */
+} needed_lock;
 
 static inline bool take_if_unchanged(versioned_lock *lock, uint32_t version)
 {
@@ -55,8 +53,9 @@ static inline bucket *bucket_of(const sharded_sale *s, uint64_t buyer, uint64_t 
 
 static inline void set_seats(const sharded_sale *s, const cart *c, uint32_t value)
 {
-    for (uint32_t i = 0; i < c->seat_count; i++)
-        atomic_store_explicit(sharded_seat(s, c->seats[i]), value, memory_order_release);
+    stripe *stripes = s->stripes;
+    for (const uint32_t *seat = c->seats, *end = seat + c->seat_count; seat < end; seat++)
+        atomic_store_explicit(stripe_seat(stripes, *seat), value, memory_order_release);
 }
 
 /* The caller holds the lock of `home`, which made the record. */
@@ -86,7 +85,7 @@ static inline void end_hold(shard *home, record *r)
 
 /* With every shard locked: ends the lapsed holds, and takes back the leases on the cart's counters.
  * Returns whether those counters then have room for the cart, which is exact. */
-__attribute__((noinline)) static bool expire_and_recall(sharded_sale *s, const cart *c,
+__attribute__((noinline)) static bool expire_and_recall(sharded_sale *s, cart wanted,
                                                         uint64_t now_ms)
 {
     for (shard *each = s->shards; each < s->shards + SHARDS; each++) {
@@ -95,7 +94,7 @@ __attribute__((noinline)) static bool expire_and_recall(sharded_sale *s, const c
             end_hold(each, r);
     }
     bool has_room = true;
-    for (const draw *d = c->draws; d < c->draws + c->draw_count; d++) {
+    for (const draw *d = wanted.draws; d < wanted.draws + wanted.draw_count; d++) {
         for (shard *each = s->shards; each < s->shards + SHARDS; each++) {
             s->unleased[d->counter] += each->leased[d->counter];
             each->leased[d->counter] = 0;
@@ -128,7 +127,7 @@ static inline hf_status check_seats(const sharded_sale *s, const cart *c, uint64
 {
     for (uint32_t i = 0; i < c->seat_count; i++) {
         const uint32_t seat =
-            atomic_load_explicit(sharded_seat(s, c->seats[i]), memory_order_acquire);
+            atomic_load_explicit(stripe_seat(s->stripes, c->seats[i]), memory_order_acquire);
         if (seat)
             return seat > now_ms ? HF_TAKEN : HF_GONE;
     }
@@ -194,23 +193,18 @@ static inline hf_status decide(shard *home, const cart *c, bucket *b, hf_status 
     return grant(home, c, b, deadline_ms, out);
 }
 
-static inline void list_locks(const sharded_sale *s, const cart *c, bucket *b, lock_set *out)
+/* A cart's seats are adjacent, so they lie in one stripe or in two. */
+static inline void list_locks(const sharded_sale *s, const cart *c, bucket *b,
+                              needed_lock out[LOCKS_A_HOLD])
 {
-    out->count = 0;
-    if (b)
-        out->locks[out->count++] = &b->lock;
-    const uint32_t first_stripe = out->count;
-    for (uint32_t i = 0; i < c->seat_count; i++) {
-        versioned_lock *lock = &s->stripes[c->seats[i] / STRIPE_SEATS].lock;
-        uint32_t at = out->count;
-        while (at > first_stripe && out->locks[at - 1] > lock)
-            at--;
-        if (at > first_stripe && out->locks[at - 1] == lock)
-            continue;
-        for (uint32_t k = out->count++; k > at; k--)
-            out->locks[k] = out->locks[k - 1];
-        out->locks[at] = lock;
-    }
+    out[0].lock = b ? &b->lock : NULL;
+    out[1].lock = out[2].lock = NULL;
+    if (!c->seat_count)
+        return;
+    stripe *low = &s->stripes[c->seats[0] / STRIPE_SEATS];
+    stripe *high = &s->stripes[c->seats[c->seat_count - 1] / STRIPE_SEATS];
+    out[1].lock = &low->lock;
+    out[2].lock = high == low ? NULL : &high->lock;
 }
 
 /* HF_BUSY if an optimistic attempt met another call. */
@@ -219,30 +213,34 @@ ALWAYS_INLINE hf_status attempt(shard *home, const cart *c, uint64_t now_ms, uin
 {
     const sharded_sale *s = home->sale;
     bucket *b = bucket_of(s, c->buyer, c->key);
+    needed_lock locks[LOCKS_A_HOLD] = {0};
+    list_locks(s, c, b, locks);
+    for (uint32_t i = 0; i < LOCKS_A_HOLD && optimistic; i++)
+        if (locks[i].lock)
+            locks[i].version = atomic_load_explicit(locks[i].lock, memory_order_acquire);
+    hf_status seats = optimistic || !c->key ? check_seats(s, c, now_ms) : HF_OK;
     /* A taken seat is refused with no lock at all, unless a key might make the call a repeat. */
-    if (!c->key && check_seats(s, c, now_ms) == HF_TAKEN)
+    if (seats == HF_TAKEN && !c->key)
         return HF_TAKEN;
-    lock_set set;
-    list_locks(s, c, b, &set);
-    hf_status seats = HF_OK;
-    uint32_t taken = 0;
-    if (optimistic) {
-        for (uint32_t i = 0; i < set.count; i++)
-            set.versions[i] = atomic_load_explicit(set.locks[i], memory_order_acquire);
-        seats = check_seats(s, c, now_ms);
-        spinlock_acquire(&home->lock);
-        while (taken < set.count && take_if_unchanged(set.locks[taken], set.versions[taken]))
-            taken++;
-    } else {
-        spinlock_acquire(&home->lock);
-        for (; taken < set.count; taken++)
-            set.versions[taken] = wait_for_lock(set.locks[taken]);
-        seats = check_seats(s, c, now_ms);
+
+    spinlock_acquire(&home->lock);
+    bool has_all = true;
+    for (uint32_t i = 0; i < LOCKS_A_HOLD; i++) {
+        if (!locks[i].lock)
+            continue;
+        if (!optimistic) {
+            locks[i].version = wait_for_lock(locks[i].lock);
+        } else if (!has_all || !take_if_unchanged(locks[i].lock, locks[i].version)) {
+            has_all = false;
+            locks[i].lock = NULL;
+        }
     }
-    const hf_status status =
-        taken == set.count ? decide(home, c, b, seats, deadline_ms, out) : HF_BUSY;
-    for (uint32_t i = 0; i < taken; i++)
-        release_lock(set.locks[i], set.versions[i]);
+    if (!optimistic)
+        seats = check_seats(s, c, now_ms);
+    const hf_status status = has_all ? decide(home, c, b, seats, deadline_ms, out) : HF_BUSY;
+    for (uint32_t i = 0; i < LOCKS_A_HOLD; i++)
+        if (locks[i].lock)
+            release_lock(locks[i].lock, locks[i].version);
     spinlock_release(&home->lock);
     return status;
 }
@@ -267,7 +265,7 @@ ALWAYS_INLINE hf_status hold_cart(shard *home, const cart *c, uint32_t ttl_ms, b
         }
         if (cleared && status != HF_GONE && status != HF_SOLD_OUT)
             return status;
-        if (!expire_and_recall(home->sale, c, now_ms) && status == HF_SOLD_OUT)
+        if (!expire_and_recall(home->sale, *c, now_ms) && status == HF_SOLD_OUT)
             return status;
         out->repeat = false;
         cleared = true;
@@ -275,11 +273,10 @@ ALWAYS_INLINE hf_status hold_cart(shard *home, const cart *c, uint32_t ttl_ms, b
 }
 
 /* Takes only the benchmark's carts, as least.c does. */
-static inline void prepare_least(const sale_rules *rules, const hf_request *request, cart *out)
+ALWAYS_INLINE void prepare_least(const sale_rules *rules, const hf_request *request, bool pooled,
+                                 uint32_t units, cart *out)
 {
     const hf_line *first = request->lines;
-    const bool pooled = first->kind == HF_LINE_POOL;
-    const uint32_t units = pooled ? first->units : request->line_count;
     out->buyer = request->buyer;
     out->key = request->key;
     out->digest = (uint64_t)first->id << 33 | (uint64_t)pooled << 32 | units;
@@ -312,8 +309,15 @@ ALWAYS_INLINE hf_status hold(shard *home, const hf_request *request, bool least,
     if (request->key || s->rules.buyer_limit)
         prefetch_for_write(bucket_of(s, request->buyer, request->key));
     cart wanted;
+    const bool pooled = least && request->lines[0].kind == HF_LINE_POOL;
+    if (least && !pooled && request->line_count == 2) {
+        /* Pairs get a copy of their own, with its loops unrolled. */
+        prepare_least(&s->rules, request, false, 2, &wanted);
+        return hold_cart(home, &wanted, request->ttl_ms, optimistic, out);
+    }
     if (least)
-        prepare_least(&s->rules, request, &wanted);
+        prepare_least(&s->rules, request, pooled,
+                      pooled ? request->lines[0].units : request->line_count, &wanted);
     else if (cart_prepare(&s->rules, request, &wanted) != HF_OK)
         return HF_INVALID;
     return hold_cart(home, &wanted, request->ttl_ms, optimistic, out);
@@ -359,7 +363,8 @@ static hf_status seat_states(const hf_sale *handle, uint32_t first, uint32_t cou
 {
     const uint64_t now_ms = clock_now_ms();
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t seat = atomic_load(sharded_seat(((const shard *)handle)->sale, first + i));
+        const uint32_t seat =
+            atomic_load(stripe_seat(((const shard *)handle)->sale->stripes, first + i));
         states[i] = seat == SEAT_SOLD ? HF_SEAT_SOLD : seat > now_ms ? HF_SEAT_HELD : HF_SEAT_FREE;
     }
     return HF_OK;
@@ -369,7 +374,7 @@ static hf_status read_count(hf_sale *handle, hf_scope scope, uint32_t id, hf_cou
 {
     sharded_sale *s = ((shard *)handle)->sale;
     const uint32_t counter = rules_counter(&s->rules, scope, id);
-    expire_and_recall(s, &(cart){.draw_count = 1, .draws = {{.counter = counter}}}, clock_now_ms());
+    expire_and_recall(s, (cart){.draw_count = 1, .draws = {{.counter = counter}}}, clock_now_ms());
     *out = (hf_count){.held = s->rules.limits[counter] - s->unleased[counter]};
     return HF_OK;
 }

@@ -25,6 +25,7 @@ static const table_calls calls = {
 
 static const variant holdfast = {
     .name = HOLDFAST_VARIANT,
+    .ours = true,
     .summary = "the lock-free table",
     .family = FAMILY_TABLE,
     .calls = &calls,
