@@ -21,7 +21,10 @@ async function restartWith(t, options, before, kind, holds) {
 }
 
 async function drain(s) {
-  await until("no notice waits", async () => (await s.map("HF.INFO e")).waiting_notice_bytes === 0);
+  // In steps, so that a slow machine passes for as long as it makes progress.
+  const waiting = async () => (await s.map("HF.INFO e")).waiting_notice_bytes;
+  for (let bytes; (bytes = await waiting());)
+    await until("fewer notices wait", async () => (await waiting()) <= Math.max(0, bytes - (1 << 20)));
   return {
     dropped: (await s.map("HF.INFO e")).dropped_notices,
     written: (await s.map("XINFO STREAM {e}:expired"))["entries-added"],

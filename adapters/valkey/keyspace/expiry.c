@@ -34,8 +34,8 @@ static void find_next_deadline(sale_object *self)
         stats.next_deadline_ms == UINT32_MAX ? NEVER : self->clock_ms + stats.next_deadline_ms;
 }
 
-/* Expires up to `most` holds. If that may have left some due, the clock goes back to where it was.
- */
+/* Expires up to `most` holds. The clock stays at `now_ms` only if that left none due; otherwise
+ * it goes back to where it was. */
 static void expire_due(vk_context *context, vk_string *name, sale_object *self, uint64_t now_ms,
                        size_t most)
 {
