@@ -14,7 +14,8 @@ formats   libjansson-dev         jansson.h
 formats   libutf8proc-dev        utf8proc.h
 rivals    libck-dev              ck_spinlock.h
 charts    gnuplot-nox            gnuplot
-server    libevent-dev           event2/http.h
+server    libevent-dev           event2/event.h
+server    node-llhttp            llhttp.h
 server    libsqlite3-dev         sqlite3.h
 server    libcurl4-openssl-dev   curl/curl.h
 server    libsodium-dev          sodium.h

@@ -1,8 +1,23 @@
-/* Starts the parts in order, waits for a signal, and stops them in reverse. */
+/* holdfast-server. This file starts the parts in order, waits for a signal, and stops them.
+ *
+ * Each folder uses only those above it:
+ *
+ *     base/      allocation, clocks, messages and JSON
+ *     http/      event loops, connections and the request parser; it knows nothing of tickets
+ *     model/     options, events, buyers and lines: the state in memory
+ *     storage/   SQLite: orders, the outbox, and loading events at a start
+ *     webhook/   sends expiry notices
+ *     dispatch/  finds a request's route and caller, and runs it on a loop or on the writer thread
+ *     api/       the table of routes, and a handler for each
+ *
+ * page/ is the seat map that browsers load. Event loops answer whatever needs only the engine.
+ * Whatever must outlast the process goes to the writer thread, and dispatch/writer_thread.c
+ * explains why that loses nothing. */
+#include "api/polling.h"
+#include "api/routes.h"
+#include "api/stream.h"
+#include "dispatch/router.h"
 #include "dispatch/writer_thread.h"
-#include "http/loop.h"
-#include "model/buyers.h"
-#include "model/events.h"
 #include "storage/database.h"
 #include "storage/restart.h"
 #include "webhook/webhook.h"
@@ -26,6 +41,40 @@ static bool read_usual_venue(struct server *server, hf_error *error)
     return true;
 }
 
+static void on_request(void *server, uint32_t loop, struct http_connection *connection,
+                       const struct http_request *http)
+{
+    struct request request = {
+        .server = server, .loop = loop, .connection = connection, .http = http};
+    router_dispatch(routes, &request);
+}
+
+static void on_tick(void *server, uint32_t loop)
+{
+    pollers_tick(server, loop);
+    streams_tick(server, loop);
+}
+
+static bool listen_for_http(struct server *server, hf_error *error)
+{
+    struct options *options = &server->options;
+    struct http_options http = {
+        .host = options->host,
+        .port = options->port,
+        .threads = options->threads,
+        .max_connections = options->max_connections,
+        .idle_ms = options->idle_ms,
+        .on_request = on_request,
+        .on_tick = on_tick,
+        .context = server,
+    };
+    server->waiting = must(calloc(options->threads, sizeof *server->waiting));
+    server->loops = http_listen(&http, error);
+    options->port = http.port;
+    options->max_connections = http.max_connections;
+    return server->loops != NULL;
+}
+
 static bool prepare(struct server *server, hf_error *error)
 {
     const struct options *options = &server->options;
@@ -35,7 +84,7 @@ static bool prepare(struct server *server, hf_error *error)
         return fail(error, "out of memory");
     server->buyers = buyers_create();
     server->database = database_open(options->db, error);
-    if (!server->database || !loops_listen(server, error))
+    if (!server->database || !listen_for_http(server, error))
         return false;
     if (options->webhook && !(server->webhook = webhook_create(server, error)))
         return false;
@@ -68,7 +117,7 @@ static void serve(struct server *server)
     pthread_sigmask(SIG_BLOCK, &stop, NULL);
 
     writer_thread_start(server);
-    loops_start(server);
+    http_start(server->loops);
     announce(&server->options, server->options.token == made_up);
     int received;
     sigwait(&stop, &received);
@@ -76,9 +125,11 @@ static void serve(struct server *server)
     /* The loops take no new requests, but run on until the writer thread's last answers are sent.
      */
     atomic_store(&server->stopping, true);
-    loops_wait_for_handlers(server);
+    http_wait_for_handlers(server->loops);
     writer_thread_stop(server);
-    loops_stop(server);
+    http_stop(server->loops);
+    for (uint32_t loop = 0; loop < server->options.threads; loop++)
+        on_tick(server, loop); /* lets go of the clients that still wait */
 }
 
 int main(int argc, char **argv)
@@ -99,9 +150,11 @@ int main(int argc, char **argv)
     if (!ok)
         report("%s", error.message);
 
-    loops_destroy(&server);
-    webhook_destroy(server.webhook);
+    http_destroy(server.loops);
+    free(server.waiting);
     database_close(server.database);
+    /* This may wait for DNS, so it comes after the port and the database are free again. */
+    webhook_destroy(server.webhook);
     hf_catalog_destroy(server.catalog);
     hf_venue_destroy(server.venue);
     buyers_destroy(server.buyers);

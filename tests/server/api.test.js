@@ -120,7 +120,7 @@ test("bad requests are told why and change nothing", async (t) => {
   await s.expect("404 no_event", "GET", "/events/other/availability");
   await s.expect("404 no_route", "GET", `${E}/holds/x`);
   await s.expect("404 no_route", "GET", "/assets/schema.sql");
-  assert.equal((await s.send("PATCH", E)).headers.allow, "GET, PUT, DELETE");
+  assert.equal((await s.send("PATCH", E)).headers.allow, "GET, HEAD, PUT, DELETE");
   assert.deepEqual(await s.counts(), [35, 0, 0]);
 });
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import test from "node:test";
-import { E, range, rowsVenue, scratchFile, start, until } from "./harness.js";
+import { E, preload, range, rowsVenue, scratchFile, start, until } from "./harness.js";
 
 const STALLED = "503 record_stalled";
 const limitFiles = (s, bytes) => execFileSync("prlimit", [`--pid=${s.program.child.pid}`, `--fsize=${bytes}:`]);
@@ -16,8 +16,7 @@ const faults = {
   },
   async "syncs fail"(t) {
     const flag = scratchFile(".flag");
-    const ASAN_OPTIONS = `${process.env.ASAN_OPTIONS ?? ""}:verify_asan_link_order=0`;
-    const s = await start(t, { env: { LD_PRELOAD: process.env.FAULTY_DISK, FAIL_SYNC_WHILE: flag, ASAN_OPTIONS } });
+    const s = await start(t, { env: { ...preload(process.env.FAULTY_DISK), FAIL_SYNC_WHILE: flag } });
     return Object.assign(s, { break: () => fs.writeFileSync(flag, ""), mend: () => fs.rmSync(flag) });
   },
 };

@@ -50,9 +50,11 @@ const patterns = Object.entries(openapi.paths).map(([template, item]) => ({
 
 function checkAnswer(method, route, { status, headers, body }) {
   const where = `${method} ${route} ${status}`;
-  const operation = patterns.find(({ pattern }) => pattern.test(route))?.item[method.toLowerCase()];
+  const operation = patterns.find(({ pattern }) => pattern.test(route.split("?")[0]))?.item[method.toLowerCase()];
   const response = status >= 400 ? openapi.components.responses.Problem : operation?.responses[status];
   assert.ok(response, `${where} is not described`);
+  if (status === 204 || /json/.test(headers["content-type"])) assert.match(headers["cache-control"], /no-store/, where);
+  if (headers["set-cookie"]) assert.match(headers["cache-control"], /private/, where);
   if (!response.content) return assert.equal(body, "", where);
   const content = response.content[headers["content-type"].split(";")[0]] ?? response.content["*/*"];
   assert.ok(content, `${where} has the wrong type`);
@@ -162,8 +164,43 @@ export async function start(t, { venue = HALL, db = scratchFile(".db"), args = [
   return server;
 }
 
-export async function refusesToStart(args, status, reason) {
-  const program = run(args);
+// The environment that loads one of the tests' mock libraries into the server.
+export const preload = (library) => ({
+  LD_PRELOAD: library,
+  ASAN_OPTIONS: `${process.env.ASAN_OPTIONS ?? ""}:verify_asan_link_order=0`,
+});
+
+// Sends raw bytes on a new connection. `heard` grows with what comes back.
+export function converse(server, text) {
+  const socket = server.connect().setNoDelay().setEncoding("latin1");
+  const talk = { socket, heard: "", closed: false };
+  socket.on("data", (piece) => (talk.heard += piece));
+  talk.ended = new Promise((resolve) => socket.on("close", () => resolve((talk.closed = true))));
+  socket.write(text, "latin1");
+  return talk;
+}
+
+// Sends raw bytes, then the end of the stream, and returns all that the server says.
+export async function exchange(server, text) {
+  const talk = converse(server, text);
+  talk.socket.end();
+  await talk.ended;
+  return talk.heard;
+}
+
+export const statuses = (heard) => [...heard.matchAll(/HTTP\/1\.1 (\d{3}) /g)].map((match) => Number(match[1]));
+
+// A copy of a database in fixtures/, which `edit` may change first.
+export function fixture(name, edit = () => {}) {
+  const bytes = fs.readFileSync(source(`tests/server/fixtures/${name}`));
+  const db = scratchFile(".db");
+  edit(bytes);
+  fs.writeFileSync(db, bytes);
+  return db;
+}
+
+export async function refusesToStart(args, status, reason, env) {
+  const program = run(args, env);
   await until(() => program.ended || /Listening/.test(program.output));
   program.child.kill();
   assert.match(program.output, reason);

@@ -113,7 +113,7 @@ test("a released hold is sold if the shop says what it had", async (t) => {
   assert.equal((await pay(s, 200, hold, "p", { buyer: "42", seats: [0] })).late, true);
 });
 
-test("a refund and an exchange of one order that share a commit leave engine and record alike", async (t) => {
+test("a refund and an exchange of one order that share a commit leave engine and database alike", async (t) => {
   const s = await start(t, { venue: rowsVenue(60, 4) });
   const orders = await Promise.all(range(60).map((row) => s.buy([4 * row, 4 * row + 1])));
   await Promise.all(orders.flatMap((hold, row) => [

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
-import { E, HALL, PIT, refusesToStart, rowsVenue, run, scratchFile, sleep, source, start } from "./harness.js";
+import { E, HALL, PIT, fixture, refusesToStart, rowsVenue, run, scratchFile, sleep, source, start } from "./harness.js";
 
 const using = (db, venue = HALL) => ["--venue", venue, "--db", db, "--port", "0"];
 
@@ -11,7 +11,7 @@ test("events, limits, blocks, the room, cookies and the ledger survive SIGKILL",
   const order = await browser.hold([3]);
   await s.expect(200, "POST", `${order}/confirm`, { payment: "p" });
   const lapsed = await s.lapse([4], { buyer: "ann" });
-  // A payment for an unknown hold makes the clerk collect expiry notices now, not within 100 ms.
+  // A payment for an unknown hold makes the server collect expiry notices now, not within 100 ms.
   await s.expect("410 gone", "POST", `${E}/holds/1/confirm`, { payment: "stray" });
   await s.expect("410 already_paid", "POST", `${order}/confirm`, { payment: "twice" });
   await s.expect(201, "PUT", "/events/gala", { capacity: 7, buyer_limit: 2 });
@@ -82,16 +82,8 @@ test("a second server, a taken port and a changed seat map are refused, and noth
   assert.equal(await (await s.again()).states(3), "shf");
 });
 
-function fixture(edit = () => {}) {
-  const bytes = fs.readFileSync(source("tests/server/fixtures/schema-1.db"));
-  const db = scratchFile(".db");
-  edit(bytes);
-  fs.writeFileSync(db, bytes);
-  return db;
-}
-
 test("a database of schema version 1 opens", async (t) => {
-  const s = await start(t, { db: fixture() });
+  const s = await start(t, { db: fixture("schema-1.db") });
   const ids = JSON.parse(fs.readFileSync(source("tests/server/fixtures/schema-1.json")));
   const confirm = (expected, name) => s.expect(expected, "POST", `${E}/holds/${ids[name]}/confirm`, { payment: name });
   assert.equal(await s.states(6), "ssfffb");
@@ -108,8 +100,8 @@ test("a database of schema version 1 opens", async (t) => {
 test("a file that is newer, foreign or no database is refused and left alone", async () => {
   const [USER_VERSION, APPLICATION_ID] = [60, 68];
   for (const [db, reason] of [
-    [fixture((bytes) => bytes.writeUInt32BE(2, USER_VERSION)), /schema version 2/],
-    [fixture((bytes) => bytes.writeUInt32BE(0, APPLICATION_ID)), /another program's database/],
+    [fixture("schema-1.db", (bytes) => bytes.writeUInt32BE(2, USER_VERSION)), /schema version 2/],
+    [fixture("schema-1.db", (bytes) => bytes.writeUInt32BE(0, APPLICATION_ID)), /another program's database/],
     [rowsVenue(9, 9), /not a database/],
   ]) {
     const before = fs.readFileSync(db);

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
+import fs from "node:fs";
 import http from "node:http";
 import test from "node:test";
-import { range, start, until } from "./harness.js";
+import { HALL, preload, range, refusesToStart, scratchFile, sleep, start, until } from "./harness.js";
 
 // A mail service on loopback. `answer` may leave a response hanging.
 async function mock(t, answer) {
@@ -9,7 +11,9 @@ async function mock(t, answer) {
   const listener = http.createServer((request, response) => {
     let text = "";
     request.on("data", (piece) => (text += piece)).on("end", () => {
-      service.requests.push({ ...JSON.parse(text), key: request.headers["idempotency-key"], at: performance.now(), response });
+      const { headers, method, url } = request;
+      const [key, at] = [headers["idempotency-key"], performance.now()];
+      service.requests.push({ ...JSON.parse(text), text, headers, method, url, key, at, response });
       service.answer(response, service.requests.length);
     });
   });
@@ -18,8 +22,9 @@ async function mock(t, answer) {
     listener.close();
     listener.closeAllConnections();
   });
-  service.args = ["--webhook", `http://127.0.0.1:${listener.address().port}/notices`];
-  service.env = { no_proxy: "127.0.0.1" };
+  service.port = listener.address().port;
+  service.args = ["--webhook", `http://127.0.0.1:${service.port}/notices`];
+  service.env = { no_proxy: "*" };
   return service;
 }
 
@@ -58,9 +63,9 @@ test("a 429 is obeyed and a timeout is retried, with the same key", async (t) =>
   await until(() => service.requests.length === 1);
   await s.buy([0]);
   await until(async () => (await s.metric("webhook_deliveries_total")) === 1);
-  const [limited, hung, delivered] = service.requests;
+  const [limited, hung, taken] = service.requests;
   assert.ok(hung.at - limited.at >= 1950, `retried after ${hung.at - limited.at} ms`);
-  assert.deepEqual([hung.key, delivered.key], [limited.key, limited.key]);
+  assert.deepEqual([hung.key, taken.key], [limited.key, limited.key]);
 });
 
 test("a notice outlasts a crash, and a rejected one does not block the rest", async (t) => {
@@ -79,4 +84,98 @@ test("a notice outlasts a crash, and a rejected one does not block the rest", as
   const last = await s.lapse([2]);
   await until(async () => (await s.metric("webhook_deliveries_total")) === 1);
   assert.deepEqual(service.requests.map((request) => request.hold), [rejected, accepted, last].map(idOf));
+});
+
+const delivered = (s, count) => until(async () => (await s.metric("webhook_deliveries_total")) === count);
+
+test("payments go through while the webhook's DNS look-up hangs past its timeout", async (t) => {
+  const service = await mock(t, accept);
+  const flag = scratchFile(".flag");
+  const s = await start(t, {
+    env: { ...service.env, ...preload(process.env.SLOW_DNS), DNS_WAITS_WHILE: flag },
+    args: ["--webhook", `http://notices.invalid:${service.port}/`, "--webhook-timeout-ms", "20"],
+  });
+  await s.lapse([0]);
+  await until(() => fs.existsSync(flag));
+  // The look-up lasts until the file is deleted, so a confirm that waited for it would never end.
+  for (const seat of range(10)) {
+    await sleep(20);
+    await s.buy([seat]);
+  }
+  assert.equal(service.requests.length, 0);
+  const resolver = setInterval(() => fs.rmSync(flag, { force: true }), 5);
+  await until(async () => (await s.metric("webhook_failures_total")) > 0);
+  await s.stop().finally(() => clearInterval(resolver));
+});
+
+test("Retry-After is obeyed on any failure, in seconds or as a date", async (t) => {
+  await Promise.all([[500, () => "2"], [404, () => new Date(Date.now() + 3000).toUTCString()]].map(async ([status, when]) => {
+    const service = await mock(t, (response, count) =>
+      count === 1 ? response.writeHead(status, { "Retry-After": when() }).end() : accept(response));
+    const s = await start(t, service);
+    await s.lapse([0]);
+    await delivered(s, 1);
+    const [first, second] = service.requests;
+    assert.ok(second.at - first.at >= 1500, `${status} was retried after ${second.at - first.at} ms`);
+  }));
+});
+
+test("--webhook-per-minute spaces the notices", async (t) => {
+  const service = await mock(t, accept);
+  const s = await start(t, { env: service.env, args: [...service.args, "--webhook-per-minute", "300"] });
+  const began = performance.now();
+  await Promise.all(range(4).map((seat) => s.lapse([seat])));
+  await delivered(s, 4);
+  assert.ok(service.requests[3].at - began >= 590);
+});
+
+test("a redirect is followed with the same POST, and a permanent one is remembered", async (t) => {
+  for (const [status, visits] of [[308, 1], [301, 1], [307, 2]]) {
+    const moved = await mock(t, accept);
+    const old = await mock(t, (response) => response.writeHead(status, { Location: moved.args[1] }).end());
+    const s = await start(t, old);
+    await Promise.all([s.lapse([0]), s.lapse([1])]);
+    await delivered(s, 2);
+    assert.deepEqual([old.requests.length, moved.requests.length], [visits, 2]);
+    assert.deepEqual([moved.requests[0].method, moved.requests[0].text], ["POST", old.requests[0].text]);
+  }
+});
+
+test("a 302, a loop of redirects and one that leaves HTTP are failures, and the notice is kept", async (t) => {
+  for (const [status, location, tries] of [[302, "/login", 1], [307, "/notices", 6], [308, "ftp://127.0.0.1:PORT/", 1]]) {
+    const service = await mock(t, (response, count) => {
+      const Location = location.replace("PORT", service.port);
+      response.writeHead(count > tries ? 200 : status, { Location, "Retry-After": "600" }).end();
+    });
+    const s = await start(t, service);
+    await s.lapse([0]);
+    await until(async () => (await s.metric("webhook_failures_total")) === 1);
+    assert.deepEqual(service.requests.map(({ url }) => url), Array(tries).fill("/notices"));
+    await s.stop();
+    await delivered(await s.again(), 1);
+  }
+});
+
+test("notices are signed as Standard Webhooks describes", async (t) => {
+  const binary = Buffer.from(range(32));
+  for (const [secret, key] of [["plain text", "plain text"], [`whsec_${binary.toString("base64")}`, binary]]) {
+    const service = await mock(t, accept);
+    const s = await start(t, { args: service.args, env: { ...service.env, HOLDFAST_WEBHOOK_SECRET: secret } });
+    const began = Math.floor(Date.now() / 1000);
+    await s.lapse([0], { buyer: "Zoë" });
+    await delivered(s, 1);
+    const { headers, text, key: id } = service.requests[0];
+    const timestamp = headers["webhook-timestamp"];
+    const digest = createHmac("sha256", key).update(`${id}.${timestamp}.${text}`).digest("base64");
+    assert.deepEqual([headers["webhook-id"], headers["webhook-signature"]], [id, `v1,${digest}`]);
+    assert.ok(timestamp >= began && timestamp <= Date.now() / 1000);
+    assert.doesNotMatch(s.program.output, /not signed/);
+  }
+  const service = await mock(t, accept);
+  const unsigned = await start(t, service);
+  await until(() => /notices are not signed/.test(unsigned.program.output));
+  for (const HOLDFAST_WEBHOOK_SECRET of ["", "whsec_", "whsec_*"]) {
+    const args = ["--venue", HALL, "--db", scratchFile(".db"), "--port", "0", ...service.args];
+    await refusesToStart(args, 1, /HOLDFAST_WEBHOOK_SECRET must be/, { HOLDFAST_WEBHOOK_SECRET });
+  }
 });

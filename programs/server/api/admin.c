@@ -1,10 +1,10 @@
-/* Operating events. These run on the writer thread: each changes the engine and then writes the
- * change. */
+/* Operating events. These handlers run on the writer thread. Each changes the engine first, and
+ * then writes the change to the database. */
 #include "api/handlers.h"
 #include "api/refusals.h"
 #include "base/fields.h"
 #include "dispatch/writer_thread.h"
-#include "http/loop.h"
+#include "http/loops.h"
 #include "storage/database.h"
 #include "storage/outbox.h"
 #include "storage/restart.h"
@@ -16,16 +16,18 @@ struct answer admin_open(struct request *request)
 {
     if (!request->body)
         request->body = json_object();
-    if (request->event)
-        return json_equal(request->body, request->event->settings)
-                   ? site_event(request)
-                   : problem(409, "exists",
-                             "The event is open with other settings. Retire it "
-                             "first; opening it again brings back its sales.");
+    if (request->event) {
+        if (!json_equal(request->body, request->event->settings))
+            return problem(409, "exists",
+                           "The event is open with other settings. Retire it first; opening it "
+                           "again brings back its sales.");
+        restart_reset_limits(request->server, request->event);
+        return site_event(request);
+    }
     request->event =
         restart_open_event(request->server, request->event_name, request->body, &request->error);
     if (!request->event)
-        return problem_with_body(request);
+        return problem_invalid(request);
     return (struct answer){201, site_event(request).body};
 }
 
@@ -57,7 +59,7 @@ struct answer admin_set_limit(struct request *request)
     if (!failed(error) && hf_sale_set_limit(request->event->sale, scope, id, limit) != HF_OK)
         fail(error, "There is no %s %u with a limit. Seats are blocked instead.", name, id);
     if (failed(error))
-        return problem_with_body(request);
+        return problem_invalid(request);
     database_write(request->server->database, "REPLACE INTO limits VALUES (?, ?, ?, ?)", "[ssII]",
                    request->event_name, name, (json_int_t)id, (json_int_t)limit);
     return (struct answer){204, NULL};
@@ -81,7 +83,8 @@ static uint32_t seat_at(const json_t *seats, size_t index)
     return (uint32_t)json_integer_value(json_array_get(seats, index));
 }
 
-/* All or nothing. Returns how many come before the first seat that is taken. */
+/* Blocks all the seats or none. Returns the index of the first that is taken, or else their count.
+ */
 static size_t block_all(hf_sale *sale, const json_t *seats)
 {
     size_t count = json_array_size(seats), done = 0;
@@ -102,7 +105,7 @@ struct answer admin_block(struct request *request)
 {
     const json_t *seats = read_seats(request);
     if (!seats)
-        return problem_with_body(request);
+        return problem_invalid(request);
     size_t blocked = block_all(request->event->sale, seats);
     if (blocked < json_array_size(seats))
         return refusal_of_seat(request->event, seat_at(seats, blocked));
@@ -116,7 +119,7 @@ struct answer admin_unblock(struct request *request)
 {
     const json_t *seats = read_seats(request);
     if (!seats)
-        return problem_with_body(request);
+        return problem_invalid(request);
     for (size_t i = 0; i < json_array_size(seats); i++) {
         hf_sale_unblock(request->event->sale, seat_at(seats, i));
         database_write(request->server->database, "DELETE FROM blocks WHERE event = ? AND seat = ?",
@@ -131,10 +134,10 @@ struct answer admin_audit(struct request *request)
     struct server *server = request->server;
     hf_error found = {{0}};
     hf_count count = {0};
-    loops_pause(server);
+    http_pause(server->loops);
     hf_sale_audit(request->event->sale, &found);
     hf_sale_count(request->event->sale, HF_SCOPE_SALE, 0, &count);
-    loops_resume(server);
+    http_resume(server->loops);
 
     json_t *row = database_row(server->database,
                                "SELECT coalesce(sum(units), 0) AS units FROM orders "

@@ -1,4 +1,5 @@
-/* The handlers, by file. routes.c says who may request each, and on which thread it runs. */
+/* The handlers, one line for each file. routes.c says who may call each, and on which thread it
+ * runs. */
 #ifndef SERVER_HANDLERS_H
 #define SERVER_HANDLERS_H
 
@@ -8,11 +9,11 @@ handler hold_create, hold_get, hold_amend, hold_renew, hold_release, hold_preten
 handler payment_confirm;
 handler order_get, order_refund, order_exchange;
 handler availability_get, seats_get;
-handler layout_get;
 handler stream_open;
 handler queue_join, queue_poll, queue_leave, room_get, room_put, room_delete;
 handler admin_open, admin_retire, admin_set_limit, admin_block, admin_unblock, admin_audit;
 handler metrics_get;
-handler site_health, site_page, site_asset, site_openapi, site_session, site_events, site_event;
+handler site_health, site_page, site_asset, site_openapi, site_session, site_events, site_event,
+    site_layout;
 
 #endif

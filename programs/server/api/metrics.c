@@ -1,7 +1,7 @@
 /* /metrics, in Prometheus's text format. */
 #include "api/handlers.h"
 #include "base/fields.h"
-#include "http/loop.h"
+#include "http/loops.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -72,18 +72,17 @@ static void sample_server(const struct page *page, struct server *server)
 {
     static const char *const classes[] = {
         [2] = "class=\"2xx\"", [4] = "class=\"4xx\"", [5] = "class=\"5xx\""};
-    for (size_t digit = 0; digit < sizeof classes / sizeof *classes; digit++) {
-        uint64_t sum = 0;
-        for (uint32_t i = 0; i < server->options.threads; i++)
-            sum += server->loops[i].responses[digit];
+    const struct http_stats http = http_get_stats(server->loops);
+    for (size_t digit = 0; digit < sizeof classes / sizeof *classes; digit++)
         if (classes[digit])
-            sample(page, "responses_total", "Answers sent.", classes[digit], sum);
-    }
-    sample(page, "connections", "Open connections.", "", server->connections);
+            sample(page, "responses_total", "Answers sent.", classes[digit], http.responses[digit]);
+    sample(page, "connections", "Open connections.", "", http.connections);
     sample(page, "dropped_connections_total", "Closed as idle, slow or one too many.", "",
-           server->dropped_connections);
+           http.dropped_connections);
+    sample(page, "buyer_names", "Names of buyers kept in memory.", "", buyers_remembered(server));
     sample(page, "viewers", "Open streams.", "", server->viewers);
-    sample(page, "snapshots_total", "Readings of the seats for viewers.", "", server->snapshots);
+    sample(page, "snapshots_total", "Readings of the seats that clients share.", "",
+           server->snapshots);
     sample(page, "commits_total", "Transactions made durable.", "", server->commits);
     sample(page, "commit_failures_total", "Transactions that failed.", "", server->commit_failures);
     sample(page, "record_stalled", "1 while the database cannot be written.", "",
@@ -98,12 +97,20 @@ struct answer metrics_get(struct request *request)
     sample_server(&(struct page){families, NULL}, request->server);
     events_each(request->server, sample_event, families);
 
-    struct evbuffer *output = evhttp_request_get_output_buffer(request->http);
+    struct evbuffer *output = must(evbuffer_new());
     for (void *at = json_object_iter(families); at; at = json_object_iter_next(families, at)) {
         const json_t *lines = json_object_iter_value(at);
         for (size_t i = 0; i < json_array_size(lines); i++)
             evbuffer_add_printf(output, "%s", json_string_value(json_array_get(lines, i)));
     }
     json_decref(families);
-    return request_send(request, 200, "text/plain; version=0.0.4; charset=utf-8");
+    const struct http_response response = {
+        .status = 200,
+        .type = "text/plain; version=0.0.4; charset=utf-8",
+        .body = (const char *)evbuffer_pullup(output, -1),
+        .body_size = evbuffer_get_length(output),
+    };
+    const struct answer sent = request_respond(request, &response);
+    evbuffer_free(output);
+    return sent;
 }

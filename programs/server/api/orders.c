@@ -17,7 +17,7 @@ static hf_status find(const struct request *request, struct order *order)
     if (!request->event ||
         hf_sale_inspect(request->event->sale, request->id, &hold, NULL, 0) != HF_OK)
         return HF_GONE;
-    /* Sold with no order: its payment is waiting for the database to recover. */
+    /* A hold that is sold but has no order has a payment that waits for the database to recover. */
     return hold.state == HF_HOLD_HELD ? HF_NOT_SOLD : HF_BUSY;
 }
 
@@ -39,7 +39,8 @@ struct answer order_get(struct request *request)
         return no_order(status);
     if (!request->back_end && order.hold.buyer != request->guest)
         return refusal_not_yours();
-    return describe(&order, request->key.text[0] != '\0');
+    /* A POST comes here when it repeats the request for a hold that has since been sold. */
+    return describe(&order, request->route->method == HTTP_POST);
 }
 
 /* Writes what is left of the order. The engine hears of it only after the commit, so that nothing
@@ -71,28 +72,26 @@ struct answer order_refund(struct request *request)
 {
     struct lines back;
     uint32_t revision;
-    bool partial =
-        json_object_get(request->body, "seats") || json_object_get(request->body, "pools");
+    const bool names_tariffs = json_object_get(request->body, "tariffs") != NULL;
+    const bool partial = names_tariffs || json_object_get(request->body, "seats") ||
+                         json_object_get(request->body, "pools");
     if (read_change(request, &back, &revision) && partial && back.count == 0)
-        fail(&request->error,
-             "Name what to refund, or omit \"seats\" and \"pools\" to refund all.");
+        fail(&request->error, "Name what to refund, or give no lines at all to refund everything.");
     if (failed(&request->error))
-        return problem_with_body(request);
+        return problem_invalid(request);
     struct order order;
     hf_status status = find(request, &order);
     if (status != HF_OK)
         return no_order(status);
-    if (order.refunded)
-        return describe(&order, true);
-    if (is_stale(&order, revision))
+    if (!order.refunded && is_stale(&order, revision))
         return refusal_of_hold(HF_CHANGED);
 
     struct lines left = order.lines;
     if (!partial)
         left.count = 0;
-    else if (!lines_subtract(&left, &back, false))
+    else if (!lines_subtract(&left, &back, names_tariffs))
         return problem(409, "not_in_order", "The order does not have all of that.");
-    return shrink(request, &order, &left);
+    return order.refunded ? describe(&order, true) : shrink(request, &order, &left);
 }
 
 struct answer order_exchange(struct request *request)
@@ -103,7 +102,7 @@ struct answer order_exchange(struct request *request)
         fail(&request->error,
              "Name all that the order is to have. To give it all back, refund it.");
     if (failed(&request->error))
-        return problem_with_body(request);
+        return problem_invalid(request);
     struct order order;
     hf_status status = find(request, &order);
     if (status != HF_OK)

@@ -1,5 +1,6 @@
-/* Deciding a payment, once. The writer thread takes notices one at a time and looks in the ledger
- * first, so a duplicate hears the first decision whatever has happened to the seats since. */
+/* Decides each payment once. The writer thread handles confirms one at a time and looks in the
+ * ledger first, so a duplicate gets the first decision, whatever has happened to the seats since.
+ */
 #include "api/handlers.h"
 #include "api/refusals.h"
 #include "base/fields.h"
@@ -10,21 +11,22 @@
 
 #include <stdio.h>
 
-struct notice {
+struct payment {
     struct request *request;
-    const char *payment;
+    const char *id; /* the provider's */
     uint32_t revision;
-    /* What the shop says was paid for, in case the server no longer knows. */
+    /* Optional: what the back end says was paid for. It is checked against the hold, or stands in
+     * for a hold that the server no longer knows. */
     const char *buyer;
     struct lines lines;
 };
 
-static void enter_in_ledger(const struct notice *notice, json_t *refusal)
+static void enter_in_ledger(const struct payment *payment, json_t *refusal)
 {
-    const struct request *request = notice->request;
+    const struct request *request = payment->request;
     database_write(request->server->database, "INSERT INTO payments VALUES (?, ?, ?, ?, ?)",
-                   "[ssIO?I]", request->event_name, notice->payment, (json_int_t)request->id,
-                   refusal, (json_int_t)wall_ms());
+                   "[ssIO?I]", request->event_name, payment->id, (json_int_t)request->id, refusal,
+                   (json_int_t)wall_ms());
 }
 
 static struct answer with_repeat(struct answer answer, bool repeat)
@@ -34,23 +36,23 @@ static struct answer with_repeat(struct answer answer, bool repeat)
     return answer;
 }
 
-/* The payment buys nothing, now or ever. */
-static struct answer refuse(const struct notice *notice, struct answer why)
+/* Records that the payment buys nothing, now or ever, and answers 410. */
+static struct answer refuse(const struct payment *payment, struct answer why)
 {
     why.body = json_written_to_object(why.body);
     json_object_update_new(why.body, json_pack("{sssi}", "title", "Gone", "status", 410));
     json_t *stored = json_deep_copy(why.body);
-    enter_in_ledger(notice, stored);
+    enter_in_ledger(payment, stored);
     json_decref(stored);
     return with_repeat((struct answer){410, why.body}, false);
 }
 
-static struct answer sell(const struct notice *notice, struct order *order)
+static struct answer sell(const struct payment *payment, struct order *order)
 {
-    const struct request *request = notice->request;
-    snprintf(order->payment.text, sizeof order->payment.text, "%s", notice->payment);
+    const struct request *request = payment->request;
+    snprintf(order->payment.text, sizeof order->payment.text, "%s", payment->id);
     order_insert(request->server, request->event_name, order);
-    enter_in_ledger(notice, NULL);
+    enter_in_ledger(payment, NULL);
     hf_room *room = atomic_load(&request->event->room);
     if (room)
         hf_room_leave(room, order->hold.buyer); /* makes way for the next visitor */
@@ -72,36 +74,58 @@ static struct answer repeat(const struct request *request, const json_t *entry,
     return (struct answer){200, order_describe(order, true)};
 }
 
-/* What the lapsed hold had: by its expiry notice, or else by the shop's word. */
-static bool recall(const struct notice *notice, struct order *order)
+/* False, with `refusal` set, if the hold is not what the back end says was paid for. */
+static bool is_as_paid(const struct payment *payment, const struct order *order,
+                       struct answer *refusal)
 {
-    const struct request *request = notice->request;
+    const struct request *request = payment->request;
+    const bool names_tariffs = json_object_get(request->body, "tariffs") != NULL;
+    if (payment->buyer && buyer_code(request->server, payment->buyer) != order->hold.buyer)
+        /* This is a mistake of the back end's, so the payment stays undecided. */
+        *refusal = problem(409, "wrong_buyer", "The hold is another buyer's.");
+    else if (payment->revision != HF_ANY_REVISION && payment->revision != order->hold.revision)
+        *refusal = refuse(payment, refusal_of_hold(HF_CHANGED));
+    else if (payment->lines.count > 0 &&
+             !lines_match(request->event->venue, &order->lines, &payment->lines, names_tariffs))
+        *refusal = refuse(payment,
+                          problem(410, "changed", "The hold has other lines than those paid for."));
+    else
+        return true;
+    return false;
+}
+
+/* Finds what a lapsed hold had, from its expiry notice or else from what the back end says. */
+static bool recall(const struct payment *payment, struct order *order)
+{
+    const struct request *request = payment->request;
     if (outbox_recall(request->server, request->event, request->id, order))
         return true;
-    if (!notice->buyer)
+    if (!payment->buyer)
         return false;
-    snprintf(order->buyer.text, sizeof order->buyer.text, "%s", notice->buyer);
-    order->lines = notice->lines;
-    order->hold.revision = notice->revision == HF_ANY_REVISION ? 1 : notice->revision;
+    snprintf(order->buyer.text, sizeof order->buyer.text, "%s", payment->buyer);
+    order->hold.buyer = buyer_code(request->server, payment->buyer);
+    order->lines = payment->lines;
+    order->hold.revision = payment->revision == HF_ANY_REVISION ? 1 : payment->revision;
     return true;
 }
 
-static struct answer decide_late(const struct notice *notice)
+static struct answer decide_late(const struct payment *payment)
 {
-    const struct request *request = notice->request;
+    const struct request *request = payment->request;
     struct order order = {.id = request->id};
-    bool known = recall(notice, &order);
+    bool known = recall(payment, &order);
     if (database_failed(request->server->database))
         return problem_database_stalled();
     if (!known || order.lines.count == 0)
-        return refuse(notice, refusal_of_hold(HF_GONE));
+        return refuse(payment, refusal_of_hold(HF_GONE));
+    struct answer refusal;
+    if (!is_as_paid(payment, &order, &refusal))
+        return refusal;
     const uint32_t revision = order.hold.revision;
-    if (notice->revision != HF_ANY_REVISION && notice->revision != revision)
-        return refuse(notice, refusal_of_hold(HF_CHANGED));
 
     const struct lines asked = order.lines;
     const hf_request wanted = {
-        .buyer = buyer_code(request->server, order.buyer.text),
+        .buyer = order.hold.buyer,
         .lines = asked.at,
         .line_count = asked.count,
         .flags = HF_IGNORE_BUYER_LIMIT, /* the money is taken already */
@@ -111,47 +135,60 @@ static struct answer decide_late(const struct notice *notice)
     hf_refusal why;
     hf_status status = hf_sale_buy(request->event->sale, &wanted, &order.hold, &why);
     if (status == HF_BUSY || status == HF_FULL)
-        return refusal_of_hold(status); /* undecided: the notice will come again */
+        return refusal_of_hold(status); /* undecided: the back end will send it again */
     if (status != HF_OK)
-        return refuse(notice, refusal_of_lines(request->event, status, &asked, &why));
+        return refuse(payment, refusal_of_lines(request->event, status, &asked, &why));
     order.lines.count = order.hold.line_count;
     order.hold.revision = revision;
     order.late = true;
     outbox_withdraw(request->server, request->event_name, request->id);
-    return sell(notice, &order);
+    return sell(payment, &order);
 }
 
-static struct answer decide(const struct notice *notice)
+static struct answer decide(const struct payment *payment)
 {
-    const struct request *request = notice->request;
+    const struct request *request = payment->request;
     hf_sale *sale = request->event->sale;
     struct order order = {.id = request->id};
-    hf_status status = hf_sale_confirm(sale, request->id, notice->revision, &order.hold);
+    uint32_t revision = payment->revision;
+    if (payment->buyer &&
+        hf_sale_inspect(sale, request->id, &order.hold, order.lines.at, MAX_LINES) == HF_OK) {
+        struct answer refusal;
+        order.lines.count = order.hold.line_count;
+        if (!is_as_paid(payment, &order, &refusal))
+            return refusal;
+        if (payment->lines.count > 0)
+            revision = order.hold.revision; /* sells only the lines that were compared */
+    }
+    hf_status status = hf_sale_confirm(sale, request->id, revision, &order.hold);
     if (status == HF_GONE)
-        return decide_late(notice);
+        return decide_late(payment);
     if (status == HF_INVALID)
-        return refuse(notice, problem(410, "empty", "The hold has nothing in it."));
+        return refuse(payment, problem(410, "empty", "The hold has nothing in it."));
     if (status != HF_OK)
-        return refuse(notice, refusal_of_hold(status));
-    if (order.hold.repeat) /* the engine's own id for a late payment's order */
-        return refuse(notice, refusal_of_hold(HF_ALREADY_SOLD));
+        return refuse(payment, refusal_of_hold(status));
+    /* Sold, but with no order under this id: it is the engine's own id for a late payment's order.
+     */
+    if (order.hold.repeat)
+        return refuse(payment, refusal_of_hold(HF_ALREADY_SOLD));
 
     /* Only this thread changes a sold hold, so these are the lines that were confirmed. */
     hf_sale_inspect(sale, request->id, &order.hold, order.lines.at, MAX_LINES);
     order.lines.count = order.hold.line_count;
     order.buyer = buyer_name(request->server, order.hold.buyer);
-    return sell(notice, &order);
+    return sell(payment, &order);
 }
 
-static bool read_notice(struct request *request, struct notice *notice)
+static bool read_payment(struct request *request, struct payment *payment)
 {
     hf_error *error = &request->error;
     fields_require(error, request->body, "payment");
-    notice->request = request;
-    notice->payment = field_name(error, request->body, "payment");
-    notice->revision = field_revision(error, request->body);
-    notice->buyer = field_name(error, request->body, "buyer");
-    if (lines_read(request->body, request->event, &notice->lines, error) && notice->lines.count > 0)
+    payment->request = request;
+    payment->id = field_name(error, request->body, "payment");
+    payment->revision = field_revision(error, request->body);
+    payment->buyer = field_name(error, request->body, "buyer");
+    if (lines_read(request->body, request->event, &payment->lines, error) &&
+        payment->lines.count > 0)
         fields_require(error, request->body, "buyer");
     return !failed(error);
 }
@@ -159,15 +196,15 @@ static bool read_notice(struct request *request, struct notice *notice)
 struct answer payment_confirm(struct request *request)
 {
     struct database *database = request->server->database;
-    struct notice notice;
-    if (!read_notice(request, &notice))
-        return problem_with_body(request);
+    struct payment payment;
+    if (!read_payment(request, &payment))
+        return problem_invalid(request);
 
     struct order order;
     bool ordered = order_load(request->server, request->event_name, request->id, &order);
     json_t *entry =
         database_row(database, "SELECT hold, refusal FROM payments WHERE event = ? AND payment = ?",
-                     "[ss]", request->event_name, notice.payment);
+                     "[ss]", request->event_name, payment.id);
     json_t *retired = request->event
                           ? NULL
                           : database_row(database, "SELECT name FROM events WHERE name = ?", "[s]",
@@ -178,11 +215,12 @@ struct answer payment_confirm(struct request *request)
     else if (entry)
         answer = repeat(request, entry, ordered ? &order : NULL);
     else if (ordered)
-        answer = refuse(&notice, problem(410, "already_paid", "Another payment bought this hold."));
+        answer =
+            refuse(&payment, problem(410, "already_paid", "Another payment bought this hold."));
     else if (retired)
-        answer = refuse(&notice, problem(410, "retired", "The event is no longer on sale."));
+        answer = refuse(&payment, problem(410, "retired", "The event is no longer on sale."));
     else
-        answer = request->event ? decide(&notice) : problem_no_event(request);
+        answer = request->event ? decide(&payment) : problem_no_event(request);
     json_decref(entry);
     json_decref(retired);
     return answer;

@@ -2,7 +2,7 @@
 #include "api/handlers.h"
 #include "base/fields.h"
 #include "dispatch/identity.h"
-#include "http/loop.h"
+#include "http/loops.h"
 #include "storage/rooms.h"
 
 static struct answer describe_visit(const hf_visit *visit)
@@ -72,8 +72,12 @@ struct answer room_get(struct request *request)
 
 struct answer room_put(struct request *request)
 {
-    if (!room_configure(request->event, request->body, &request->error))
-        return problem_with_body(request);
+    const hf_status status =
+        room_configure(request->server, request->event, request->body, &request->error);
+    if (status == HF_BUSY)
+        return problem(409, "room_in_use", "%s", request->error.message);
+    if (status != HF_OK)
+        return problem_invalid(request);
     room_save(request->server, request->event);
     return room_get(request);
 }
@@ -81,7 +85,7 @@ struct answer room_put(struct request *request)
 struct answer room_delete(struct request *request)
 {
     hf_room *room = atomic_exchange(&request->event->room, NULL);
-    loops_wait_for_handlers(request->server);
+    http_wait_for_handlers(request->server->loops);
     hf_room_destroy(room);
     room_save(request->server, request->event);
     return (struct answer){204, NULL};

@@ -62,6 +62,13 @@ static struct answer shortage(const char *code, const char *detail, const char *
     return (struct answer){409, json_write_end(&json)};
 }
 
+struct answer refusal_of_browser_limit(uint32_t limit, uint32_t left)
+{
+    char detail[80];
+    snprintf(detail, sizeof detail, "One browser may have at most %u tickets in its carts.", limit);
+    return shortage("over_limit", detail, "buyer", &(hf_refusal){.free = left});
+}
+
 static struct answer refusal_of_scope(const struct sale_event *event, hf_status status,
                                       const hf_refusal *why)
 {

@@ -1,13 +1,14 @@
-/* Every route. A test holds this table against openapi.json. */
+/* Every route. A test compares this table with openapi.json. */
+#include "api/routes.h"
+
 #include "api/handlers.h"
-#include "dispatch/router.h"
 #include "model/lines.h"
 #include "storage/rooms.h"
 
-#define GET EVHTTP_REQ_GET
-#define POST EVHTTP_REQ_POST
-#define PUT EVHTTP_REQ_PUT
-#define DELETE EVHTTP_REQ_DELETE
+#define GET HTTP_GET
+#define POST HTTP_POST
+#define PUT HTTP_PUT
+#define DELETE HTTP_DELETE
 
 const struct route routes[] = {
     {GET, "/healthz", ANYONE, "", site_health, NULL, 0},
@@ -34,7 +35,7 @@ const struct route routes[] = {
     {GET, "/events/{event}", ANYONE, "", site_event, NULL, 0},
     {GET, "/events/{event}/availability", ANYONE, "", availability_get, NULL, 0},
     {GET, "/events/{event}/seats", ANYONE, "", seats_get, NULL, 0},
-    {GET, "/events/{event}/layout", ANYONE, "", layout_get, NULL, 0},
+    {GET, "/events/{event}/layout", ANYONE, "", site_layout, NULL, 0},
     {GET, "/events/{event}/stream", ANYONE, "", stream_open, NULL, 0},
 
     /* The waiting room. */

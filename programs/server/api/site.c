@@ -3,7 +3,12 @@
 #include "base/assets.h"
 #include "dispatch/identity.h"
 
+#include <stdio.h>
 #include <string.h>
+
+static const char asset_headers[] = "Content-Security-Policy: default-src 'self'; img-src data:; "
+                                    "base-uri 'none'; frame-ancestors 'none'\r\n"
+                                    "X-Content-Type-Options: nosniff\r\n";
 
 struct answer site_health(struct request *request)
 {
@@ -22,56 +27,79 @@ static const char *type_of(const char *name)
     return strcmp(suffix, ".js") == 0 ? "text/javascript; charset=utf-8" : "application/json";
 }
 
-static struct answer send_asset(const struct request *request, const char *name)
+static struct answer send_asset(const struct request *request, const char *name,
+                                const char *cache_control, const char *headers)
 {
     const struct asset *asset = public_assets;
     while (asset->name && strcmp(asset->name, name) != 0)
         asset++;
     if (!asset->name)
         return problem(404, "no_route", "There is no such file.");
-    request_add_header(
-        request, "Content-Security-Policy",
-        "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'");
-    request_add_header(request, "X-Content-Type-Options", "nosniff");
-    request_add_header(request, "Cache-Control", "no-cache");
-    evbuffer_add_reference(evhttp_request_get_output_buffer(request->http), asset->bytes,
-                           asset->size, NULL, NULL);
-    return request_send(request, 200, type_of(name));
+    return request_respond(request, &(struct http_response){.status = 200,
+                                                            .type = type_of(name),
+                                                            .cache_control = cache_control,
+                                                            .headers = headers,
+                                                            .body = (const char *)asset->bytes,
+                                                            .body_size = asset->size});
 }
 
+/* A shared cache that kept an answer with a cookie would make all its users one buyer. */
 struct answer site_page(struct request *request)
 {
-    if (!identify(request))
-        identity_issue(request);
-    return send_asset(request, "index.html");
+    const struct set_cookie cookie =
+        identify(request) ? (struct set_cookie){""} : identity_issue(request);
+    char headers[sizeof asset_headers + sizeof cookie.line];
+    snprintf(headers, sizeof headers, "%s%s", asset_headers, cookie.line);
+    return send_asset(request, "index.html",
+                      cookie.line[0] ? "private, no-store" : "private, no-cache", headers);
 }
 
 struct answer site_asset(struct request *request)
 {
-    return send_asset(request, request->file);
+    return send_asset(request, request->file, "no-cache", asset_headers);
 }
 
 struct answer site_openapi(struct request *request)
 {
-    return send_asset(request, "openapi.json");
+    return send_asset(request, "openapi.json", "no-store", asset_headers);
 }
 
 struct answer site_session(struct request *request)
 {
-    if (!identify(request) || request->back_end)
-        identity_issue(request);
+    const bool has_cookie = identify(request) && !request->back_end;
+    const struct set_cookie cookie = has_cookie ? (struct set_cookie){""} : identity_issue(request);
     const struct name buyer = buyer_name(request->server, request->guest);
-    return (struct answer){
-        200, json_pack("{sssb}", "buyer", buyer.text, "demo", request->server->options.demo)};
+    json_t *body = json_pack("{sssb}", "buyer", buyer.text, "demo", request->server->options.demo);
+    return request_answer(
+        request, (struct answer){200, body},
+        &(struct http_response){.cache_control = "private, no-store", .headers = cookie.line});
 }
 
 static json_t *describe_event(struct sale_event *event)
 {
-    return json_pack("{sssIsIsIsIsb}", "name", event->name, "seats", (json_int_t)event->size.seats,
-                     "hold_ttl_ms", (json_int_t)event->hold_ttl_ms, "max_lifetime_ms",
-                     (json_int_t)event->max_lifetime_ms, "buyer_limit",
-                     (json_int_t)event->buyer_limit, "waiting_room",
-                     atomic_load(&event->room) != NULL);
+    const bool ttl_cut = event->hold_ttl_ms > event->max_lifetime_ms;
+    const struct {
+        const char *name;
+        uint32_t value;
+    } numbers[] = {
+        {"seats", event->size.seats},
+        {"hold_ttl_ms", ttl_cut ? event->max_lifetime_ms : event->hold_ttl_ms},
+        {"max_lifetime_ms", event->max_lifetime_ms},
+        {"buyer_limit", event->buyer_limit},
+        {"browser_limit", event->browser_limits.units},
+        {"browser_carts", event->browser_limits.carts},
+    };
+    json_t *body = json_pack("{ss}", "name", event->name), *restricted = json_array();
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        json_object_set_new(body, numbers[i].name, json_integer(numbers[i].value));
+    for (uint32_t tariff = 0; tariff == 0 || tariff < event->tariff_count; tariff++)
+        if (event->back_end_only[tariff])
+            json_array_append_new(restricted, json_integer(tariff));
+    json_object_set_new(body, "back_end_tariffs", restricted);
+    json_object_set_new(body, "waiting_room", json_boolean(atomic_load(&event->room)));
+    if (ttl_cut)
+        json_object_set_new(body, "ttl_cut", json_true());
+    return body;
 }
 
 static void list_event(struct sale_event *event, void *events)
@@ -89,4 +117,11 @@ struct answer site_events(struct request *request)
 struct answer site_event(struct request *request)
 {
     return (struct answer){200, describe_event(request->event)};
+}
+
+struct answer site_layout(struct request *request)
+{
+    return request_respond(request, &(struct http_response){.status = 200,
+                                                            .type = "application/json",
+                                                            .shared_body = request->event->layout});
 }

@@ -1,12 +1,11 @@
-/* Seat states as server-sent events. All of these run on the viewer's loop. */
+/* Seat states as server-sent events. */
 #ifndef SERVER_STREAM_H
 #define SERVER_STREAM_H
 
-#include "http/connection.h"
+#include "model/server.h"
 
-/* Sends each viewer what has changed. */
-void streams_feed(struct loop *loop);
-void streams_end(struct loop *loop);
-void stream_client_left(struct loop *loop, struct viewer *viewer);
+/* On each tick of a loop: sends its viewers what has changed. Once the server is stopping, it ends
+ * their streams instead. */
+void streams_tick(struct server *server, uint32_t loop);
 
 #endif

@@ -1,19 +1,18 @@
 #include "base/fields.h"
 
-#include "model/buyers.h"
+#include <holdfast/sale.h>
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-static bool is_listed(const char *names, const char *name)
+bool fields_include(const char *names, const char *name, size_t length)
 {
-    size_t wanted = strlen(name);
     while (*names) {
-        size_t length = strcspn(names, " ");
-        if (length == wanted && memcmp(names, name, length) == 0)
+        size_t listed = strcspn(names, " ");
+        if (listed == length && memcmp(names, name, length) == 0)
             return true;
-        names += length + (names[length] == ' ');
+        names += listed + (names[listed] == ' ');
     }
     return false;
 }
@@ -24,7 +23,7 @@ bool fields_known(hf_error *error, json_t *object, const char *names)
         return fail(error, "Expected a JSON object. Its fields may be: %s.", names);
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const char *name = json_object_iter_key(at);
-        if (!is_listed(names, name))
+        if (!fields_include(names, name, strlen(name)))
             return fail(error, "Unknown field \"%.40s\". Known here: %s.", name,
                         names[0] ? names : "none");
     }
@@ -103,20 +102,4 @@ json_t *json_id(uint64_t id)
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, id);
     return json_string_nocheck(text);
-}
-
-static int append_piece(const char *bytes, size_t size, void *buffer)
-{
-    return evbuffer_add(buffer, bytes, size);
-}
-
-void json_append_to(const json_t *value, struct evbuffer *buffer)
-{
-    const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(7);
-    char small[2048];
-    size_t size = json_dumpb(value, small, sizeof small, flags);
-    if (size <= sizeof small)
-        evbuffer_add(buffer, small, size);
-    else
-        json_dump_callback(value, append_piece, buffer, flags);
 }

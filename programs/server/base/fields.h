@@ -1,5 +1,5 @@
-/* Reading JSON objects. The first fault stays in `error`, so a caller reads all its fields and then
- * asks failed(error) once. */
+/* Reads the fields of JSON objects. The first fault stays in `error`, so a caller can read all its
+ * fields and then test failed(error) once. */
 #ifndef SERVER_FIELDS_H
 #define SERVER_FIELDS_H
 
@@ -7,11 +7,18 @@
 
 #include <jansson.h>
 
-/* Checks that `object` is one, and has only fields from a list such as "area units". */
+enum {
+    MAX_NAME_BYTES = 255 /* in a buyer, a payment or an Idempotency-Key */
+};
+
+/* Whether a list of names, such as "area units", has the `length` bytes at `name`. */
+bool fields_include(const char *names, const char *name, size_t length);
+
+/* Checks that `object` is a JSON object, and that each of its fields is in the list. */
 bool fields_known(hf_error *error, json_t *object, const char *names);
 void fields_require(hf_error *error, const json_t *object, const char *name);
 
-/* `name` is for the message. */
+/* `name` appears in the error message. */
 uint32_t value_number(hf_error *error, const json_t *value, const char *name, uint32_t least,
                       uint32_t most);
 
@@ -31,7 +38,5 @@ const char *text_at(const json_t *object, const char *name);
 
 /* A hold's id as a string, because browsers round large numbers. */
 json_t *json_id(uint64_t id);
-
-void json_append_to(const json_t *value, struct evbuffer *buffer);
 
 #endif

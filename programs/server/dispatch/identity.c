@@ -20,6 +20,7 @@ static bool is_token(const struct server *server, const char *authorization)
     if (strncasecmp(authorization, scheme, sizeof scheme - 1) != 0)
         return false;
     const char *given = authorization + sizeof scheme - 1, *token = server->options.token;
+    given += strspn(given, " ");
     size_t length = strlen(token);
     return strlen(given) == length && sodium_memcmp(given, token, length) == 0;
 }
@@ -36,37 +37,49 @@ static uint64_t verified_guest(const struct server *server, const char *hex, siz
     return guest;
 }
 
-bool identify(struct request *request)
+/* The guest whom a Cookie header's value names, or 0. */
+static uint64_t guest_in(const struct server *server, const char *at)
 {
-    const char *authorization = request_header(request, "Authorization");
-    request->back_end = authorization && is_token(request->server, authorization);
-    if (request->back_end)
-        return true;
     const size_t name = sizeof COOKIE_NAME - 1;
-    for (const char *at = request_header(request, "Cookie"); at && *at && !request->guest;) {
+    uint64_t guest = 0;
+    while (*at && !guest) {
         at += strspn(at, "; ");
         size_t length = strcspn(at, ";");
         if (strncmp(at, COOKIE_NAME, name) == 0)
-            request->guest = verified_guest(request->server, at + name, length - name);
+            guest = verified_guest(server, at + name, length - name);
         at += length;
     }
+    return guest;
+}
+
+bool identify(struct request *request)
+{
+    const char *authorization = http_header(request->http, "Authorization", 0), *cookies;
+    request->back_end = authorization && is_token(request->server, authorization);
+    if (request->back_end)
+        return true;
+    /* A proxy that speaks HTTP/2 to the browser may pass each cookie in a header of its own. */
+    for (uint32_t i = 0; !request->guest && (cookies = http_header(request->http, "Cookie", i));
+         i++)
+        request->guest = guest_in(request->server, cookies);
     return request->guest != 0;
 }
 
-void identity_issue(struct request *request)
+struct set_cookie identity_issue(struct request *request)
 {
     struct cookie cookie;
     request->guest = buyer_new_guest();
     memcpy(cookie.code, &request->guest, sizeof cookie.code);
     crypto_auth(cookie.signature, cookie.code, sizeof cookie.code, request->server->cookie_key);
 
-    char hex[2 * sizeof cookie + 1], header[256];
+    char hex[2 * sizeof cookie + 1];
     sodium_bin2hex(hex, sizeof hex, (const unsigned char *)&cookie, sizeof cookie);
     /* SameSite keeps other sites from changing a visitor's cart. */
-    snprintf(header, sizeof header,
-             COOKIE_NAME "%s; Path=/; Max-Age=2592000; HttpOnly; SameSite=Lax%s", hex,
-             request->server->options.secure_cookies ? "; Secure" : "");
-    request_add_header(request, "Set-Cookie", header);
+    struct set_cookie header;
+    snprintf(header.line, sizeof header.line,
+             "Set-Cookie: " COOKIE_NAME "%s; Path=/; Max-Age=2592000; HttpOnly; SameSite=Lax%s\r\n",
+             hex, request->server->options.secure_cookies ? "; Secure" : "");
+    return header;
 }
 
 uint64_t identity_buyer(struct request *request, struct answer *refusal)
@@ -75,7 +88,7 @@ uint64_t identity_buyer(struct request *request, struct answer *refusal)
     if (!name && request->back_end)
         fail(&request->error, "\"buyer\" is missing.");
     if (failed(&request->error)) {
-        *refusal = problem_with_body(request);
+        *refusal = problem_invalid(request);
         return 0;
     }
     uint64_t buyer = name ? buyer_code(request->server, name) : request->guest;

@@ -1,56 +1,87 @@
-/* One request on its way through a handler, and the answer to it. */
+/* One request on its way through a route's handlers, and the answer to it. */
 #ifndef SERVER_REQUEST_H
 #define SERVER_REQUEST_H
 
-#include "base/json_writer.h"
+#include "http/loops.h"
+#include "http/problem.h"
 #include "model/buyers.h"
 #include "model/events.h"
 
-#include <event2/http.h>
-
+/* Values of an answer's `status` that are not HTTP's. */
 enum {
-    ANSWER_FROM_WRITER = 0, /* the route's writer handler is to take over */
-    ANSWER_SENT = 1,        /* the handler has replied by itself */
+    ANSWER_FROM_WRITER = 0, /* the route's handler on the writer thread is to take over */
+    ANSWER_SENT = 1,        /* the handler has responded by itself, or will */
 };
 
 struct answer {
     int status;
-    json_t *body; /* owned: an object or a finished JSON writer text; a problem from 400 up */
+    json_t *body; /* owned: an object, or a result of json_write_end; a problem from 400 up */
+};
+
+struct idempotency_key {
+    char text[MAX_NAME_BYTES + 1]; /* without its quotes; empty if the request has no key */
+    bool was_quoted;
 };
 
 struct request {
+    struct http_task task; /* carries the writer thread's answer back to the loop */
     struct server *server;
-    struct loop *loop;
-    struct evhttp_request *http; /* for the loop's thread alone */
+    uint32_t loop;
+    struct http_connection *connection; /* only the loop's thread may use it */
+    const struct http_request *http;    /* NULL on the writer thread */
     const struct route *route;
     bool back_end;
-    uint64_t guest;                      /* a browser's buyer code, else 0 */
-    char event_name[MAX_EVENT_NAME + 1]; /* {event} */
-    struct sale_event *event;            /* NULL unless it is open */
-    hf_hold_id id;                       /* {id} */
-    char file[MAX_EVENT_NAME + 1];       /* {file} */
-    struct name key;                     /* Idempotency-Key, or empty */
-    json_t *body;                        /* an object, or NULL if there was none */
-    hf_error error;                      /* the first fault found in the body */
-    struct answer answer;                /* the writer thread's */
-    struct request *next;                /* in the writer thread's queue or a loop's mailbox */
+    uint64_t guest;                      /* a browser's buyer code, or else 0 */
+    char event_name[MAX_EVENT_NAME + 1]; /* {event} in the path */
+    struct sale_event *event;            /* NULL unless that event is open */
+    hf_hold_id id;                       /* {id} in the path */
+    char file[MAX_EVENT_NAME + 1];       /* {file} in the path */
+    struct idempotency_key key;
+    json_t *body;         /* an object, or NULL if there was none */
+    hf_error error;       /* the first fault found in the request */
+    struct answer answer; /* the writer thread's */
+    struct request *next; /* in the writer thread's lists */
 };
 
 typedef struct answer handler(struct request *request);
 
-/* An RFC 9457 problem. `code` is what clients branch on. */
+enum access {
+    ANYONE,
+    BUYER, /* a browser with a cookie, or the back end */
+    BACK_END,
+};
+
+/* route.flags */
+enum {
+    EVENT_MAY_BE_CLOSED = 1, /* otherwise an {event} that is not open is 404 */
+    DEMO_ONLY = 2,
+    REMEMBERS_ANSWER = 4, /* the writer thread stores the answer under the Idempotency-Key */
+};
+
+/* The members are in the order that reads best as a table. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
+struct route {
+    llhttp_method_t method;
+    const char *path;
+    enum access access;
+    const char *fields; /* the names that the body may have, separated by spaces */
+    handler *on_loop;   /* runs first, unless it is NULL */
+    handler *on_writer; /* runs if on_loop is NULL or answers ANSWER_FROM_WRITER */
+    unsigned flags;
+};
+
+/* An error. `code` is what clients branch on. */
 struct answer problem(int status, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
-/* The same, left open for more members. */
-void problem_begin(struct json_writer *json, int status, const char *code, const char *detail);
-struct answer problem_with_body(const struct request *request);
+struct answer problem_invalid(const struct request *request); /* 400, from request->error */
 struct answer problem_no_event(const struct request *request);
 
-/* Sends the answer and frees its body. */
-void request_reply(const struct request *request, struct answer answer);
+/* These respond on the loop's thread, and return ANSWER_SENT. */
+struct answer request_respond(const struct request *request, const struct http_response *response);
 
-/* Sends what the handler has put in the request's output buffer. `type` may be NULL. */
-struct answer request_send(const struct request *request, int status, const char *type);
-void request_add_header(const struct request *request, const char *name, const char *value);
-const char *request_header(const struct request *request, const char *name);
+/* Sends a JSON answer and releases its body. `extra` may add headers or a Cache-Control, or be
+ * NULL.
+ */
+struct answer request_answer(const struct request *request, struct answer answer,
+                             const struct http_response *extra);
 
 #endif

@@ -1,28 +1,33 @@
 #include "dispatch/router.h"
 
 #include "base/fields.h"
+#include "common/integer.h"
+#include "dispatch/idempotency.h"
 #include "dispatch/identity.h"
 #include "dispatch/writer_thread.h"
-#include "http/connection.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* `place` starts at {event}, {file} or {id}. */
-static bool capture(struct request *request, const char *place, const char *text, size_t length)
+/* `placeholder` starts at {event}, {file} or {id}. */
+static bool capture(struct request *request, const char *placeholder, const char *text,
+                    size_t length)
 {
     char id[MAX_EVENT_NAME + 1];
-    char *copy = place[1] == 'e' ? request->event_name : place[1] == 'f' ? request->file : id;
+    char *copy = placeholder[1] == 'e'   ? request->event_name
+                 : placeholder[1] == 'f' ? request->file
+                                         : id;
     if (length > MAX_EVENT_NAME)
         return false;
     memcpy(copy, text, length);
     copy[length] = '\0';
-    return copy == id ? parse_decimal(id, INT64_MAX, &request->id) && request->id
+    return copy == id ? integer_parse_canonical(id, 1, INT64_MAX, &request->id)
                       : is_plain_name(copy);
 }
 
-static bool matches(struct request *request, const char *pattern, const char *path)
+static bool matches(struct request *request, const struct route *route)
 {
+    const char *pattern = route->path, *path = request->http->path;
     request->event_name[0] = '\0';
     request->id = 0;
     while (*pattern) {
@@ -36,88 +41,101 @@ static bool matches(struct request *request, const char *pattern, const char *pa
             return false;
         }
     }
-    return *path == '\0';
+    return *path == '\0' && (!(route->flags & DEMO_ONLY) || request->server->options.demo);
 }
 
-static bool is_offered(const struct request *request, const struct route *route)
+/* A HEAD is handled as a GET, and the connection leaves the body out. */
+static const struct route *find_route(const struct route *routes, struct request *request)
 {
-    return !(route->flags & DEMO_ONLY) || request->server->options.demo;
-}
-
-static const struct route *find_route(struct request *request, const char *path)
-{
-    enum evhttp_cmd_type method = evhttp_request_get_command(request->http);
+    const llhttp_method_t asked = request->http->method;
+    const llhttp_method_t method = asked == HTTP_HEAD ? HTTP_GET : asked;
     for (const struct route *route = routes; route->path; route++)
-        if (route->method == method && matches(request, route->path, path) &&
-            is_offered(request, route))
+        if (route->method == method && matches(request, route))
             return route;
     return NULL;
 }
 
-static struct answer no_route(struct request *request, const char *path)
+static struct answer no_route(const struct route *routes, struct request *request)
 {
-    unsigned methods = 0;
-    for (const struct route *route = routes; route->path; route++)
-        if (matches(request, route->path, path) && is_offered(request, route))
-            methods |= route->method;
-    if (!methods)
+    char methods[64] = "", header[96], *end = methods;
+    for (const struct route *route = routes; route->path; route++) {
+        if (!matches(request, route))
+            continue;
+        end = stpcpy(end, end == methods ? "" : ", ");
+        end = stpcpy(end,
+                     route->method == HTTP_GET ? "GET, HEAD" : llhttp_method_name(route->method));
+    }
+    if (end == methods)
         return problem(404, "no_route", "There is no such route. /openapi.json lists them.");
-    char allowed[32];
-    snprintf(allowed, sizeof allowed, "%s%s%s%s", methods & EVHTTP_REQ_GET ? ", GET" : "",
-             methods & EVHTTP_REQ_POST ? ", POST" : "", methods & EVHTTP_REQ_PUT ? ", PUT" : "",
-             methods & EVHTTP_REQ_DELETE ? ", DELETE" : "");
-    request_add_header(request, "Allow", allowed + 2);
-    return problem(405, "no_method", "This route takes %s.", allowed + 2);
+    snprintf(header, sizeof header, "Allow: %s\r\n", methods);
+    return request_answer(request, problem(405, "no_method", "This route takes %s.", methods),
+                          &(struct http_response){.headers = header});
 }
 
-static bool read_key(struct request *request)
+static struct answer unauthorized(const struct request *request)
 {
-    const char *key = request_header(request, "Idempotency-Key");
-    if (!key)
+    const char *cookie = request->route->access == BUYER ? ", or a cookie from POST /session" : "";
+    return request_answer(request, problem(401, "unauthorized", "Send the bearer token%s.", cookie),
+                          &(struct http_response){.headers = "WWW-Authenticate: Bearer\r\n"});
+}
+
+/* Refuses headers that the server would otherwise ignore, and so do other than what was asked. */
+static bool check_headers(struct request *request)
+{
+    static const char *const single[] = {"Authorization", "Idempotency-Key"};
+    static const char *const unsupported[] = {"If-Match", "If-None-Match", "Content-Range"};
+    for (size_t i = 0; i < sizeof single / sizeof *single; i++)
+        if (http_header(request->http, single[i], 1))
+            return fail(&request->error, "The %s header is given twice.", single[i]);
+    if (request->route->method == HTTP_GET)
         return true;
-    size_t length = 0;
-    while (key[length] >= ' ' && key[length] <= '~')
-        length++;
-    if (length == 0 || length > MAX_NAME_BYTES || key[length])
-        return fail(&request->error, "Idempotency-Key takes 1 to %d printable ASCII characters.",
-                    MAX_NAME_BYTES);
-    memcpy(request->key.text, key, length + 1);
+    for (size_t i = 0; i < sizeof unsupported / sizeof *unsupported; i++)
+        if (http_header(request->http, unsupported[i], 0))
+            return fail(&request->error, "The %s header is not supported.", unsupported[i]);
     return true;
 }
 
-static bool read_body(struct request *request, struct evbuffer *input)
+/* A query is ignored, unless it names one of the route's fields: refund?seats=4 must not refund the
+ * whole order. */
+static bool check_query(struct request *request)
 {
-    size_t size = evbuffer_get_length(input);
-    if (size == 0)
+    for (const char *at = request->http->query; *at; at += strspn(at, "&")) {
+        const size_t length = strcspn(at, "=&[%");
+        if (fields_include(request->route->fields, at, length))
+            return fail(&request->error, "\"%.*s\" belongs in the JSON body, not in the query.",
+                        (int)length, at);
+        at += strcspn(at, "&");
+    }
+    return true;
+}
+
+static bool read_body(struct request *request)
+{
+    const struct http_request *http = request->http;
+    if (http->body_size == 0)
         return true;
     json_error_t fault;
-    request->body =
-        json_loadb((const char *)evbuffer_pullup(input, -1), size, JSON_REJECT_DUPLICATES, &fault);
+    request->body = json_loadb(http->body, http->body_size, JSON_REJECT_DUPLICATES, &fault);
     if (!request->body)
         return fail(&request->error, "The body is not JSON: %s, at byte %d.", fault.text,
                     fault.position);
     return fields_known(&request->error, request->body, request->route->fields);
 }
 
-static struct answer handle(struct request *request)
+static struct answer handle(const struct route *routes, struct request *request)
 {
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request->http));
     if (atomic_load(&request->server->stopping))
         return problem(503, "stopping", "The server is stopping.");
-    const struct route *route = request->route = find_route(request, path ? path : "");
+    const struct route *route = request->route = find_route(routes, request);
     if (!route)
-        return no_route(request, path ? path : "");
+        return no_route(routes, request);
     if (route->access != ANYONE && !identify(request))
-        return problem(401, "unauthorized", "Send the bearer token%s.",
-                       route->access == BUYER ? ", or a cookie from POST /session" : "");
+        return unauthorized(request);
     if (route->access == BACK_END && !request->back_end)
         return problem(403, "back_end_only", "Only the shop's back end may do this.");
-
-    struct evbuffer *input = evhttp_request_get_input_buffer(request->http);
-    if (evbuffer_get_length(input) > MAX_BODY_BYTES)
-        return problem(413, "too_large", "A body has at most %d bytes.", MAX_BODY_BYTES);
-    if (!read_key(request) || !read_body(request, input))
-        return problem_with_body(request);
+    if (!check_headers(request) || !check_query(request) || !idempotency_read_key(request) ||
+        !read_body(request))
+        return problem_invalid(request);
     if (request->event_name[0]) {
         request->event = event_find(request->server, request->event_name);
         if (!request->event && !(route->flags & EVENT_MAY_BE_CLOSED))
@@ -126,21 +144,18 @@ static struct answer handle(struct request *request)
     return route->on_loop ? route->on_loop(request) : (struct answer){ANSWER_FROM_WRITER, NULL};
 }
 
-void router_dispatch(struct loop *loop, struct evhttp_request *http)
+void router_dispatch(const struct route *routes, struct request *request)
 {
-    struct request request = {.server = loop->server, .loop = loop, .http = http};
-    hf_catalog_enter(loop->server->catalog);
-    struct answer answer = handle(&request);
-    hf_catalog_leave(loop->server->catalog);
+    hf_catalog_enter(request->server->catalog);
+    struct answer answer = handle(routes, request);
+    hf_catalog_leave(request->server->catalog);
 
     if (answer.status == ANSWER_FROM_WRITER) {
-        if (writer_thread_submit(&request)) {
-            connection_touch(loop, http, CONNECTION_WAITING);
+        if (writer_thread_submit(request))
             return;
-        }
         answer = problem(503, "busy", "Too many requests are waiting for the database.");
     }
     if (answer.status != ANSWER_SENT)
-        request_reply(&request, answer);
-    json_decref(request.body);
+        request_answer(request, answer, NULL);
+    json_decref(request->body);
 }

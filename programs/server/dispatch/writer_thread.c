@@ -1,19 +1,19 @@
-/* Why nothing acknowledged is lost, and no seat is sold twice:
+/* Why nothing that was acknowledged is lost, and no seat is sold twice:
  *
  * 1. One thread makes every lasting change, to the engine and to the database in the same order.
  *    Whatever a crash leaves is a prefix of that history, so it is a state that the engine allowed.
  *    A seat that an exchange dropped can be sold again only later in the history.
- * 2. An answer waits for the commit that covers it. Calls that arrive meanwhile share the next.
- * 3. A refund reaches the engine after its commit, and a later request on that order waits for
- * both.
+ * 2. An answer is sent only after the commit that covers its writes. Requests that arrive during
+ *    one commit share the next.
+ * 3. A refund reaches the engine only after its commit. A later request about the same order is not
+ *    handled until both have happened.
  * 4. A failed commit undoes nothing, since a buyer who paid should keep the seats. Its requests get
- *    503, the database keeps their writes, and every other change is refused until those are
- * durable. So the engine is never more than one transaction ahead, and a repeat learns the outcome.
- */
+ *    503, their writes are kept and tried again, and every other change is refused until those
+ *    writes are durable. So the engine is never more than one transaction ahead of the database,
+ *    and a client that repeats its request learns the outcome. */
 #include "dispatch/writer_thread.h"
 
-#include "base/fields.h"
-#include "dispatch/router.h"
+#include "dispatch/idempotency.h"
 #include "storage/database.h"
 #include "storage/outbox.h"
 #include "webhook/webhook.h"
@@ -25,10 +25,10 @@
 enum {
     MAX_QUEUED = 16384,
     MAX_IN_COMMIT = 512,
-    CHORE_MS = 100,
-    SENDING_MS = 2, /* the pause while the webhook has requests in flight */
+    COLLECT_MS = 100, /* between collections of expiry notices */
 };
 
+/* A refund that is to reach the engine after its commit. */
 struct give_back {
     struct give_back *next;
     char event_name[MAX_EVENT_NAME + 1];
@@ -41,10 +41,10 @@ struct writer_thread {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    struct request *first, **last; /* these four under `lock` */
+    struct request *first, **last; /* the queue; `lock` guards these and the next three */
     size_t queued;
-    bool stop;
-    struct request *unanswered; /* until the commit */
+    bool stop, webhook_has_outcome;
+    struct request *unanswered; /* handled, and waiting for the commit */
     size_t unanswered_count;
     struct give_back *give_backs;
 };
@@ -83,6 +83,15 @@ static void give_back(const struct server *server, const struct give_back *owed)
                hf_status_name(status));
 }
 
+/* Runs on the request's loop. */
+static void send_answer(struct http_task *task)
+{
+    struct request *request = (struct request *)task;
+    request_answer(request, request->answer, NULL);
+    json_decref(request->body);
+    free(request);
+}
+
 static void commit(struct writer_thread *writer)
 {
     struct server *server = writer->server;
@@ -98,41 +107,16 @@ static void commit(struct writer_thread *writer)
         give_back(server, owed);
         writer->give_backs = owed->next;
     }
-    for (struct request *request; (request = writer->unanswered) != NULL; loop_post(request)) {
+    for (struct request *request; (request = writer->unanswered) != NULL;) {
         writer->unanswered = request->next;
         if (!durable) {
             json_decref(request->answer.body);
             request->answer = problem_database_stalled();
         }
+        request->task.run = send_answer;
+        http_post(server->loops, request->loop, &request->task);
     }
     writer->unanswered_count = 0;
-}
-
-/* Runs the handler, unless this order has had the same Idempotency-Key before. */
-static struct answer handle_once(struct request *request)
-{
-    struct database *database = request->server->database;
-    json_t *asked = json_pack("[so]", request->route->path,
-                              request->body ? json_deep_copy(request->body) : json_object());
-    json_t *before = database_row(
-        database, "SELECT request, answer FROM answers WHERE event = ? AND hold = ? AND key = ?",
-        "[sIs]", request->event_name, (json_int_t)request->id, request->key.text);
-    struct answer answer;
-    if (!before) {
-        answer = request->route->on_writer(request);
-        if (answer.status == 200)
-            database_write(database, "INSERT INTO answers VALUES (?, ?, ?, ?, ?)", "[sIsOo]",
-                           request->event_name, (json_int_t)request->id, request->key.text, asked,
-                           json_deep_copy(answer.body));
-    } else if (json_equal(asked, json_object_get(before, "request"))) {
-        answer = (struct answer){200, json_incref(json_object_get(before, "answer"))};
-        json_object_set_new(answer.body, "repeat", json_true());
-    } else {
-        answer = problem(422, "key_conflict", "This Idempotency-Key was used for another request.");
-    }
-    json_decref(before);
-    json_decref(asked);
-    return answer;
 }
 
 static struct answer handle(struct request *request)
@@ -143,11 +127,12 @@ static struct answer handle(struct request *request)
     request->event = event_find(request->server, request->event_name);
     if (!request->event && !(flags & EVENT_MAY_BE_CLOSED))
         return problem_no_event(request);
-    return flags & REMEMBERS_ANSWER && request->key.text[0] ? handle_once(request)
+    return flags & REMEMBERS_ANSWER && request->key.text[0] ? idempotency_handle_once(request)
                                                             : request->route->on_writer(request);
 }
 
-/* Calls with no id concern a whole event. */
+/* Whether the request concerns an order whose refund has yet to reach the engine. A request with no
+ * id concerns a whole event, and so may. */
 static bool must_follow_a_refund(const struct writer_thread *writer, const struct request *request)
 {
     for (const struct give_back *owed = writer->give_backs; owed; owed = owed->next)
@@ -172,7 +157,7 @@ static void serve(struct writer_thread *writer, struct request *request)
     commit(writer);
 }
 
-/* Everything in the queue, after waiting up to `patience_ms` for something. */
+/* Takes everything in the queue. If that is empty, it first waits up to `patience_ms`. */
 static struct request *take_requests(struct writer_thread *writer, long patience_ms, bool *stop)
 {
     struct timespec until;
@@ -182,12 +167,13 @@ static struct request *take_requests(struct writer_thread *writer, long patience
     until.tv_nsec %= 1000000000;
 
     pthread_mutex_lock(&writer->lock);
-    if (!writer->first && !writer->stop)
+    if (!writer->first && !writer->stop && !writer->webhook_has_outcome)
         pthread_cond_timedwait(&writer->wake, &writer->lock, &until);
     struct request *requests = writer->first;
     writer->first = NULL;
     writer->last = &writer->first;
     writer->queued = 0;
+    writer->webhook_has_outcome = false;
     *stop = writer->stop;
     pthread_mutex_unlock(&writer->lock);
     return requests;
@@ -197,18 +183,19 @@ static void *run(void *context)
 {
     struct writer_thread *writer = context;
     struct server *server = writer->server;
-    uint64_t chores_due_ms = 0;
-    for (bool stop = false, sending = false; !stop;) {
-        struct request *requests = take_requests(writer, sending ? SENDING_MS : CHORE_MS, &stop);
+    uint64_t collect_at_ms = 0, patience_ms = 0;
+    for (bool stop = false; !stop;) {
+        struct request *requests =
+            take_requests(writer, patience_ms < COLLECT_MS ? (long)patience_ms : COLLECT_MS, &stop);
         if (requests && database_failed(server->database))
             commit(writer);
-        if (monotonic_ms() >= chores_due_ms) {
+        if (monotonic_ms() >= collect_at_ms) {
             outbox_collect_all(server);
-            chores_due_ms = monotonic_ms() + CHORE_MS;
+            collect_at_ms = monotonic_ms() + COLLECT_MS;
         }
         serve(writer, requests);
-        sending =
-            server->webhook && !database_failed(server->database) && webhook_work(server->webhook);
+        const bool may_send = server->webhook && !database_failed(server->database);
+        patience_ms = may_send ? webhook_work(server->webhook) : COLLECT_MS;
     }
     commit(writer);
     return NULL;
@@ -218,18 +205,28 @@ bool writer_thread_submit(const struct request *request)
 {
     struct writer_thread *writer = request->server->writer;
     pthread_mutex_lock(&writer->lock);
-    bool room = writer->queued < MAX_QUEUED;
-    if (room) {
+    const bool fits = writer->queued < MAX_QUEUED;
+    if (fits) {
         struct request *copy = must_allocate(sizeof *copy);
         *copy = *request;
+        copy->http = NULL;
         *writer->last = copy;
         writer->last = &copy->next;
         writer->queued++;
     }
     pthread_mutex_unlock(&writer->lock);
-    pthread_cond_signal(
-        &writer->wake); /* after unlocking, or the writer thread wakes only to wait again */
-    return room;
+    /* After unlocking, or the writer thread would wake only to wait for the lock. */
+    pthread_cond_signal(&writer->wake);
+    return fits;
+}
+
+static void on_webhook_outcome(void *context)
+{
+    struct writer_thread *writer = context;
+    pthread_mutex_lock(&writer->lock);
+    writer->webhook_has_outcome = true;
+    pthread_cond_signal(&writer->wake);
+    pthread_mutex_unlock(&writer->lock);
 }
 
 void writer_thread_start(struct server *server)
@@ -242,6 +239,8 @@ void writer_thread_start(struct server *server)
     pthread_cond_init(&writer->wake, &monotonic);
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&writer->lock, NULL);
+    if (server->webhook)
+        webhook_start(server->webhook, on_webhook_outcome, writer);
     must(pthread_create(&writer->thread, NULL, run, writer) == 0 ? writer : NULL);
 }
 
@@ -253,6 +252,8 @@ void writer_thread_stop(struct server *server)
     pthread_cond_signal(&writer->wake);
     pthread_mutex_unlock(&writer->lock);
     pthread_join(writer->thread, NULL);
+    if (server->webhook)
+        webhook_stop(server->webhook);
     for (struct give_back *owed; (owed = writer->give_backs) != NULL; free(owed))
         writer->give_backs = owed->next;
     free(writer);

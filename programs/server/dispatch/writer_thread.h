@@ -1,4 +1,4 @@
-/* The writer thread: the one thread that sells, refunds, administers and writes. */
+/* The writer thread: the one thread that sells, refunds, administers and uses the database. */
 #ifndef SERVER_WRITER_THREAD_H
 #define SERVER_WRITER_THREAD_H
 
@@ -7,13 +7,15 @@
 
 void writer_thread_start(struct server *server);
 
-/* Answers what is queued first. Afterwards the database is the caller's. */
+/* Answers what is queued first. Afterwards the caller may use the database. */
 void writer_thread_stop(struct server *server);
 
-/* From a loop: takes over the request and its body. False if the queue is full. */
+/* From a loop: queues a copy of the request, which takes over its body. False if the queue is full.
+ */
 bool writer_thread_submit(const struct request *request);
 
-/* From a handler: once its writes are durable, cuts the sold hold down to `left`. */
+/* From a handler on the writer thread: once its writes are durable, reduces the sold hold to the
+ * lines in `left`, which puts the others back on sale. */
 void give_back_after_commit(const struct request *request, hf_hold_id engine_id,
                             const struct lines *left);
 

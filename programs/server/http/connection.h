@@ -1,35 +1,74 @@
-/* Limits on connections, which libevent 2.1 neither counts nor gives a deadline. */
-#ifndef SERVER_CONNECTION_H
-#define SERVER_CONNECTION_H
+/* The connections of one event loop: reading requests, writing responses, and the bounds on time
+ * and memory that a client may take. Everything here runs on that loop's thread. */
+#ifndef SERVER_HTTP_CONNECTION_H
+#define SERVER_HTTP_CONNECTION_H
 
-#include "http/loop.h"
+#include "base/blob.h"
+#include "http/parser.h"
 
-enum connection_state {
-    CONNECTION_CLOSED,
-    CONNECTION_IDLE,    /* has until --idle-ms to take its answer and send a whole request */
-    CONNECTION_WAITING, /* for the writer thread */
-    CONNECTION_VIEWING, /* has until --idle-ms to take each message */
-    CONNECTION_DROPPED,
+#include <event2/event.h>
+#include <sys/queue.h>
+
+/* ---- for handlers ---- */
+
+struct http_connection;
+
+/* A handler must answer each request, at once or later, with http_respond. `connection` stays valid
+ * until then, even if the client leaves. `request` is valid only until the handler returns. */
+typedef void http_handler(void *context, struct http_connection *connection,
+                          const struct http_request *request);
+
+struct http_response {
+    int status;
+    const char *type;          /* NULL for a 204 */
+    const char *cache_control; /* NULL means "no-store" */
+    const char *headers;       /* further lines, each ending in CRLF, or NULL */
+    const char *body;          /* copied */
+    size_t body_size;
+    struct blob *shared_body; /* in place of `body`; the connection takes its own reference */
+    /* The body follows through http_stream_send, and the connection stays valid until
+     * http_stream_end. */
+    bool is_stream;
 };
 
-struct connection {
-    enum connection_state state;
-    uint64_t since_ms;
-    struct viewer {
-        struct evhttp_request *request; /* NULL unless viewing */
-        const hf_listing *listing;      /* kept */
-        uint64_t version, sent_ms;
-    } viewer;
+/* Leaves the body out if the request was a HEAD. */
+void http_respond(struct http_connection *connection, const struct http_response *response);
+
+void http_stream_send(struct http_connection *connection, struct blob *bytes);
+void http_stream_end(struct http_connection *connection);
+bool http_has_unsent(const struct http_connection *connection);
+bool http_is_closed(const struct http_connection *connection);
+
+/* ---- for the event loop ---- */
+
+/* What the loops of one server share. */
+struct http_limits {
+    uint32_t max_connections, idle_ms;
+    size_t max_buffered_bytes; /* for each loop */
+    atomic_uint connections;
+    _Atomic uint64_t dropped_connections;
 };
 
-/* Raises the process's limit on open files, or else lowers max_connections to fit it. */
-void connections_fit_file_limit(struct options *options);
+struct connection_set {
+    struct event_base *base;
+    struct http_limits *limits;
+    http_handler *handler;
+    void *context;
+    _Atomic uint64_t responses[6]; /* by the first digit of the status; any thread may read them */
+    /* The rest is private. */
+    uint64_t now_ms; /* as of the last tick */
+    char date[64];   /* likewise: the Date header's line */
+    LIST_HEAD(, http_connection) all;
+    TAILQ_HEAD(, http_connection) buffering; /* those that hold bytes, longest first */
+    size_t buffered_bytes;
+};
 
-void connections_watch(struct loop *loop);
-void connections_drop_stale(struct loop *loop);
+/* Call it once the public fields are set. */
+void connection_set_init(struct connection_set *set);
+void connection_set_accept(struct connection_set *set, int fd);
 
-/* Sets the state of the request's connection and restarts its time. NULL if it has closed. */
-struct connection *connection_touch(struct loop *loop, struct evhttp_request *request,
-                                    enum connection_state state);
+/* Call it several times a second. It closes connections whose time is up, and frees closed ones. */
+void connection_set_tick(struct connection_set *set);
+void connection_set_destroy(struct connection_set *set);
 
 #endif

@@ -2,7 +2,8 @@
  * codes, so the usual hold touches no shared table. Other names are hashed and remembered. */
 #include "model/buyers.h"
 
-#include "base/support.h"
+#include "common/integer.h"
+#include "model/limits.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -22,7 +23,8 @@ enum {
     GENERATION_MS = MAX_LIFETIME_MS + 3600 * 1000,
 };
 
-/* A name that is not used again is forgotten after two generations. */
+/* Names are kept in two generations. When the young one is older than any hold can be, it replaces
+ * the old one, and the names that only the old one had are forgotten. */
 struct buyers {
     struct shard {
         pthread_mutex_t lock;
@@ -65,9 +67,10 @@ uint64_t buyer_code(const struct server *server, const char *name)
 {
     const size_t prefix = sizeof GUEST_PREFIX - 1;
     uint64_t number;
-    if (parse_decimal(name, PAYLOAD - 1, &number))
+    if (integer_parse_canonical(name, 0, PAYLOAD - 1, &number))
         return number + 1;
-    if (strncmp(name, GUEST_PREFIX, prefix) == 0 && parse_decimal(name + prefix, PAYLOAD, &number))
+    if (strncmp(name, GUEST_PREFIX, prefix) == 0 &&
+        integer_parse_canonical(name + prefix, 0, PAYLOAD, &number))
         return GUEST | number;
     return HASHED | keyed_hash(server, name);
 }
@@ -77,6 +80,11 @@ uint64_t buyer_new_guest(void)
     uint64_t random;
     randombytes_buf(&random, sizeof random);
     return GUEST | (random & PAYLOAD);
+}
+
+bool buyer_is_guest(uint64_t code)
+{
+    return (code & ~PAYLOAD) == GUEST;
 }
 
 void buyer_remember(const struct server *server, uint64_t code, const char *name)
@@ -96,21 +104,37 @@ void buyer_remember(const struct server *server, uint64_t code, const char *name
     pthread_mutex_unlock(&shard->lock);
 }
 
+bool buyer_find_name(const struct server *server, uint64_t code, struct name *name)
+{
+    if (buyer_is_guest(code))
+        return snprintf(name->text, sizeof name->text, GUEST_PREFIX "%" PRIu64, code & PAYLOAD) > 0;
+    if ((code & HASHED) != HASHED)
+        return snprintf(name->text, sizeof name->text, "%" PRIu64, code - 1) > 0;
+    struct shard *shard = &server->buyers->shards[code % SHARDS];
+    pthread_mutex_lock(&shard->lock);
+    const json_t *found = json_object_getn(shard->young, (const char *)&code, sizeof code);
+    if (!found)
+        found = json_object_getn(shard->old, (const char *)&code, sizeof code);
+    snprintf(name->text, sizeof name->text, "%s", found ? json_string_value(found) : "unknown");
+    pthread_mutex_unlock(&shard->lock);
+    return found != NULL;
+}
+
 struct name buyer_name(const struct server *server, uint64_t code)
 {
     struct name name;
-    if ((code & HASHED) == HASHED) {
-        struct shard *shard = &server->buyers->shards[code % SHARDS];
-        pthread_mutex_lock(&shard->lock);
-        const json_t *found = json_object_getn(shard->young, (const char *)&code, sizeof code);
-        if (!found)
-            found = json_object_getn(shard->old, (const char *)&code, sizeof code);
-        snprintf(name.text, sizeof name.text, "%s", found ? json_string_value(found) : "unknown");
-        pthread_mutex_unlock(&shard->lock);
-    } else if (code & GUEST) {
-        snprintf(name.text, sizeof name.text, GUEST_PREFIX "%" PRIu64, code & PAYLOAD);
-    } else {
-        snprintf(name.text, sizeof name.text, "%" PRIu64, code - 1);
-    }
+    buyer_find_name(server, code, &name);
     return name;
+}
+
+size_t buyers_remembered(const struct server *server)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < SHARDS; i++) {
+        struct shard *shard = &server->buyers->shards[i];
+        pthread_mutex_lock(&shard->lock);
+        count += json_object_size(shard->young) + json_object_size(shard->old);
+        pthread_mutex_unlock(&shard->lock);
+    }
+    return count;
 }

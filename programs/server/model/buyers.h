@@ -1,12 +1,9 @@
-/* Buyers are strings to the shop and 64-bit codes to the engine. Any threads may call these. */
+/* Buyers are strings in the API and 64-bit codes in the engine. Any thread may call these. */
 #ifndef SERVER_BUYERS_H
 #define SERVER_BUYERS_H
 
+#include "base/fields.h"
 #include "model/server.h"
-
-enum {
-    MAX_NAME_BYTES = 255 /* in a buyer, a payment or an Idempotency-Key */
-};
 
 struct name {
     char text[MAX_NAME_BYTES + 1];
@@ -15,15 +12,21 @@ struct name {
 struct buyers *buyers_create(void);
 void buyers_destroy(struct buyers *buyers);
 
-/* Never 0. The same name has the same code for as long as the database. */
+/* Never 0. A name keeps its code for as long as the database lasts. */
 uint64_t buyer_code(const struct server *server, const char *name);
 
 /* A new code for a browser. */
 uint64_t buyer_new_guest(void);
+bool buyer_is_guest(uint64_t code);
 
 /* Lets buyer_name find this name for at least the longest life of a hold. */
 void buyer_remember(const struct server *server, uint64_t code, const char *name);
+
+/* False, with the name "unknown", if the code needs a name that was not remembered. */
+bool buyer_find_name(const struct server *server, uint64_t code, struct name *name);
 struct name buyer_name(const struct server *server, uint64_t code);
+
+size_t buyers_remembered(const struct server *server);
 
 /* Hashes text under the stored key. Never 0. */
 uint64_t keyed_hash(const struct server *server, const char *text);

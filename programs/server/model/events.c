@@ -13,6 +13,9 @@
 enum {
     SPARE_HOLDS = 4096,
     USUAL_MAX_HOLDS = 1 << 22,
+    USUAL_BROWSER_UNITS = 50,
+    USUAL_BROWSER_CARTS = 5,
+    MAX_BROWSER_CARTS = 1000,
     MAX_NOTICES = 1 << 18, /* that wait in the engine for the writer thread */
 };
 
@@ -65,6 +68,34 @@ static void read_tariffs(struct sale_event *event, hf_error *error)
         event->tariffs[i].quotas = read_numbers(error, quotas, "tariffs");
         event->tariffs[i].quota_count = (uint32_t)json_array_size(quotas);
     }
+}
+
+static void read_back_end_tariffs(struct sale_event *event, hf_error *error)
+{
+    const json_t *listed = field_array(error, event->settings, "back_end_tariffs");
+    /* An event that lists no tariffs still has tariff 0. */
+    const uint32_t last = event->tariff_count > 0 ? event->tariff_count - 1 : 0;
+    event->back_end_only = must(calloc((size_t)last + 1, sizeof *event->back_end_only));
+    for (size_t i = 0; i < json_array_size(listed); i++)
+        event->back_end_only[value_number(error, json_array_get(listed, i), "back_end_tariffs", 0,
+                                          last)] = true;
+}
+
+/* A buyer limit that was given, even one of 0, replaces the usual limit on a browser's units. */
+static void read_buyer_limits(struct sale_event *event, const struct options *usual,
+                              hf_error *error)
+{
+    const json_t *settings = event->settings;
+    const uint32_t limit =
+        field_number(error, settings, "buyer_limit", 0, INT32_MAX, usual->buyer_limit);
+    const bool given = limit != OPTION_NOT_GIVEN;
+    event->buyer_limit = given ? limit : 0;
+    event->browser_limits = (struct browser_limits){
+        .units = field_number(error, settings, "browser_limit", 0, INT32_MAX,
+                              given ? 0 : USUAL_BROWSER_UNITS),
+        .carts = field_number(error, settings, "browser_carts", 0, MAX_BROWSER_CARTS,
+                              USUAL_BROWSER_CARTS),
+    };
 }
 
 static void report_note(void *path, const char *text)
@@ -132,6 +163,7 @@ static void create_sale(struct sale_event *event, const hf_venue *venue, uint32_
     event->max_holds = holds > least_max_holds ? holds : least_max_holds;
     event->quota_count = (uint32_t)json_array_size(quotas);
     read_tariffs(event, error);
+    read_back_end_tariffs(event, error);
     const hf_sale_options options = {
         .venue = venue,
         .capacity = field_number(error, settings, "capacity", 1, UINT32_MAX, 0),
@@ -158,13 +190,14 @@ struct sale_event *event_create(const struct server *server, const char *name, j
     struct sale_event *event = must(calloc(1, sizeof *event));
     snprintf(event->name, sizeof event->name, "%s", name);
     pthread_mutex_init(&event->snapshot.lock, NULL);
+    pthread_mutex_init(&event->seats_answer.lock, NULL);
+    pthread_mutex_init(&event->availability_answer.lock, NULL);
     event->settings = json_deep_copy(settings);
     event->hold_ttl_ms =
         field_number(error, settings, "hold_ttl_ms", 1, MAX_LIFETIME_MS, usual->hold_ttl_ms);
     event->max_lifetime_ms = field_number(error, settings, "max_lifetime_ms", 1, MAX_LIFETIME_MS,
                                           usual->max_lifetime_ms);
-    event->buyer_limit =
-        field_number(error, settings, "buyer_limit", 0, INT32_MAX, usual->buyer_limit);
+    read_buyer_limits(event, usual, error);
 
     hf_venue *own = failed(error) ? NULL : read_own_venue(server, settings, fingerprint, error);
     create_sale(event, own ? own : server->venue, least_max_holds, error);
@@ -176,7 +209,14 @@ struct sale_event *event_create(const struct server *server, const char *name, j
     event->venue = hf_sale_venue(event->sale);
     hf_venue_get_info(event->venue, &event->size);
     event->layout = layout_render(event->venue);
+    event->browser_carts = browser_carts_create(event->sale, event->browser_limits);
     return event;
+}
+
+static void destroy_shared_answer(struct shared_answer *shared)
+{
+    blob_drop(shared->body);
+    pthread_mutex_destroy(&shared->lock);
 }
 
 static void destroy_host(void *host)
@@ -185,6 +225,9 @@ static void destroy_host(void *host)
     for (uint32_t i = 0; i < event->tariff_count; i++)
         free((void *)event->tariffs[i].quotas);
     free(event->tariffs);
+    free(event->back_end_only);
+    browser_carts_destroy(event->browser_carts);
+    key_set_destroy(&event->restored_keys);
     json_decref(event->settings);
     blob_drop(event->layout);
     hf_room_destroy(atomic_load(&event->room));
@@ -193,6 +236,8 @@ static void destroy_host(void *host)
     blob_drop(event->snapshot.whole);
     blob_drop(event->snapshot.changes);
     pthread_mutex_destroy(&event->snapshot.lock);
+    destroy_shared_answer(&event->seats_answer);
+    destroy_shared_answer(&event->availability_answer);
     free(event);
 }
 
@@ -205,8 +250,20 @@ void event_destroy_unlisted(struct sale_event *event)
 void event_publish(const struct server *server, struct sale_event *event)
 {
     const hf_listing listing = {event->name, event->sale, event, destroy_host};
-    /* One thread opens events and has found the name free, so only memory can be lacking. */
+    /* Only one thread opens events, and it has found the name free, so a failure means no memory.
+     */
     must(hf_catalog_publish(server->catalog, &listing, NULL) == HF_OK ? event : NULL);
+}
+
+void event_reset_limits(const struct sale_event *event)
+{
+    const json_t *quotas = json_object_get(event->settings, "quotas");
+    for (uint32_t id = 0; id < event->quota_count; id++)
+        hf_sale_set_limit(event->sale, HF_SCOPE_QUOTA, id,
+                          (uint32_t)json_integer_value(json_array_get(quotas, id)));
+    const uint32_t capacity = (uint32_t)integer_at(event->settings, "capacity");
+    if (capacity > 0)
+        hf_sale_set_limit(event->sale, HF_SCOPE_SALE, 0, capacity);
 }
 
 struct sale_event *event_find(const struct server *server, const char *name)

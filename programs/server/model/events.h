@@ -2,45 +2,56 @@
 #ifndef SERVER_EVENTS_H
 #define SERVER_EVENTS_H
 
-#include "base/support.h"
+#include "base/blob.h"
+#include "model/browser_carts.h"
+#include "model/key_set.h"
+#include "model/limits.h"
 #include "model/server.h"
 
 #include <holdfast/room.h>
 
-#include <jansson.h>
 #include <pthread.h>
 
-enum {
-    MAX_EVENT_NAME = 64,
-    MAX_LINES = 256, /* in one hold; each seat is a line */
-};
-
-/* What the viewers of one event share. */
+/* The last reading of the seats for an event's streams, which all its viewers share. */
 struct snapshot {
     pthread_mutex_t lock;
     uint64_t taken_ms, version;
     char *states;
     json_t *availability;
-    struct blob *whole, *changes; /* since version - 1 */
+    struct blob *whole, *changes; /* `changes` leads from the version before to this one */
 };
 
-/* Not `struct event`, which is libevent's. */
+/* The last body of an answer that is too costly to render for each request. */
+struct shared_answer {
+    pthread_mutex_t lock;
+    uint64_t version;
+    uint64_t next_ms; /* it is not rendered again before this time */
+    struct blob *body;
+};
+
+/* The name `struct event` is libevent's. */
 struct sale_event {
     char name[MAX_EVENT_NAME + 1];
     hf_sale *sale;
     const hf_venue *venue;
     hf_venue_info size;
-    json_t *settings; /* as the operator gave them; the writer thread's alone */
+    json_t *settings; /* as the operator gave them; only the writer thread may use them */
     uint32_t hold_ttl_ms, max_lifetime_ms, buyer_limit, max_holds, quota_count, tariff_count;
     hf_tariff *tariffs;
+    bool *back_end_only; /* by tariff */
+    struct browser_limits browser_limits;
+    struct browser_carts *browser_carts;
+    struct key_set restored_keys; /* of the holds and orders that came from the database */
     struct blob *layout;
-    _Atomic(hf_room *) room; /* NULL unless open */
+    _Atomic(hf_room *) room; /* NULL unless a waiting room is open */
     atomic_bool retired;
     struct snapshot snapshot;
+    struct shared_answer seats_answer, availability_answer;
 };
 
 #define EVENT_FIELDS                                                                               \
-    "venue capacity quotas tariffs buyer_limit hold_ttl_ms max_lifetime_ms max_holds"
+    "venue capacity quotas tariffs back_end_tariffs buyer_limit browser_limit browser_carts "      \
+    "hold_ttl_ms max_lifetime_ms max_holds"
 
 /* 1 to 64 letters, digits, dots, dashes and underscores, not starting with a dot. Such a name is
  * safe in a path, a header and a metric's label. */
@@ -55,16 +66,21 @@ hf_scope scope_named(const char *name);
 hf_status seat_map_read(const char *path, const uint64_t *fingerprint, hf_venue **venue,
                         hf_error *error);
 
-/* An empty sale, not yet listed. NULL if the settings or their venue are bad. `fingerprint` is as
- * for seat_map_read. */
+/* Creates an event with an empty sale, not yet in the catalog. NULL if the settings or their venue
+ * are bad. `fingerprint` is as for seat_map_read. */
 struct sale_event *event_create(const struct server *server, const char *name, json_t *settings,
                                 uint32_t least_max_holds, const uint64_t *fingerprint,
                                 hf_error *error);
 void event_destroy_unlisted(struct sale_event *event);
 void event_publish(const struct server *server, struct sale_event *event);
 
-/* NULL unless open. The event lasts until the caller leaves the catalog or, on the writer thread,
- * which alone retires events, until it does so. */
+/* Sets the capacity and the quotas' limits to those in the settings, where the settings give them.
+ */
+void event_reset_limits(const struct sale_event *event);
+
+/* NULL unless the event is open. On an event loop, the result is valid until the caller leaves the
+ * catalog. Only the writer thread retires events, so there it is valid until that thread does so.
+ */
 struct sale_event *event_find(const struct server *server, const char *name);
 
 /* Calls `visit` for each open event. */

@@ -1,8 +1,5 @@
 #include "model/layout.h"
 
-#include "api/handlers.h"
-#include "base/fields.h"
-
 static bool has_coordinates(const hf_venue *venue)
 {
     hf_seat_info seat;
@@ -48,14 +45,5 @@ struct blob *layout_render(const hf_venue *venue)
         json_array_append_new(rows, describe_row(&row, first, placed));
 
     json_t *layout = json_pack("{sososo}", "categories", categories, "areas", areas, "rows", rows);
-    struct evbuffer *text = must(evbuffer_new());
-    json_append_to(layout, text);
-    json_decref(layout);
-    return blob_from(text);
-}
-
-struct answer layout_get(struct request *request)
-{
-    blob_append_to(request->event->layout, evhttp_request_get_output_buffer(request->http));
-    return request_send(request, 200, "application/json");
+    return blob_from_json("", layout, "");
 }

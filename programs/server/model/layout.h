@@ -2,7 +2,7 @@
 #ifndef SERVER_LAYOUT_H
 #define SERVER_LAYOUT_H
 
-#include "base/support.h"
+#include "base/blob.h"
 
 #include <holdfast/venue.h>
 

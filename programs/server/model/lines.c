@@ -79,7 +79,8 @@ static void read_counted(const struct reader *reader, json_t *item, bool pooled)
         line.kind = pooled ? HF_LINE_POOL_IN_CATEGORY : HF_LINE_BEST_IN_CATEGORY;
         line.id = field_number(error, item, "category", 0, INT32_MAX, 0);
     }
-    /* Not left to the engine, which sees a shrinking exchange only once that is durable. */
+    /* The engine checks this too, but an exchange that only drops lines reaches the engine after
+     * its commit, which is too late to refuse it. */
     if (line.kind == HF_LINE_POOL && line.flags)
         fail(error, "In \"pools\", \"beside_previous\" goes with a \"category\".");
     if (reader->event)
@@ -158,6 +159,30 @@ bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tar
             lines->at[kept++] = lines->at[i];
     lines->count = kept;
     return true;
+}
+
+static void name_pools_by_category(const hf_venue *venue, struct lines *lines)
+{
+    hf_area area;
+    for (hf_line *line = lines->at; line < lines->at + lines->count; line++)
+        if (line->kind == HF_LINE_POOL &&
+            hf_venue_get_area(venue, line->id, &area, &line->id) == HF_OK)
+            line->kind = HF_LINE_POOL_IN_CATEGORY;
+}
+
+bool lines_match(const hf_venue *venue, const struct lines *granted, const struct lines *described,
+                 bool same_tariff)
+{
+    struct lines rest = *granted, part = *described;
+    /* If the description names any pool only by its category, all pools are compared that way. */
+    for (uint32_t i = 0; i < described->count; i++) {
+        if (described->at[i].kind == HF_LINE_POOL_IN_CATEGORY) {
+            name_pools_by_category(venue, &rest);
+            name_pools_by_category(venue, &part);
+            break;
+        }
+    }
+    return lines_subtract(&rest, &part, same_tariff) && rest.count == 0;
 }
 
 uint64_t lines_units(const struct lines *lines)

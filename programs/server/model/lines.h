@@ -16,17 +16,23 @@ struct lines {
     hf_line at[MAX_LINES];
 };
 
-/* Checks the numbers against `event`, which is NULL for lines that the server stored. */
+/* Reads the lines of a JSON object and checks their numbers against `event`. For lines that the
+ * server itself stored, `event` is NULL. */
 bool lines_read(const json_t *object, const struct sale_event *event, struct lines *lines,
                 hf_error *error);
 
-/* For granted lines: adds them to a json, or gives the text of an object that has only them. */
+/* These take only seat and pool lines, as the engine grants them. The first adds them to an open
+ * object. The second returns the text of an object that has nothing else. */
 void lines_write(const struct lines *lines, struct json_writer *json);
 json_t *lines_text(const struct lines *lines);
 
-/* Takes `part` out of granted lines; a seat on any tariff unless `same_tariff`. False, with `lines`
- * half changed, if they do not have it all. */
+/* Removes `part` from granted lines. Unless `same_tariff` is set, a seat matches on any tariff.
+ * Returns false, with `lines` half changed, if they do not contain all of `part`. */
 bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tariff);
+
+/* Whether granted lines are exactly those described, in any order. `same_tariff` is as above. */
+bool lines_match(const hf_venue *venue, const struct lines *granted, const struct lines *described,
+                 bool same_tariff);
 
 uint64_t lines_units(const struct lines *lines);
 

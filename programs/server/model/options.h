@@ -1,21 +1,18 @@
-/* The command line and HOLDFAST_TOKEN. */
+/* The command line and the environment. */
 #ifndef SERVER_OPTIONS_H
 #define SERVER_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum {
-    MAX_BODY_BYTES = 65536,
-    MAX_HEADER_BYTES = 16384,
-    MAX_LIFETIME_MS = 24 * 3600 * 1000,
-};
+#define OPTION_NOT_GIVEN UINT32_MAX
 
 struct options {
     const char *venue, *venues, *db, *host, *webhook;
-    const char *token; /* NULL if unset */
+    const char *token, *webhook_secret; /* NULL if unset */
     uint32_t port, threads, max_connections, idle_ms, webhook_timeout_ms, webhook_per_minute;
-    uint32_t hold_ttl_ms, max_lifetime_ms, buyer_limit; /* for events that do not set their own */
+    /* For events that do not set their own. `buyer_limit` may be OPTION_NOT_GIVEN. */
+    uint32_t hold_ttl_ms, max_lifetime_ms, buyer_limit;
     bool demo, secure_cookies;
 };
 

@@ -1,12 +1,4 @@
-/* holdfast-server: what all its parts share.
- *
- *     http/     event loops, connections, routing and identity
- *     api/      one handler for each route
- *     storage/   the writer thread, SQLite and the webhook
- *     page/     the seat map
- *
- * Loops answer whatever needs only the engine. Whatever must outlast the process goes to the writer
- * thread; dispatch/writer_thread.c says why that loses nothing. */
+/* The state that all parts of the server share. main.c lists the parts. */
 #ifndef SERVER_SERVER_H
 #define SERVER_SERVER_H
 
@@ -20,6 +12,12 @@ enum {
     SECRET_BYTES = 32
 };
 
+/* The clients that one event loop will write to on a later tick. Only that loop uses the lists. */
+struct waiting_clients {
+    struct viewer *viewers; /* see api/stream.c */
+    struct poller *pollers; /* see api/polling.c */
+};
+
 struct server {
     struct options options;
     hf_catalog *catalog;
@@ -27,16 +25,16 @@ struct server {
     /* Stored with the sales, so that cookies and buyer codes outlast a restart. */
     unsigned char cookie_key[SECRET_BYTES], hash_key[SECRET_BYTES];
     struct buyers *buyers;
-    struct loop *loops;
+    struct http_loops *loops;
+    struct waiting_clients *waiting; /* one for each loop */
     struct writer_thread *writer;
-    struct database *database; /* the writer thread's alone while it runs */
+    struct database *database; /* while the writer thread runs, only it may use this */
     struct webhook *webhook;   /* likewise; NULL without --webhook */
     atomic_bool stopping;
-    atomic_uint connections, viewers;
     /* For /metrics. */
+    atomic_uint viewers;
     atomic_bool database_stalled;
-    _Atomic uint64_t commits, commit_failures, snapshots, dropped_connections;
-    _Atomic uint64_t webhook_deliveries, webhook_failures;
+    _Atomic uint64_t commits, commit_failures, snapshots, webhook_deliveries, webhook_failures;
 };
 
 #endif

@@ -1,6 +1,6 @@
 #include "storage/outbox.h"
 
-#include "http/loop.h"
+#include "http/loops.h"
 #include "storage/database.h"
 
 #define KEEP_MS (INT64_C(7) * 24 * 3600 * 1000)
@@ -15,7 +15,13 @@ void outbox_collect(const struct server *server, const struct sale_event *event)
             hf_sale_take_expired(event->sale, &hold, lines.at, MAX_LINES) != HF_OK)
             return;
         lines.count = hold.line_count;
-        const struct name buyer = buyer_name(server, hold.buyer);
+        struct name buyer;
+        if (!buyer_find_name(server, hold.buyer, &buyer)) {
+            /* A very short hold can lapse before the handler that made it has remembered the name.
+             */
+            http_wait_for_handlers(server->loops);
+            buyer = buyer_name(server, hold.buyer);
+        }
         database_write(server->database,
                        "INSERT INTO outbox VALUES (NULL, ?, ?, 'expired', ?, ?, ?, ?, 'pending') "
                        "ON CONFLICT DO NOTHING",
@@ -34,7 +40,7 @@ static void sweep_and_collect(struct sale_event *event, void *server)
 void outbox_collect_all(const struct server *server)
 {
     events_each(server, sweep_and_collect, (void *)server);
-    /* A notice that a webhook has yet to take is never deleted. */
+    /* Only when there is a commit to share. With a webhook, a pending notice is never deleted. */
     if (database_has_writes(server->database) && !database_failed(server->database))
         database_write(server->database,
                        "DELETE FROM outbox WHERE created_at < ? AND (state != 'pending' OR NOT ?)",
@@ -57,8 +63,8 @@ bool outbox_recall(const struct server *server, const struct sale_event *event, 
 {
     if (find(server, event->name, id, order))
         return true;
-    /* A loop may have ended the hold and not yet left its notice. */
-    loops_wait_for_handlers(server);
+    /* A loop may have expired the hold without having queued its notice yet. */
+    http_wait_for_handlers(server->loops);
     outbox_collect(server, event);
     return find(server, event->name, id, order);
 }

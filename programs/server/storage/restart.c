@@ -13,6 +13,7 @@ struct task {
     const struct server *server;
     struct sale_event *event;
     hf_error *error;
+    bool new_settings; /* the operator has just given them; otherwise they come from the database */
 };
 
 static bool restore_limit(const json_t *row, void *context)
@@ -20,6 +21,8 @@ static bool restore_limit(const json_t *row, void *context)
     const struct task *task = context;
     const char *scope = text_at(row, "scope");
     uint32_t id = (uint32_t)integer_at(row, "id"), units = (uint32_t)integer_at(row, "units");
+    if (task->new_settings && scope_named(scope) == HF_SCOPE_QUOTA)
+        return true; /* the settings say which quotas exist, and give a limit for each */
     return hf_sale_set_limit(task->event->sale, scope_named(scope), id, units) == HF_OK ||
            fail(task->error, "a limit is stored for %s %u, which no longer exists", scope, id);
 }
@@ -48,10 +51,14 @@ static bool restore_hold(const json_t *row, void *context)
         order.hold.ms_left = left_ms > 0 ? (uint32_t)left_ms : 0;
         buyer_remember(task->server, order.hold.buyer, order.buyer.text);
     }
-    if (ok && hf_sale_restore(task->event->sale, &order.hold, order.lines.at, &why) == HF_OK)
-        return true;
-    return fail(task->error, "hold %llu cannot be restored: %.180s",
-                (unsigned long long)order.hold.id, why.message);
+    if (order.hold.key)
+        key_set_add(&task->event->restored_keys, order.hold.buyer, order.hold.key);
+    if (!ok || hf_sale_restore(task->event->sale, &order.hold, order.lines.at, &why) != HF_OK)
+        return fail(task->error, "hold %llu cannot be restored: %.180s",
+                    (unsigned long long)order.hold.id, why.message);
+    if (order.hold.state == HF_HOLD_HELD && buyer_is_guest(order.hold.buyer))
+        browser_carts_add(task->event->browser_carts, order.hold.buyer, order.hold.id);
+    return true;
 }
 
 static bool restore(struct task *task, const json_t *stored)
@@ -66,20 +73,48 @@ static bool restore(struct task *task, const json_t *stored)
                          "SELECT * FROM orders WHERE event = ? AND NOT refunded", "[s]", name) &&
            database_each(database, restore_hold, task, "SELECT * FROM carts WHERE event = ?", "[s]",
                          name) &&
-           room_restore(task->event, json_object_get(stored, "room"), task->error);
+           room_restore(task->server, task->event, json_object_get(stored, "room"), task->error);
 }
 
-struct sale_event *restart_open_event(const struct server *server, const char *name,
-                                      json_t *settings, hf_error *error)
+void restart_reset_limits(const struct server *server, const struct sale_event *event)
 {
+    event_reset_limits(event);
+    database_write(
+        server->database,
+        "DELETE FROM limits WHERE event = ? AND (scope = 'quota' OR (scope = 'sale' AND ?))",
+        "[sb]", event->name, json_object_get(event->settings, "capacity") != NULL);
+}
+
+/* The engine restores a hold only into a sale whose max_holds is no smaller than the one that it
+ * came from. So the operator can lower max_holds only while the event has no orders. */
+static uint32_t least_max_holds(const struct task *task, const json_t *stored,
+                                const json_t *settings)
+{
+    const uint32_t before = (uint32_t)integer_at(stored, "max_holds");
+    const int64_t asked = integer_at(settings, "max_holds");
+    if (!task->new_settings || asked < 1 || asked >= before)
+        return before;
+    json_t *order = database_row(task->server->database,
+                                 "SELECT id FROM orders WHERE event = ? AND NOT refunded", "[s]",
+                                 text_at(stored, "name"));
+    if (order)
+        fail(task->error, "\"max_holds\" cannot go below %u while the event has orders.", before);
+    json_decref(order);
+    return 0;
+}
+
+static struct sale_event *open_event(struct task task, const char *name, json_t *settings)
+{
+    const struct server *server = task.server;
     struct database *database = server->database;
+    hf_error *error = task.error;
     json_t *stored = database_row(database, "SELECT * FROM events WHERE name = ?", "[s]", name);
     const uint64_t fingerprint = (uint64_t)integer_at(stored, "venue_fingerprint");
-    struct sale_event *event =
-        event_create(server, name, settings, (uint32_t)integer_at(stored, "max_holds"),
+    struct sale_event *event = task.event =
+        event_create(server, name, settings, least_max_holds(&task, stored, settings),
                      stored ? &fingerprint : NULL, error);
     if (event && stored)
-        restore(&(struct task){server, event, error}, stored);
+        restore(&task, stored);
     json_decref(stored);
     if (database_failed(database))
         fail(error, "cannot use %s: %s", server->options.db, database_failure(database));
@@ -94,10 +129,21 @@ struct sale_event *restart_open_event(const struct server *server, const char *n
                    "ON CONFLICT DO UPDATE SET settings = ?2, max_holds = ?4, retired = 0",
                    "[sOII]", name, event->settings, (json_int_t)event->size.fingerprint,
                    (json_int_t)event->max_holds);
-    /* Otherwise a crash would bring back holds that have been released since. */
+    /* Saved carts serve one start only: after a later crash they would bring back released holds.
+     */
     database_write(database, "DELETE FROM carts WHERE event = ?", "[s]", name);
+    if (task.new_settings)
+        restart_reset_limits(server, event);
+    key_set_seal(&event->restored_keys);
     event_publish(server, event);
     return event;
+}
+
+struct sale_event *restart_open_event(const struct server *server, const char *name,
+                                      json_t *settings, hf_error *error)
+{
+    return open_event((struct task){.server = server, .error = error, .new_settings = true}, name,
+                      settings);
 }
 
 static bool load_key(struct database *database, const char *name, unsigned char key[SECRET_BYTES],
@@ -151,7 +197,8 @@ bool restart_load(struct server *server, hf_error *error)
         const json_t *row = json_array_get(events, i);
         const char *name = text_at(row, "name");
         hf_error why = {{0}};
-        if (!restart_open_event(server, name, json_object_get(row, "settings"), &why))
+        if (!open_event((struct task){.server = server, .error = &why}, name,
+                        json_object_get(row, "settings")))
             fail(error, "event \"%s\": %s", name, why.message);
     }
     json_decref(events);
@@ -177,7 +224,8 @@ static void save_event(struct sale_event *event, void *context)
                        (json_int_t)hold.key, (json_int_t)hold.request_digest, lines_text(&lines),
                        now - (json_int_t)hold.age_ms, now, (json_int_t)hold.ms_left);
     }
-    /* After the walk, so that a hold that lapses meanwhile is in one table or both. */
+    /* This follows the walk, so a hold that lapses meanwhile is in carts, in the outbox or in both.
+     */
     outbox_collect(task->server, event);
     hf_error found;
     if (hf_sale_audit(event->sale, &found) != HF_OK)
@@ -186,6 +234,6 @@ static void save_event(struct sale_event *event, void *context)
 
 bool restart_save(const struct server *server, hf_error *error)
 {
-    events_each(server, save_event, &(struct task){server, NULL, error});
+    events_each(server, save_event, &(struct task){.server = server, .error = error});
     return commit(server, error) && !failed(error);
 }

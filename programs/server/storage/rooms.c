@@ -1,31 +1,95 @@
 #include "storage/rooms.h"
 
 #include "base/fields.h"
+#include "http/loops.h"
 #include "storage/database.h"
 
-bool room_configure(struct sale_event *event, const json_t *settings, hf_error *error)
+struct room_settings {
+    hf_room_options options;
+    uint32_t max_active; /* apart from the options, where 0 would mean no cap */
+    bool paused;
+};
+
+/* `now` has the settings in force, or those of a new room. */
+static struct room_settings read_settings(const json_t *given, const hf_room_stats *now,
+                                          hf_error *error)
 {
-    fields_require(error, settings, "admit_per_second");
-    const hf_room_options options = {
-        .admit_per_second =
-            field_number(error, settings, "admit_per_second", 1, HF_ROOM_MAX_RATE, 1),
-        .batch = field_number(error, settings, "batch", 1, HF_ROOM_MAX_RATE, 1),
-        .max_visitors = field_number(error, settings, "max_visitors", 1, HF_ROOM_MAX_VISITORS, 0),
-        .opens_in_ms = field_number(error, settings, "opens_in_ms", 0, UINT32_MAX, 0),
-        /* A browser may run a hidden tab's timers only once a minute. */
-        .waiting_ttl_ms = 150000,
-        .arrival_ttl_ms = 75000,
+    const bool sets_paused =
+        json_object_get(given, "paused") || json_object_get(given, "admit_per_second");
+    return (struct room_settings){
+        .options =
+            {
+                .admit_per_second = field_number(error, given, "admit_per_second", 1,
+                                                 HF_ROOM_MAX_RATE, now->admit_per_second),
+                .batch = field_number(error, given, "batch", 1, HF_ROOM_MAX_RATE, now->batch),
+                .max_visitors = field_number(error, given, "max_visitors", 1, HF_ROOM_MAX_VISITORS,
+                                             now->max_visitors),
+                .opens_in_ms = field_number(error, given, "opens_in_ms", 0, UINT32_MAX,
+                                            (uint32_t)now->opens_in_ms),
+                /* A browser may run a hidden tab's timers only once a minute. */
+                .waiting_ttl_ms = 150000,
+                .arrival_ttl_ms = 75000,
+            },
+        .max_active = json_is_null(json_object_get(given, "max_active"))
+                          ? HF_ROOM_NO_CAP
+                          : field_number(error, given, "max_active", 0, INT32_MAX, now->max_active),
+        .paused = sets_paused ? field_flag(error, given, "paused") : now->paused,
     };
-    uint32_t cap = field_number(error, settings, "max_active", 0, INT32_MAX, HF_ROOM_NO_CAP);
-    bool paused = field_flag(error, settings, "paused");
-    hf_room *room = atomic_load(&event->room);
-    if (failed(error) || (!room && hf_room_create(&options, &room, error) != HF_OK))
-        return false;
-    hf_room_set_rate(room, options.admit_per_second, options.batch);
-    hf_room_set_max_active(room, cap);
-    hf_room_set_paused(room, paused);
-    atomic_store(&event->room, room);
-    return true;
+}
+
+static void apply(hf_room *room, const struct room_settings *settings)
+{
+    /* Pausing comes first and resuming last, so that nobody is admitted under half the change. */
+    if (settings->paused)
+        hf_room_set_paused(room, true);
+    hf_room_set_max_active(room, settings->max_active);
+    hf_room_set_rate(room, settings->options.admit_per_second, settings->options.batch);
+    hf_room_set_paused(room, settings->paused);
+}
+
+/* The loops are paused, so that nobody joins between the count and the swap. */
+static bool replace_if_empty(const struct server *server, struct sale_event *event, hf_room *fresh)
+{
+    hf_room *old = atomic_load(&event->room);
+    hf_room_stats stats;
+    http_pause(server->loops);
+    const bool empty = hf_room_get_stats(old, &stats) == HF_OK && stats.waiting + stats.active == 0;
+    if (empty)
+        atomic_store(&event->room, fresh);
+    http_resume(server->loops);
+    hf_room_destroy(empty ? old : fresh);
+    return empty;
+}
+
+hf_status room_configure(const struct server *server, struct sale_event *event,
+                         const json_t *settings, hf_error *error)
+{
+    hf_room *open = atomic_load(&event->room), *fresh;
+    hf_room_stats now = {.batch = 1, .max_active = HF_ROOM_NO_CAP};
+    if (open)
+        hf_room_get_stats(open, &now);
+    else
+        fields_require(error, settings, "admit_per_second");
+    const struct room_settings wanted = read_settings(settings, &now, error);
+    if (failed(error))
+        return HF_INVALID;
+    if (open && wanted.options.max_visitors == now.max_visitors &&
+        wanted.options.opens_in_ms == now.opens_in_ms) {
+        apply(open, &wanted);
+        return HF_OK;
+    }
+
+    if (hf_room_create(&wanted.options, &fresh, error) != HF_OK)
+        return HF_INVALID;
+    apply(fresh, &wanted);
+    if (!open) {
+        atomic_store(&event->room, fresh);
+    } else if (!replace_if_empty(server, event, fresh)) {
+        fail(error, "\"opens_in_ms\" and \"max_visitors\" cannot change while visitors have "
+                    "places. Leave them out, or close the waiting room first.");
+        return HF_BUSY;
+    }
+    return HF_OK;
 }
 
 void room_save(const struct server *server, struct sale_event *event)
@@ -43,7 +107,8 @@ void room_save(const struct server *server, struct sale_event *event)
                    event->name);
 }
 
-bool room_restore(struct sale_event *event, const json_t *saved, hf_error *error)
+bool room_restore(const struct server *server, struct sale_event *event, const json_t *saved,
+                  hf_error *error)
 {
     if (!json_is_object(saved))
         return true;
@@ -52,7 +117,7 @@ bool room_restore(struct sale_event *event, const json_t *saved, hf_error *error
     if (wait_ms > 0)
         json_object_set_new(settings, "opens_in_ms",
                             json_integer(wait_ms < UINT32_MAX ? wait_ms : UINT32_MAX));
-    bool ok = room_configure(event, settings, error);
+    bool ok = room_configure(server, event, settings, error) == HF_OK;
     json_decref(settings);
     return ok;
 }

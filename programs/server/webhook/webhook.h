@@ -1,15 +1,25 @@
-/* Sends the outbox to --webhook, at the pace that the notice sender sets. For the writer thread,
- * which it never blocks. A notice can arrive twice; its Idempotency-Key is the same both times. */
+/* Sends the outbox to --webhook, one notice at a time. The writer thread chooses each notice and
+ * records its outcome. The webhook's own thread does the posting, so a slow service or a slow DNS
+ * look-up never delays a commit. A notice can arrive twice, with the same Idempotency-Key. */
 #ifndef SERVER_WEBHOOK_H
 #define SERVER_WEBHOOK_H
 
 #include "model/server.h"
 
 struct webhook *webhook_create(struct server *server, hf_error *error);
-void webhook_destroy(struct webhook *webhook); /* NULL is ignored */
 
-/* Does what can be done now. Call it just after a commit, so that it sends only what is durable.
- * True if it should be called again soon. */
-bool webhook_work(struct webhook *webhook);
+/* Starts the thread, which calls `on_outcome` whenever webhook_work has an outcome to record. */
+void webhook_start(struct webhook *webhook, void (*on_outcome)(void *context), void *context);
+
+/* For the writer thread, just after a commit, so that only durable notices are sent. It never
+ * blocks. Returns the milliseconds until it should be called again, or UINT64_MAX if only a new
+ * notice or an outcome can give it work. */
+uint64_t webhook_work(struct webhook *webhook);
+
+/* Abandons the current post, without waiting. `on_outcome` is not called after this returns. */
+void webhook_stop(struct webhook *webhook);
+
+/* Waits for the thread, which may itself be waiting for a DNS look-up. NULL is ignored. */
+void webhook_destroy(struct webhook *webhook);
 
 #endif

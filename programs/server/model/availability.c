@@ -1,10 +1,15 @@
-/* The engine counts each scope alone. A buyer needs room in all of them at once, so here what a
- * scope offers is capped by the capacity and by the tariffs' quotas. */
-#include "api/availability.h"
-
-#include "api/handlers.h"
+/* The engine counts each scope (an area, a quota, the whole sale) on its own. A buyer needs units
+ * in all of them at once, so here each scope's offer is capped by the capacity and by the quotas.
+ */
+#include "model/availability.h"
 
 #include <stdlib.h>
+
+enum {
+    SEATS_PER_PAUSE_MS = 4096,
+    SCOPES_PER_PAUSE_MS = 8,
+    MAX_PAUSE_MS = 4000,
+};
 
 struct offer {
     uint64_t free;
@@ -38,6 +43,7 @@ static void add(struct offer *sum, struct offer part)
                           sum->sold + part.sold};
 }
 
+/* The most that can be had in all, given the capacity and the quotas that the tariffs draw on. */
 static struct offer overall_cap(const struct sale_event *event)
 {
     const struct offer sale = offer_of(event, HF_SCOPE_SALE, 0);
@@ -90,28 +96,24 @@ json_t *availability_estimate(const struct sale_event *event)
     return body;
 }
 
-struct answer availability_get(struct request *request)
+void seat_letters(const struct sale_event *event, char *letters)
 {
-    hf_sale_sweep(request->event->sale, SIZE_MAX); /* which makes the estimate exact */
-    return (struct answer){200, availability_estimate(request->event)};
-}
-
-char *seat_letters(const struct sale_event *event)
-{
-    static const char letters[] = {
+    static const char by_state[] = {
         [HF_SEAT_FREE] = 'f', [HF_SEAT_HELD] = 'h', [HF_SEAT_SOLD] = 's', [HF_SEAT_BLOCKED] = 'b'};
     const uint32_t seats = event->size.seats;
-    char *states = must(calloc((size_t)seats + 1, 1));
-    hf_sale_seat_states(event->sale, 0, seats, (uint8_t *)states);
+    hf_sale_seat_states(event->sale, 0, seats, (uint8_t *)letters);
     for (uint32_t seat = 0; seat < seats; seat++)
-        states[seat] = letters[(uint8_t)states[seat]];
-    return states;
+        letters[seat] = by_state[(uint8_t)letters[seat]];
 }
 
-struct answer seats_get(struct request *request)
+uint64_t availability_pause_ms(const struct sale_event *event)
 {
-    char *states = seat_letters(request->event);
-    json_t *body = json_pack("{ss}", "states", states);
-    free(states);
-    return (struct answer){200, body};
+    const uint64_t scopes = (uint64_t)event->size.areas + event->size.categories +
+                            event->quota_count + event->tariff_count;
+    return least(scopes / SCOPES_PER_PAUSE_MS, MAX_PAUSE_MS);
+}
+
+uint64_t seat_letters_pause_ms(const struct sale_event *event)
+{
+    return least(event->size.seats / SEATS_PER_PAUSE_MS, MAX_PAUSE_MS);
 }

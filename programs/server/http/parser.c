@@ -1,0 +1,239 @@
+#include "http/parser.h"
+
+#include "base/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    FIRST_CAPACITY = 1024,
+    MAX_CAPACITY = HTTP_MAX_HEAD_BYTES + HTTP_MAX_BODY_BYTES,
+    /* Also counts what is not kept: white space, chunk sizes and extensions, and trailers. The
+     * largest body fits even in chunks of one byte, which take six each. */
+    MAX_WIRE_BYTES = 8 * HTTP_MAX_BODY_BYTES,
+};
+
+const char *http_header(const struct http_request *request, const char *name, uint32_t skip)
+{
+    const size_t length = strlen(name);
+    for (uint32_t i = 0; i < request->header_count; i++) {
+        const struct http_field field = request->headers[i];
+        if (field.name + length + 1 == field.value &&
+            strcasecmp(request->bytes + field.name, name) == 0 && skip-- == 0)
+            return request->bytes + field.value;
+    }
+    return NULL;
+}
+
+/* Returns the value with which a callback stops llhttp. */
+static int refuse(struct http_parser *parser, int status, const char *code, const char *detail)
+{
+    parser->refusal = (struct http_refusal){status, code, detail};
+    return -1;
+}
+
+static int refuse_large_body(struct http_parser *parser)
+{
+    return refuse(parser, 413, "too_large", "A body has at most 65536 bytes.");
+}
+
+static int refuse_large_head(struct http_parser *parser)
+{
+    if (parser->token_start == 0)
+        return refuse(parser, 414, "too_large", "A path and query have at most 16383 bytes.");
+    return refuse(parser, 431, "too_large",
+                  "A request has at most 100 headers, and 16384 bytes before its body.");
+}
+
+static void append(struct http_parser *parser, const char *bytes, size_t size)
+{
+    const size_t needed = parser->size + size;
+    if (needed > parser->capacity || !parser->request.bytes) {
+        const size_t ample = needed <= FIRST_CAPACITY ? FIRST_CAPACITY : 2 * needed;
+        parser->capacity = ample < MAX_CAPACITY ? ample : MAX_CAPACITY;
+        parser->request.bytes = must(realloc(parser->request.bytes, parser->capacity));
+    }
+    memcpy(parser->request.bytes + parser->size, bytes, size);
+    parser->size = needed;
+}
+
+/* Part of the target, of a header's name or of its value. Trailers arrive here too, and are
+ * discarded: a proxy that checked the headers has not checked those. */
+static int on_head_piece(llhttp_t *llhttp, const char *bytes, size_t size)
+{
+    struct http_parser *parser = llhttp->data;
+    if (parser->head_is_complete)
+        return 0;
+    parser->request.method = llhttp->method;
+    if (parser->size + size > HTTP_MAX_HEAD_BYTES)
+        return refuse_large_head(parser);
+    append(parser, bytes, size);
+    return 0;
+}
+
+static int end_token(llhttp_t *llhttp)
+{
+    struct http_parser *parser = llhttp->data;
+    const int result = on_head_piece(llhttp, "", 1);
+    parser->token_start = parser->size;
+    return result;
+}
+
+static int on_name_complete(llhttp_t *llhttp)
+{
+    struct http_parser *parser = llhttp->data;
+    if (parser->head_is_complete)
+        return 0;
+    if (parser->size == parser->token_start)
+        return refuse(parser, 400, "bad_http", "A header has no name.");
+    if (parser->request.header_count == HTTP_MAX_HEADERS)
+        return refuse_large_head(parser);
+    parser->request.headers[parser->request.header_count++] =
+        (struct http_field){(uint16_t)parser->token_start, (uint16_t)(parser->size + 1)};
+    return end_token(llhttp);
+}
+
+static int on_value_complete(llhttp_t *llhttp)
+{
+    struct http_parser *parser = llhttp->data;
+    if (parser->head_is_complete)
+        return 0;
+    const char *bytes = parser->request.bytes;
+    while (parser->size > parser->token_start &&
+           (bytes[parser->size - 1] == ' ' || bytes[parser->size - 1] == '\t'))
+        parser->size--;
+    return end_token(llhttp);
+}
+
+/* Only the characters of a host and port are checked, because the server never uses the value. */
+static bool has_valid_host(const struct http_request *request)
+{
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                                  "-._~!$&'()*+,;=%:[]";
+    const char *host = http_header(request, "Host", 0);
+    if (!host)
+        return request->is_http_1_0;
+    return host[strspn(host, allowed)] == '\0' && !http_header(request, "Host", 1);
+}
+
+/* RFC 9112, sections 6.1 and 6.3. llhttp itself refuses a Content-Length that is repeated, is not a
+ * number, or comes with a Transfer-Encoding. */
+static int check_framing(struct http_parser *parser)
+{
+    const struct http_request *request = &parser->request;
+    const char *coding = http_header(request, "Transfer-Encoding", 0);
+    if (!coding)
+        return parser->llhttp.content_length > HTTP_MAX_BODY_BYTES ? refuse_large_body(parser) : 0;
+    if (request->is_http_1_0 || !(parser->llhttp.flags & F_CHUNKED))
+        return refuse(parser, 400, "bad_http",
+                      "Transfer-Encoding needs HTTP/1.1, and must end with \"chunked\".");
+    if (strcasecmp(coding, "chunked") != 0 || http_header(request, "Transfer-Encoding", 1))
+        return refuse(parser, 501, "unsupported", "The only transfer coding is \"chunked\".");
+    return 0;
+}
+
+static int on_head_complete(llhttp_t *llhttp)
+{
+    struct http_parser *parser = llhttp->data;
+    struct http_request *request = &parser->request;
+    parser->head_is_complete = true;
+    request->is_http_1_0 = llhttp->http_minor == 0;
+    request->keep_alive = llhttp_should_keep_alive(llhttp);
+    if (llhttp->http_major != 1)
+        return refuse(parser, 505, "unsupported", "The server speaks HTTP/1.1 and HTTP/1.0.");
+    if (request->method == HTTP_CONNECT)
+        return refuse(parser, 501, "unsupported", "The server is not a proxy.");
+    if (!has_valid_host(request))
+        return refuse(parser, 400, "bad_http", "A request needs exactly one valid Host header.");
+    const char *expectation = request->is_http_1_0 ? NULL : http_header(request, "Expect", 0);
+    if (expectation && strcasecmp(expectation, "100-continue") != 0)
+        return refuse(parser, 417, "unsupported", "The only expectation is \"100-continue\".");
+    parser->expects_continue = expectation != NULL;
+    return check_framing(parser);
+}
+
+static int on_body_piece(llhttp_t *llhttp, const char *bytes, size_t size)
+{
+    struct http_parser *parser = llhttp->data;
+    if (parser->request.body_size + size > HTTP_MAX_BODY_BYTES)
+        return refuse_large_body(parser);
+    append(parser, bytes, size);
+    parser->request.body_size += size;
+    return 0;
+}
+
+/* The target is "/path?query", or the same after "http://host" (RFC 9112, section 3.2.2). */
+static void split_target(struct http_request *request)
+{
+    char *path = request->bytes, *query = strchrnul(path, '?');
+    if (*query)
+        *query++ = '\0';
+    request->query = query;
+    const char *authority = path[0] == '/' ? NULL : strstr(path, "://");
+    const char *slash = authority ? strchr(authority + 3, '/') : path;
+    request->path = slash ? slash : "/";
+}
+
+static int on_message_complete(llhttp_t *llhttp)
+{
+    struct http_parser *parser = llhttp->data;
+    split_target(&parser->request);
+    parser->request.body = parser->request.bytes + parser->size - parser->request.body_size;
+    return HPE_PAUSED;
+}
+
+void http_parser_reset(struct http_parser *parser)
+{
+    static const llhttp_settings_t callbacks = {
+        .on_url = on_head_piece,
+        .on_url_complete = end_token,
+        .on_header_field = on_head_piece,
+        .on_header_field_complete = on_name_complete,
+        .on_header_value = on_head_piece,
+        .on_header_value_complete = on_value_complete,
+        .on_headers_complete = on_head_complete,
+        .on_body = on_body_piece,
+        .on_message_complete = on_message_complete,
+    };
+    free(parser->request.bytes);
+    *parser = (struct http_parser){.request.method = HTTP_GET};
+    llhttp_init(&parser->llhttp, HTTP_REQUEST, &callbacks);
+    parser->llhttp.data = parser;
+}
+
+enum http_progress http_parser_feed(struct http_parser *parser, const char *bytes, size_t size,
+                                    size_t *used)
+{
+    const size_t allowed = MAX_WIRE_BYTES - parser->wire_bytes;
+    *used = size < allowed ? size : allowed;
+    /* The head is read a line at a time, to refuse a line that continues the one before. llhttp 8
+     * would join the two, while a proxy may have taken the second for a header (RFC 9112,
+     * section 5.2). */
+    if (!parser->head_is_complete) {
+        if (parser->at_line_start && (bytes[0] == ' ' || bytes[0] == '\t')) {
+            refuse(parser, 400, "bad_http", "A line of the headers starts with white space.");
+            return HTTP_REFUSED;
+        }
+        const char *line_end = memchr(bytes, '\n', *used);
+        parser->at_line_start = line_end != NULL;
+        if (line_end)
+            *used = (size_t)(line_end + 1 - bytes);
+    }
+    parser->wire_bytes += *used;
+    const llhttp_errno_t result = llhttp_execute(&parser->llhttp, bytes, *used);
+    if (result == HPE_PAUSED) {
+        *used = (size_t)(llhttp_get_error_pos(&parser->llhttp) - bytes);
+        return HTTP_COMPLETE;
+    }
+    if (result == HPE_OK && parser->wire_bytes < MAX_WIRE_BYTES)
+        return HTTP_INCOMPLETE;
+
+    if (result == HPE_OK)
+        refuse(parser, 413, "too_large", "A request has at most 524288 bytes with its framing.");
+    else if (result == HPE_INVALID_METHOD)
+        refuse(parser, 501, "unsupported", "The request does not start with a known method.");
+    else if (parser->refusal.status == 0)
+        refuse(parser, 400, "bad_http", llhttp_get_error_reason(&parser->llhttp));
+    return HTTP_REFUSED;
+}

@@ -1,0 +1,11 @@
+/* Fixed limits on what a request may ask for. */
+#ifndef SERVER_LIMITS_H
+#define SERVER_LIMITS_H
+
+enum {
+    MAX_EVENT_NAME = 64,
+    MAX_LINES = 256, /* in one hold; each seat is a line */
+    MAX_LIFETIME_MS = 24 * 3600 * 1000,
+};
+
+#endif
