@@ -13,6 +13,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
+#define UNROLLED _Pragma("GCC unroll 2")
 
 /* Two lines, because processors fetch them in pairs. */
 #define CACHE_PAIR 128
@@ -70,6 +71,18 @@ static inline void fence_after_rmw(void)
 #endif
 }
 
+/* Orders every earlier store ahead of every load that follows. */
+static inline void fence_full(void)
+{
+#if defined(__x86_64__)
+    /* Cheaper than mfence. The word is below the stack pointer, so that no later load waits for it.
+     */
+    __asm__ volatile("lock orl $0, -8(%%rsp)" ::: "memory", "cc");
+#else
+    atomic_thread_fence(SEQ_CST);
+#endif
+}
+
 /* Makes every earlier load an acquiring one. On x86 they all are. */
 static inline void fence_after_loads(void)
 {
@@ -77,6 +90,17 @@ static inline void fence_after_loads(void)
     atomic_signal_fence(ACQUIRE);
 #else
     atomic_thread_fence(ACQUIRE);
+#endif
+}
+
+/* Starts to fetch a cache line that this thread is about to write. */
+static inline void prefetch_for_writing(const volatile void *address)
+{
+#if defined(__x86_64__)
+    /* Compilers emit this only for processors named on the command line. The others ignore it. */
+    __asm__("prefetchw %0" ::"m"(*(const volatile char *)address));
+#else
+    __builtin_prefetch((const void *)address, 1);
 #endif
 }
 

@@ -1,5 +1,5 @@
 /* Damages a sale from inside, one word at a time. */
-#include "sale/state.h"
+#include "sale/state/thread.h"
 #include "sale_calls/shop.h"
 
 #include <criterion/criterion.h>
@@ -13,20 +13,23 @@ Test(audit, it_catches_each_word_that_is_off_by_one)
                                                 .tariff_count = 1,
                                                 .buyer_limit = 9});
     held(sale, ASK(1, SEAT(0), POOL(PIT, 2)));
-    lane *own = (lane *)(sale->lanes + sale->lane_size);
-    const uint64_t one_taken = UINT64_C(1) << 32;
+    thread_state *own = thread_at(sale, 1);
+    /* The hold's entry is the last thing that the heap has handed out. */
+    entry *buyers = heap_item(sale, sale->heap_cells);
     const struct {
         _Atomic uint64_t *word;
         uint64_t by;
     } damage[] = {
-        {&sale->gates[1 + PIT].word, one_taken},
-        {&sale->gates[4].word, -one_taken},
-        {&sale->gates[1 + STALLS].word, 1},
-        {&own->tallies[0].taken, 1},
-        {&own->tallies[1 + STALLS].taken, 1},
-        {&own->tallies[1 + PIT].sold, 1},
+        {&sale->counters[area_scope(PIT)].direct, 1},
+        {&sale->counters[quota_scope(sale, 0)].direct, UINT64_MAX},
+        {&sale->counters[SALE_SCOPE].leased, 1},
+        {(_Atomic uint64_t *)&sale->counters[area_scope(STALLS)].blocked, 1},
+        {&own->shares[SALE_SCOPE].taken, 1},
+        {&own->shares[area_scope(STALLS)].taken, 1},
+        {&own->shares[area_scope(PIT)].sold, 1},
         {&own->stats[STAT_ENDED], 1},
-        {&sale->entries[1].value, 1},
+        {&buyers->units, 1},
+        {&sale->pool_room.nodes[0], BOUND_MASK},
         {&sale->seats[0], 1},
         {&sale->seats[1], 2},
         {&sale->area_limits, 1},
@@ -46,7 +49,7 @@ Test(audit, it_catches_an_index_that_hides_a_run)
 {
     hf_sale *sale = open_shop((hf_sale_options){0});
     held(sale, ASK(1, BEST(2, 0)));
-    sale->seating[BY_VENUE].nodes[3] = UINT64_C(1) << 9;
+    sale->run_lengths[BY_VENUE].nodes[3] = UINT64_C(1) << 9;
     cr_assert_eq(hf_sale_audit(sale, NULL), HF_CORRUPT);
     hf_sale_destroy(sale);
 }

@@ -4,7 +4,7 @@ if(HOLDFAST_SANITIZE MATCHES thread)
   return()
 endif()
 
-file(GLOB engine CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/engine/*/*.c)
+file(GLOB_RECURSE engine CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/engine/*.c)
 list(FILTER engine EXCLUDE REGEX /engine/catalog/)
 add_library(holdfast_scheduled STATIC ${engine} explore.c fiber.c run.c)
 target_compile_definitions(holdfast_scheduled PUBLIC HOLDFAST_SCHEDULED)

@@ -1,0 +1,89 @@
+/* Release and cancel. A hold that was never changed is released by the copy of
+ * lifecycle/give_back.h that is compiled for its shape (state/shape.h). */
+#include "sale/calls/inspect.h"
+#include "sale/lifecycle/expiry.h"
+#include "sale/lifecycle/give_back.h"
+
+/* Release, from HELD, or cancel, from SOLD. */
+static NEVER_INLINE hf_status end_general(hf_sale *sale, hf_hold_id id, uint32_t revision,
+                                          record_state from)
+{
+    if (!sale || !revision)
+        return HF_INVALID;
+    call c = call_begin(sale);
+    if (from == HELD)
+        call_count(&c, STAT_GENERAL_PATH);
+    for (status seen; find_live_hold(&c, id, &seen);) {
+        const record *r = record_of(sale, id);
+        if (status_state(seen) != from)
+            return from == HELD ? HF_ALREADY_SOLD : HF_NOT_SOLD;
+        if (revision_differs(r, seen, revision)) {
+            if (status_is_still(r, seen))
+                return HF_CHANGED;
+        } else if (hfi_end_hold(&c, id, seen, GIVEN_BACK)) {
+            return HF_OK;
+        }
+    }
+    return HF_GONE;
+}
+
+ALWAYS_INLINE hf_status release_shape(hf_sale *sale, hf_hold_id id, uint32_t revision,
+                                      uint32_t item, uint64_t now_ms, shape known)
+{
+    call c = call_on_private_state(sale, item);
+    c.now_ms = now_ms;
+    line lines[FAST_LINES];
+    need needs[FAST_NEEDS];
+    const uint32_t count =
+        known.lines ? known.lines : body_line_count(&record_of(sale, id)->body, 0);
+    const status held = status_granted(id, HELD, known.code);
+    return LIKELY(end_hold(&c, id, held, GIVEN_BACK, (workspace){count, lines, needs}, known))
+               ? HF_OK
+               : end_general(sale, id, revision, HELD);
+}
+
+#define FAST_PATH(name, code)                                                                      \
+    static NEVER_INLINE hf_status name(hf_sale *sale, hf_hold_id id, uint32_t revision,            \
+                                       uint32_t item, uint64_t now_ms)                             \
+    {                                                                                              \
+        return release_shape(sale, id, revision, item, now_ms, shape_of(code));                    \
+    }
+
+FAST_PATH(release_seats, SHAPE_SEATS)
+FAST_PATH(release_limited_pair, SHAPE_LIMITED_PAIR)
+FAST_PATH(release_small, SHAPE_SMALL)
+
+hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
+{
+    if (UNLIKELY(!sale || !id_is_possible(sale, id) ||
+                 (revision != 1 && revision != HF_ANY_REVISION)))
+        return end_general(sale, id, revision, HELD);
+    const uint64_t now_ms = sale_now_ms(sale);
+    const uint32_t item = own_thread_item(sale);
+    const record *r = record_of(sale, id);
+    /* If the hold is held and was never changed, only the bits of its shape are left. */
+    const uint64_t shape_bits = status_load(r).bits ^ status_new(word_generation(id), HELD).bits;
+    if (UNLIKELY(!item || deadline_ms(deadline_load(r)) <= now_ms))
+        return end_general(sale, id, revision, HELD);
+    switch (__builtin_expect((long)shape_bits, SHAPE_TWO_SEATS << SHAPE_SHIFT)) {
+    case SHAPE_ONE_SEAT << SHAPE_SHIFT:
+        return release_shape(sale, id, revision, item, now_ms, shape_of(SHAPE_ONE_SEAT));
+    case SHAPE_TWO_SEATS << SHAPE_SHIFT:
+        return release_shape(sale, id, revision, item, now_ms, shape_of(SHAPE_TWO_SEATS));
+    case SHAPE_ONE_POOL << SHAPE_SHIFT:
+        return release_shape(sale, id, revision, item, now_ms, shape_of(SHAPE_ONE_POOL));
+    case SHAPE_SEATS << SHAPE_SHIFT:
+        return release_seats(sale, id, revision, item, now_ms);
+    case SHAPE_LIMITED_PAIR << SHAPE_SHIFT:
+        return release_limited_pair(sale, id, revision, item, now_ms);
+    case SHAPE_SMALL << SHAPE_SHIFT:
+        return release_small(sale, id, revision, item, now_ms);
+    default:
+        return end_general(sale, id, revision, HELD);
+    }
+}
+
+hf_status hf_sale_cancel(hf_sale *sale, hf_hold_id id, uint32_t revision)
+{
+    return end_general(sale, id, revision, SOLD);
+}

@@ -1,0 +1,95 @@
+/* One attempt at a hold or a purchase. See state/shape.h for `known`.
+ *
+ * Why it is all or nothing. An attempt takes its seats and units in the name of a PENDING record,
+ * and is granted by one commit to HELD or SOLD. A rival that finds the attempt overdue commits it
+ * to DEAD first, and only then takes a seat, so an attempt that has lost a seat cannot be granted.
+ * Whatever happens, only the owner gives back the units and frees the record. */
+#ifndef HOLDFAST_SALE_LIFECYCLE_ATTEMPT_H
+#define HOLDFAST_SALE_LIFECYCLE_ATTEMPT_H
+
+#include "sale/lifecycle/give_back.h"
+#include "sale/lifecycle/occupancy.h"
+#include "sale/stock/deadlines.h"
+
+/* All that an attempt is to take. Whoever fills it in has looked, and found that it fits. */
+typedef struct claim {
+    hf_hold hold;      /* as it will be if granted; the attempt adds the id */
+    record_state verb; /* HELD or SOLD */
+    shape_code code;   /* a shape that fits the hold */
+    const line *lines;
+    const uint32_t *seats; /* in the order to take them */
+    uint32_t seat_count;
+    demand *demand;            /* with its sources chosen */
+    const buyer_lookup *buyer; /* read, if is_indexed */
+} claim;
+
+/* Takes the entry, the seats and the units, and says how far it got. */
+ALWAYS_INLINE progress take_stock(call *c, const claim *wanted, shape known)
+{
+    const hf_hold *hold = &wanted->hold;
+    if (known.limits && is_indexed(c->sale, hold->key) &&
+        UNLIKELY(!buyer_enter(c, wanted->buyer, hold->id, wanted->demand->total.units)))
+        return HAS_RECORD;
+    demand_reserve(c, wanted->demand, known);
+    if (UNLIKELY(!take_seats(c, wanted->seats, wanted->seat_count, hold->id, known) ||
+                 !demand_complete(c, wanted->demand, wanted->seat_count != 0, known))) {
+        demand_undo(c, wanted->demand, known);
+        return HAS_ENTRY;
+    }
+    /* Areas count the seats before the grant, so that no release can subtract them first. */
+    count_seats(c, wanted->lines, hold->line_count, 1, known);
+    return HAS_STOCK;
+}
+
+/* Fills in a PENDING record, takes its stock and commits it. If that fails, all is given back. */
+ALWAYS_INLINE bool grant(call *c, const claim *wanted, uint32_t chain, uint64_t due_ms, shape known)
+{
+    hf_sale *sale = c->sale;
+    const hf_hold_id id = wanted->hold.id;
+    record *r = record_of(sale, id);
+    const uint32_t trees = trees_of_demand(sale, wanted->demand);
+    record_fill(r, &wanted->hold, (int64_t)c->now_ms, wanted->lines, chain, trees, due_ms);
+    const progress so_far = take_stock(c, wanted, known);
+    if (LIKELY(so_far == HAS_STOCK)) {
+        if (wanted->verb == HELD)
+            deadline_enter(sale, id, trees, due_ms);
+        const status pending = status_new(word_generation(id), PENDING);
+        if (LIKELY(commit(r, pending, status_granted(id, wanted->verb, wanted->code), CONTESTED)))
+            return true;
+    }
+    hfi_undo_attempt(sale, c->thread, id, so_far);
+    if (so_far == HAS_RECORD && wanted->hold.key)
+        key_count_miss(sale);
+    return false;
+}
+
+/* HF_OK; or, with nothing taken, HF_FULL, HF_CLOCK_RANGE, or HF_BUSY for a lost race. The call has
+ * read the clock. It leaves the call's key announced. */
+ALWAYS_INLINE hf_status attempt(call *c, claim *wanted, shape known)
+{
+    hf_hold *hold = &wanted->hold;
+    const uint64_t due_ms = wanted->verb == HELD ? c->now_ms + hold->ms_left : NEVER_MS;
+    if (UNLIKELY(wanted->verb == HELD && due_ms >= NEVER_MS))
+        return HF_CLOCK_RANGE;
+    key_announce(c);
+    uint32_t chain;
+    if (UNLIKELY(!chain_make(c, 0, wanted->lines, hold->line_count, &chain)))
+        return HF_FULL;
+    hold->id = record_take(c);
+    if (UNLIKELY(!hold->id)) {
+        chain_free(c, chain);
+        return HF_FULL;
+    }
+    const uint64_t outer = known.seats ? seat_work_begin(c) : 0;
+    const bool granted = grant(c, wanted, chain, due_ms, known);
+    if (known.seats)
+        seat_work_end(c, outer);
+    if (UNLIKELY(!granted))
+        return HF_BUSY;
+    call_count(c, STAT_HOLDS);
+    if (wanted->verb == SOLD)
+        hfi_count_sold(c->sale, c->thread, wanted->lines, hold->line_count, 1);
+    return HF_OK;
+}
+
+#endif

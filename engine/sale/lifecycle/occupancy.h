@@ -1,0 +1,44 @@
+/* Whether a seat is free, going by its word and the record that the word points at; and taking it.
+ */
+#ifndef HOLDFAST_SALE_LIFECYCLE_OCCUPANCY_H
+#define HOLDFAST_SALE_LIFECYCLE_OCCUPANCY_H
+
+#include "sale/state/shape.h"
+#include "sale/state/thread.h"
+#include "sale/stock/seats.h"
+
+/* Whether a word other than SEAT_FREE stands for a free seat (see stock/seats.h). To find out, this
+ * expires a hold that is due, and aborts an attempt or a change that has stalled. */
+bool hfi_word_is_stale(call *c, uint64_t word);
+
+/* What a call would find that did so, but without writing. */
+hf_seat_state hfi_word_state(const hf_sale *sale, uint64_t word, uint64_t now_ms);
+
+/* Whether the seat can be taken, and from what word. */
+ALWAYS_INLINE bool seat_is_free(call *c, uint32_t seat, uint64_t *word)
+{
+    /* Acquires the record that the seat's taker had filled in. */
+    *word = LOAD(&c->sale->seats[seat], ACQUIRE);
+    return *word == SEAT_FREE || hfi_word_is_stale(c, *word);
+}
+
+/* Puts `word` in each seat, in the order given. False at the first seat that is taken; the caller
+ * then frees the ones before it. Only the general path takes over stale words. */
+ALWAYS_INLINE bool take_seats(call *c, const uint32_t *seats, uint32_t count, uint64_t word,
+                              shape known)
+{
+    _Atomic uint64_t *words = c->sale->seats;
+    UNROLLED
+    for (uint32_t i = 0; i < count; i++)
+        for (uint64_t seen = SEAT_FREE; UNLIKELY(!seat_swap(&words[seats[i]], &seen, word));)
+            if (!is_general(known) || (seen != SEAT_FREE && !hfi_word_is_stale(c, seen)))
+                return false;
+    if (known.seats && index_is_kept(c->sale)) {
+        UNROLLED
+        for (uint32_t i = 0; i < count; i++)
+            index_touch(c->sale, seats[i]);
+    }
+    return true;
+}
+
+#endif

@@ -1,0 +1,216 @@
+/* What a sale consists of. All of it lies in one zeroed block, laid out by admin/create.c:
+ *
+ *     <- heap (heap.h) | hf_sale | counters, seats, trees, buckets | records ->
+ *
+ * The heap and the records are used from the middle outwards, so that a sale with few holds touches
+ * few pages. */
+#ifndef HOLDFAST_SALE_STATE_SALE_H
+#define HOLDFAST_SALE_STATE_SALE_H
+
+#include "base/hash.h"
+#include "lockfree/bounds_tree.h"
+#include "lockfree/free_list.h"
+#include "lockfree/queue.h"
+#include "sale/state/thread_number.h"
+#include "sale/state/words.h"
+#include "venue/layout.h"
+
+enum {
+    CELL_BYTES = 64, /* the heap's unit: one cache line */
+    INLINE_LINES = 4,
+    CHUNK_LINES = 7,
+    RECORDS_PER_LEAF = 8, /* of a deadline tree */
+    MOST_DEADLINE_TREES = 16,
+    SEATS_PER_GROUP = 16, /* that share one word of `seat_groups` */
+    LARGEST_SCORED_PARTY = 16,
+    SCORE_TREES = 2 * LARGEST_SCORED_PARTY, /* in each seating order; see seating/ranked.h */
+    RECORD_HINTS = 8,
+};
+
+/* A hold's data. Writers release each field and readers acquire it, so a reader that meets a value
+ * of the record's next hold also sees that the status has moved. There are two sets of lines, and a
+ * change writes the one that is not current. Only set 0 keeps its first lines inline. */
+typedef struct body {
+    _Atomic uint64_t id;
+    _Atomic int64_t start_ms; /* negative if restored from before the sale's creation */
+    _Atomic uint64_t buyer, key, digest;
+    _Atomic uint32_t revision[2];
+    _Atomic uint32_t first_chunk[2];
+    _Atomic uint32_t line_count[2];
+    _Atomic uint64_t lines[INLINE_LINES];
+} body;
+
+/* One hold, or one attempt at a hold. */
+typedef struct record {
+    _Atomic uint64_t status;
+    _Atomic uint64_t deadline;
+    _Atomic uint64_t opened_ms; /* when the latest change began */
+    _Atomic uint32_t next_free;
+    _Atomic uint16_t
+        trees; /* a bit for the deadline tree of each pool and quota that it draws on */
+    _Atomic bool on_free_list;
+    body body;
+} record;
+
+_Static_assert(sizeof(record) == CACHE_PAIR, "records of different threads share no line");
+
+/* ---- items of the heap: each starts with its link in a free list ---- */
+
+/* Lines that do not fit in a body. */
+typedef struct chunk {
+    _Atomic uint32_t next_free, next;
+    _Atomic uint64_t lines[CHUNK_LINES];
+} chunk;
+
+/* An entry of the buyer index; see stock/entries.h. */
+typedef struct entry {
+    _Atomic uint32_t next_free, next;
+    _Atomic uint64_t buyer, name;
+    _Atomic uint64_t key, id, units;
+    _Atomic uint32_t keyed_holds;
+    _Atomic bool spilled;
+} entry;
+
+/* The copy of a lapsed hold that waits for hf_sale_take_expired. */
+typedef struct notice {
+    _Atomic uint32_t next_free, set;
+    _Atomic uint64_t next; /* a link */
+    body body;
+} notice;
+
+/* Hands out up to `capacity` items of one type. Returned items are reused before new ones, so
+ * resident memory follows the peak in use. */
+typedef struct item_supply {
+    _Alignas(CELL_BYTES) free_list returned;
+    _Atomic uint32_t issued; /* how many have ever been handed out */
+    uint32_t capacity;
+    uint32_t cells; /* of the heap, for each */
+} item_supply;
+
+/* ---- counting ---- */
+
+/* The part of a scope's count that all threads share; see stock/counter.h. Scopes are numbered: the
+ * sale is 0, then come the areas, then the quotas. */
+typedef struct counter {
+    _Alignas(CACHE_PAIR) _Atomic uint64_t mode;
+    _Atomic uint64_t direct, leased;
+    _Atomic int64_t blocked; /* seats, in a seated area */
+    uint32_t pool_leaf;      /* its leaf in `pool_room`, plus 1; 0 if that leaf is never narrowed */
+    uint32_t deadline_tree;
+} counter;
+
+/* One thread's part of a scope's count, modulo 2^64. A thread may give back what another took, so
+ * only the sum over all threads means anything. */
+typedef struct counter_share {
+    _Atomic uint64_t taken, sold;
+    uint64_t ceiling;    /* the lease: `taken` may rise to here */
+    uint32_t epoch;      /* of the counter, in which the lease is valid */
+    uint32_t most_spare; /* the thread keeps no more unused units than this under its ceiling */
+} counter_share;
+
+typedef enum statistic {
+    STAT_HOLDS,
+    STAT_TAKEN,
+    STAT_SOLD_OUT,
+    STAT_NO_RUN,
+    STAT_OVER_LIMIT,
+    STAT_KEY_CONFLICT,
+    STAT_BUSY,
+    STAT_FULL,
+    STAT_CHANGES,
+    STAT_REPEATS,
+    STAT_RETRIES,
+    STAT_ENDED,
+    STAT_EXPIRIES,
+    STAT_DROPPED,
+    STAT_GENERAL_PATH,
+    STATISTICS,
+} statistic;
+
+/* Free items that one thread keeps to itself, linked as in a free list. */
+typedef struct thread_cache {
+    uint32_t first, count;
+} thread_cache;
+
+/* What one thread writes with plain stores, and others only read; see thread.h. */
+typedef struct thread_state {
+    _Atomic uint64_t stats[STATISTICS];
+    uint32_t hint_count;
+    /* Refusals write nothing from here to `shares`, so other threads can read it cheaply. */
+    _Alignas(CELL_BYTES) _Atomic uint32_t hints[RECORD_HINTS]; /* records last seen free, plus 1 */
+    thread_cache chunks, entries;
+    _Atomic uint64_t seat_work;     /* see seat_work_begin */
+    _Atomic uint64_t key_in_flight; /* see stock/duplicates.h */
+    counter_share shares[];         /* by scope */
+} thread_state;
+
+/* The padding keeps words that are written apart from those that every call reads. */
+struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
+    /* Constant after creation. */
+    _Atomic uint64_t *seats;
+    record *records;
+    const uint32_t *seat_area;
+    counter *counters;
+    uint64_t fingerprint;
+    timeline time;
+    uint32_t seat_count, tariff_count, quota_count, scope_count;
+    uint32_t buyer_limit, max_lifetime_ms, max_holds, max_lines, max_attempts;
+    uint32_t longest_ttl_ms;
+    uint32_t plain_tariffs; /* how many, from the first, have no quota; 0 with a buyer limit */
+    uint32_t most_quotas;   /* of any one tariff */
+    uint32_t cached_items;  /* the most in a thread_cache */
+    uint32_t deadline_tree_count, longest_segment, thread_cells;
+    span *tariffs;             /* into tariff_scopes */
+    uint32_t *tariff_scopes;   /* of each tariff's quotas */
+    _Atomic uint64_t *buckets; /* of the buyer index: links */
+    uint64_t bucket_mask;
+    pair_secret secret;
+    uint64_t generation_seed;
+    const layout *layout;
+    thread_state *overflow_state;
+    _Atomic uint32_t *seat_groups; /* see stock/seats.c */
+    _Atomic uint64_t *score_nodes; /* none unless ranks vary within segments */
+    bounds_tree run_lengths[SEATING_ORDERS];
+    bounds_tree pool_room; /* over the layout's category_pools */
+    hf_venue *venue;
+    hf_allocator allocator;
+    void *block;
+    size_t block_size;
+
+    /* Written a few times in a sale's life. */
+    _Atomic uint32_t indexed_orders; /* a bit for each seating order that has been searched */
+    _Atomic uint32_t score_trees_kept[SEATING_ORDERS]; /* a bit for each that has been searched */
+    _Atomic uint32_t threads_end;                      /* past the highest thread that has called */
+    _Atomic uint32_t thread_items[PRIVATE_THREADS + 1]; /* each one's state in the heap, or 0 */
+
+    /* Written by restore, which has the sale to itself. */
+    uint32_t restored_end; /* past the highest record that it has used */
+    uint64_t restored_holds;
+
+    /* Written under traffic. */
+    item_supply record_supply, chunk_supply, entry_supply, notice_supply;
+    _Alignas(CELL_BYTES) linked_queue notices;
+    _Atomic uint64_t area_limits; /* their sum */
+    _Atomic uint64_t next_repair_ms;
+    _Atomic uint32_t heap_cells;                      /* in use */
+    _Alignas(CELL_BYTES) _Atomic uint64_t key_misses; /* see stock/duplicates.h */
+
+    /* Constant. Tree 0 covers every hold, and each other the holds on some pools and quotas. */
+    _Alignas(CELL_BYTES) bounds_tree deadlines[];
+};
+
+enum {
+    SALE_SCOPE = 0
+};
+
+static inline uint32_t area_scope(uint32_t area)
+{
+    return 1 + area;
+}
+
+static inline uint32_t quota_scope(const hf_sale *sale, uint32_t quota)
+{
+    return sale->scope_count - sale->quota_count + quota;
+}
+
+#endif

@@ -1,0 +1,126 @@
+/* The buyer index: each buyer's count of units, and the hold that each idempotency key leads to.
+ *
+ * In a sale with no buyer limit, each key has an entry, named by that key.
+ *
+ * In a sale with one, each buyer has an entry, named 0. It counts the buyer's units and has room
+ * for one key, so for most holds one CAS both charges the buyer and enters the key. A further key
+ * of that buyer spills into an entry of its own, as above. So a box office with 100,000 holds under
+ * one buyer makes no chain long. The buyer's entry is flagged before a key spills, and stays so
+ * until the buyer has no keyed hold left. While it is flagged every new key spills, so no key is
+ * ever in both places. */
+#ifndef HOLDFAST_SALE_STOCK_BUYERS_H
+#define HOLDFAST_SALE_STOCK_BUYERS_H
+
+#include "sale/stock/entries.h"
+
+#define NO_BUYER_LIMIT UINT64_MAX
+
+/* What the index has for one request. */
+typedef struct buyer_lookup {
+    lookup home;       /* the buyer's entry or, with no buyer limit, the key's */
+    uint64_t key;      /* 0: none */
+    hf_hold_id key_id; /* the hold that had the key, which may have ended; or 0 */
+} buyer_lookup;
+
+ALWAYS_INLINE bool is_indexed(const hf_sale *sale, uint64_t key)
+{
+    return key || sale->buyer_limit;
+}
+
+/* The limit for a request with those flags. */
+ALWAYS_INLINE uint64_t buyer_limit_for(const hf_sale *sale, uint32_t flags)
+{
+    return flags & HF_IGNORE_BUYER_LIMIT || !sale->buyer_limit ? NO_BUYER_LIMIT : sale->buyer_limit;
+}
+
+/* Finds the bucket, and reads nothing. Only if is_indexed. */
+ALWAYS_INLINE void buyer_lookup_start(const hf_sale *sale, uint64_t buyer, uint64_t key,
+                                      buyer_lookup *l)
+{
+    lookup_start(sale, buyer, sale->buyer_limit ? 0 : key, &l->home);
+    l->key = key;
+}
+
+/* Whether the key has, or would get, an entry apart from the buyer's. */
+ALWAYS_INLINE bool key_spills(const buyer_lookup *l)
+{
+    const entry_value *home = &l->home.value;
+    return l->key && (home->id ? home->key != l->key : home->spilled);
+}
+
+hf_hold_id hfi_spilled_key_find(const hf_sale *sale, uint64_t buyer, uint64_t key);
+
+ALWAYS_INLINE void buyer_lookup_read(const hf_sale *sale, buyer_lookup *l)
+{
+    lookup_read(sale, &l->home);
+    if (LIKELY(!key_spills(l)))
+        l->key_id = l->key ? l->home.value.id : 0;
+    else
+        l->key_id = l->home.value.spilled ? hfi_spilled_key_find(sale, l->home.buyer, l->key) : 0;
+}
+
+/* The same, not inlined. */
+void hfi_buyer_lookup_read(const hf_sale *sale, buyer_lookup *l);
+
+ALWAYS_INLINE bool buyer_has_room(const buyer_lookup *l, int64_t units, uint64_t limit)
+{
+    return l->home.value.units + (uint64_t)units <= limit;
+}
+
+/* Makes a spilled key lead to `to`, or with 0 removes it. False if it does not lead to `from`. */
+bool hfi_spilled_key_replace(hf_sale *sale, thread_state *thread, uint64_t buyer, uint64_t key,
+                             hf_hold_id from, hf_hold_id to);
+
+/* Takes a hold's units off its buyer's count, and frees its key unless that has passed to another
+ * hold. `l` has been started. */
+ALWAYS_INLINE void buyer_leave(const call *c, buyer_lookup *l, hf_hold_id id, int64_t units)
+{
+    entry_value value;
+    do {
+        lookup_read(c->sale, &l->home);
+        value = l->home.value;
+        if (value.id == id)
+            value.id = 0;
+        else if (!l->home.name && l->key && value.spilled)
+            (void)hfi_spilled_key_replace(c->sale, c->thread, l->home.buyer, l->key, id, 0);
+        else if (l->home.name)
+            return;
+        if (!l->home.name) {
+            value.units -= (uint64_t)units;
+            value.keyed_holds -= l->key != 0;
+            value.spilled &= value.keyed_holds != 0;
+        }
+    } while (UNLIKELY(!lookup_write(c, &l->home, value)));
+}
+
+void hfi_buyer_leave(hf_sale *sale, thread_state *thread, uint64_t buyer, uint64_t key,
+                     hf_hold_id id, int64_t units);
+
+/* Charges the buyer, and makes the key lead to `id`. The caller has seen in `l` that the buyer has
+ * room and that the key is free. False, with nothing entered, if that reading is out of date. */
+ALWAYS_INLINE bool buyer_enter(const call *c, const buyer_lookup *l, hf_hold_id id, int64_t units)
+{
+    entry_value value = l->home.value;
+    const bool spills = key_spills(l);
+    if (l->key && LIKELY(!spills)) {
+        value.key = l->key;
+        value.id = id;
+    }
+    if (!l->home.name) {
+        value.units += (uint64_t)units;
+        value.keyed_holds += l->key != 0;
+        value.spilled |= spills;
+    }
+    if (UNLIKELY(!lookup_write(c, &l->home, value)))
+        return false;
+    if (LIKELY(!spills) ||
+        hfi_spilled_key_replace(c->sale, c->thread, l->home.buyer, l->key, l->key_id, id))
+        return true;
+    hfi_buyer_leave(c->sale, c->thread, l->home.buyer, l->key, id, units);
+    return false;
+}
+
+/* For a change: moves a buyer's count by `units`, unless an increase would pass `limit`. */
+bool hfi_buyer_add(const call *c, uint64_t buyer, int64_t units, uint64_t limit);
+
+#endif

@@ -1,0 +1,119 @@
+/* The bounded counter of a pool, a quota or the whole sale.
+ *
+ * The units taken are the counter's `direct` count plus every thread's own count. A counter is open
+ * or closed, and each switch, like each new limit, starts a new epoch.
+ *
+ * Open, far from the limit. Each thread has a lease: a ceiling up to which it may raise its own
+ * count, with plain stores. `leased` is never below the sum of all ceilings, and a lease is valid
+ * only if its thread has seen that `direct` plus `leased` is within the limit, in this epoch.
+ *
+ * Closed, near the limit. No lease is valid. A thread adds up all the counts, and takes its units
+ * by a CAS on `direct`. Ceilings play no part in that sum, so refusals are exact, and a thread that
+ * stops with an unused lease keeps nothing off sale.
+ *
+ * Why a switch loses no unit. A thread raises its own count, passes a fence, and only then checks
+ * that its lease is still valid. A thread in a closed epoch reads the counts after the closing CAS.
+ * So either the first sees the new epoch and withdraws its units, or the second counts them. Apart
+ * from such withdrawn units, the threads' counts only fall in a closed epoch, so a sum that is read
+ * one thread at a time can only be too high. */
+#ifndef HOLDFAST_SALE_STOCK_COUNTER_H
+#define HOLDFAST_SALE_STOCK_COUNTER_H
+
+#include "sale/state/thread.h"
+
+/* limit:32 | switches:30 | was ever open:1 | open:1. The low half is the epoch. */
+typedef struct counter_mode {
+    uint64_t bits;
+} counter_mode;
+
+static inline counter_mode mode_new(uint32_t limit)
+{
+    return (counter_mode){(uint64_t)limit << 32};
+}
+
+static inline uint32_t mode_limit(counter_mode mode)
+{
+    return (uint32_t)(mode.bits >> 32);
+}
+
+static inline uint32_t mode_epoch(counter_mode mode)
+{
+    return (uint32_t)mode.bits;
+}
+
+ALWAYS_INLINE counter_mode mode_load(const counter *k)
+{
+    return (counter_mode){LOAD(&k->mode, SEQ_CST)};
+}
+
+/* ---- on the thread's lease: no shared word is written ---- */
+
+/* No other thread writes a private state, so reading it is no step of the protocol. */
+ALWAYS_INLINE uint64_t own_taken(const counter_share *own)
+{
+    return atomic_load_explicit(&own->taken, RELAXED);
+}
+
+ALWAYS_INLINE bool lease_is_valid(const call *c, uint32_t scope)
+{
+    return c->thread->shares[scope].epoch == mode_epoch(mode_load(&c->sale->counters[scope]));
+}
+
+ALWAYS_INLINE bool lease_covers(const call *c, uint32_t scope, int64_t units)
+{
+    const counter_share *own = &c->thread->shares[scope];
+    return LIKELY(c->is_private && (int64_t)(own->ceiling - own_taken(own)) >= units) &&
+           LIKELY(lease_is_valid(c, scope));
+}
+
+/* Counts units that the lease covers. They are the caller's only if the lease is still valid after
+ * a fence. If it is not, the caller withdraws them by passing their negative. */
+ALWAYS_INLINE void lease_use(const call *c, uint32_t scope, int64_t units)
+{
+    add_alone(&c->thread->shares[scope].taken, (uint64_t)units);
+}
+
+/* ---- in any mode ---- */
+
+/* The units left, which may be negative. If that is at least `wanted`, the result may be any number
+ * from `wanted` up to it. Writes nothing. */
+int64_t hfi_counter_room(const hf_sale *sale, uint32_t scope, int64_t wanted);
+
+/* Takes the units, and a new lease if the counter is open. False if there is no room. A success
+ * includes a sequentially consistent read-modify-write. */
+bool hfi_counter_take(hf_sale *sale, thread_state *thread, uint32_t scope, int64_t units);
+
+void hfi_counter_give(hf_sale *sale, thread_state *thread, uint32_t scope, int64_t units);
+
+/* Gives units back: to the thread's lease, unless that would then have too many to spare. */
+ALWAYS_INLINE void counter_give(const call *c, uint32_t scope, int64_t units)
+{
+    counter_share *own = &c->thread->shares[scope];
+    const uint64_t taken = own_taken(own) - (uint64_t)units;
+    /* Releases what the last holder wrote to whoever next reads this count or a returned lease. */
+    if (LIKELY(c->is_private && own->ceiling - taken <= own->most_spare))
+        STORE(&own->taken, taken, RELEASE);
+    else
+        hfi_counter_give(c->sale, c->thread, scope, units);
+}
+
+void hfi_pool_widen(const hf_sale *sale, uint32_t leaf);
+
+/* Follows every rise in the room of a pool, so that seating/pools.c finds it. */
+ALWAYS_INLINE void pool_index_touch(const hf_sale *sale, uint32_t scope)
+{
+    const uint32_t leaf = sale->counters[scope].pool_leaf;
+    if (leaf)
+        hfi_pool_widen(sale, leaf - 1);
+}
+
+/* All the units taken. For a seated area, which has no limit to keep, that is its taken seats. */
+int64_t hfi_counter_taken(const hf_sale *sale, uint32_t scope);
+
+/* Voids every lease. Returns the limit before. */
+uint32_t hfi_counter_set_limit(hf_sale *sale, uint32_t scope, uint32_t limit);
+
+/* For restore, which has the sale to itself: takes the units whatever the limit. */
+void hfi_counter_force(hf_sale *sale, uint32_t scope, int64_t units);
+
+#endif

@@ -1,0 +1,65 @@
+/* Swapping seat words, and keeping the seating index wide enough for them.
+ *
+ * A word that names a hold or a change that is over is stale, and stands for a free seat.
+ * Generations do not recur, so it stays stale for good. Any thread may swap such a word out, so a
+ * thread that stops while it gives seats back keeps none. lifecycle/occupancy.h tells which words
+ * are stale. */
+#ifndef HOLDFAST_SALE_STOCK_SEATS_H
+#define HOLDFAST_SALE_STOCK_SEATS_H
+
+#include "sale/state/sale.h"
+
+/* A word of `seat_groups` is version:31 | narrowed:1; see seats.c. */
+enum {
+    GROUP_NARROWED = 1,
+    GROUP_VERSION_ONE = 2,
+};
+
+/* Widens the bounds of every segment that has a seat in the same group as `seat`. */
+void hfi_index_widen(const hf_sale *sale, uint32_t seat);
+
+/* Comes between marking a segment's leaf and reading its seats, in order to narrow it. */
+void hfi_index_note_narrowing(const hf_sale *sale, span seats);
+
+/* Until the first best-available request there is no index to keep. */
+ALWAYS_INLINE bool index_is_kept(const hf_sale *sale)
+{
+    return LOAD(&sale->indexed_orders, SEQ_CST) != 0;
+}
+
+/* Follows every change of a seat word to or from SEAT_FREE, if the index is kept. */
+ALWAYS_INLINE void index_touch(const hf_sale *sale, uint32_t seat)
+{
+    if (UNLIKELY(LOAD(&sale->seat_groups[seat / SEATS_PER_GROUP], SEQ_CST) & GROUP_NARROWED))
+        hfi_index_widen(sale, seat);
+}
+
+/* One of the SCORE_TREES of an order; see seating/ranked.h. */
+static inline bounds_tree score_tree(const hf_sale *sale, seating_order order, uint32_t which)
+{
+    bounds_tree scores = sale->run_lengths[order];
+    scores.kind = TREE_OF_CEILINGS;
+    scores.nodes = sale->score_nodes + ((size_t)order * SCORE_TREES + which) * tree_size(&scores);
+    return scores;
+}
+
+/* False, with what is there in *from, if the seat has another word. The caller touches the index.
+ */
+ALWAYS_INLINE bool seat_swap(_Atomic uint64_t *seat, uint64_t *from, uint64_t to)
+{
+    /* Acquires what the last holder wrote before it let go, or the record that a rival filled in.
+     */
+    return CAS(seat, from, to, SEQ_CST, ACQUIRE);
+}
+
+/* Swaps the word if it is `from`, and touches the index. */
+ALWAYS_INLINE bool seat_replace(const hf_sale *sale, uint32_t seat, uint64_t from, uint64_t to)
+{
+    if (!seat_swap(&sale->seats[seat], &from, to))
+        return false;
+    if ((to == SEAT_FREE || from == SEAT_FREE) && index_is_kept(sale))
+        index_touch(sale, seat);
+    return true;
+}
+
+#endif
