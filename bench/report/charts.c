@@ -25,7 +25,8 @@ enum {
     PANEL_WIDTH = 200, /* of each one beyond those */
     NAMES_WIDTH = 150, /* left of the bars, or right of the lines */
     TITLE_HEIGHT = 80,
-    AXIS_HEIGHT = 70,
+    BARS_FOOT_HEIGHT = 64, /* the axis and the caption */
+    LINES_FOOT_HEIGHT = 90,
     BAR_HEIGHT = 20,
     LINES_HEIGHT = 340,
 };
@@ -102,7 +103,7 @@ static void find_panels(chart *ch, cell_range series)
         if (!ch->panel_count || ch->panels[ch->panel_count - 1].first->threads != c->threads)
             ch->panels[ch->panel_count++].first = c;
         ch->panels[ch->panel_count - 1].end = c + 1;
-        ch->least = fmin(ch->least, value.low);
+        ch->least = fmin(ch->least, value.median);
         ch->most = fmax(ch->most, value.high);
     }
 }
@@ -112,6 +113,7 @@ static void write_layout(const chart *ch, const workload *load)
     const size_t extra_panels =
         ch->panel_count > MOST_PANELS_THAT_FIT ? ch->panel_count - MOST_PANELS_THAT_FIT : 0;
     const double width = (double)(WIDTH + PANEL_WIDTH * extra_panels);
+    const double foot = ch->is_sweep ? LINES_FOOT_HEIGHT : BARS_FOOT_HEIGHT;
     const double height = TITLE_HEIGHT + AXIS_HEIGHT +
                           (ch->is_sweep ? LINES_HEIGHT : BAR_HEIGHT * (double)ch->variants);
     const double left = ch->is_sweep ? 60 : NAMES_WIDTH,
@@ -119,7 +121,7 @@ static void write_layout(const chart *ch, const workload *load)
     (void)fprintf(
         ch->script,
         "set terminal svg size %.0f,%.0f font 'sans-serif,12' noenhanced background 'white'\n"
-        "set border 3\nset tics nomirror out scale 0.5\nunset key\n"
+        "set border 3\nset tics nomirror out scale 0.5\nunset key\nunset pointintervalbox\n"
         "set label 1 \"%s: %s\" at screen 0.5,%f center font ',15'\n"
         "set label 2 '%s: median and confidence interval%s' at screen 0.5,%f center\n"
         "set multiplot layout 1,%zu margins %f,%f,%f,%f spacing %f\n",
@@ -127,8 +129,8 @@ static void write_layout(const chart *ch, const workload *load)
         ch->metric == METRIC_P999 ? "p99.9 of a step, in seconds; lower is better"
                                   : phrase_of("%s a second", useful_work_name(load)).text,
         ch->is_sweep ? "" : ". Orange: one guard over the whole store", 12 / height,
-        ch->panel_count, left / width, 1 - right / width, AXIS_HEIGHT / height,
-        1 - TITLE_HEIGHT / height, 36 / width);
+        ch->panel_count, left / width, 1 - right / width, foot / height, 1 - TITLE_HEIGHT / height,
+        36 / width);
 }
 
 static double plotted(const chart *ch, double value)

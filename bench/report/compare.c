@@ -50,3 +50,13 @@ const cell *best_of(cell_range contest, field among, metric m)
     }
     return best;
 }
+
+const cell *toughest_for(const cell *ours, cell_range contest, field among, metric m)
+{
+    const cell *toughest = best_of(contest, among, m);
+    for (const cell *c = contest.first; c < contest.end && toughest; c++)
+        if (is_in_field(c, among) &&
+            compare(ours, c, m).ratio.median < compare(ours, toughest, m).ratio.median)
+            toughest = c;
+    return toughest;
+}

@@ -35,4 +35,7 @@ bool is_in_field(const cell *c, field among);
 /* The cell with the best median; NULL if none in the field measured it. */
 const cell *best_of(cell_range contest, field among, metric m);
 
+/* The cell against which `ours` has the lowest median ratio; NULL if the field is empty. */
+const cell *toughest_for(const cell *ours, cell_range contest, field among, metric m);
+
 #endif

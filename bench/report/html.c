@@ -15,7 +15,7 @@ static const char head[] =
     "<style>\n"
     "body { font: 15px/1.4 sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }\n"
     "pre, .wide { overflow-x: auto; } pre { font-size: 12px; }\n"
-    "table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }\n"
+    "table { border-collapse: collapse; width: 100%; font-size: 13px; }\n"
     "th, td { padding: 2px 8px; text-align: left; white-space: nowrap; }\n"
     "th, td { border-bottom: 1px solid #e4e4e4; } .value { text-align: right; }\n"
     ".win { background: #d7ebf7; } .tie { background: #f0f0f0; } .loss { background: #fbe3cf; }\n"

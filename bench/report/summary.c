@@ -35,14 +35,14 @@ static const cell *reference_for(const matrix *m, const cell *ours, metric by)
 static summary_row row_for(const matrix *m, const cell *ours, metric by)
 {
     const cell_range contest = contest_of(m, ours);
-    const cell *rival = best_of(contest, FIELD_RIVALS, by);
+    const cell *rival = toughest_for(ours, contest, FIELD_RIVALS, by);
     const double median = spread_of(ours, by).median;
     summary_row row = {
         .label = workload_phrase(ours),
         .threads = threads_phrase(ours->threads),
         .value = count_phrase(median),
         .opponents = {opponent_of(ours, rival ? rival : reference_for(m, ours, by), by),
-                      opponent_of(ours, best_of(contest, FIELD_ONE_GUARD, by), by)},
+                      opponent_of(ours, toughest_for(ours, contest, FIELD_ONE_GUARD, by), by)},
     };
     if (strcmp(ours->variant->name, HOLDFAST_VARIANT) != 0)
         row.label = phrase_of("%s, %s", row.label.text, ours->variant->name);

@@ -123,7 +123,7 @@ sweeps() {
 
 # Of each kind of variant one is enough, since the summary has no line for a rival.
 one_screen() {
-    run 0 --variant holdfast,engine-backoff,seat-spinlock,retry --ms 1 --repeats 2 --work-us 0 \
+    run 0 --variant holdfast,engine-backoff,seat-spinlock,retry --ms 1 --repeats 1 --work-us 0 \
         --csv results.csv --samples samples.csv
     # One more line names the charts.
     (($(wc -l <out) < 60)) || fail "the default output has $(wc -l <out) lines"

@@ -49,3 +49,38 @@ uint64_t sharded_retries(void *store)
 {
     return atomic_load(&((sharded_sale *)store)->retries);
 }
+
+bool expire_and_recall(sharded_sale *s, const draw *draws, uint32_t draw_count, uint64_t now_ms)
+{
+    for (shard *each = s->shards; each < s->shards + SHARDS; each++) {
+        spinlock_acquire(&each->lock);
+        for (record *r; (r = deadlines_due(&each->deadlines, now_ms));)
+            end_hold(each, r);
+    }
+    bool has_room = true;
+    for (const draw *d = draws; d < draws + draw_count; d++) {
+        for (shard *each = s->shards; each < s->shards + SHARDS; each++) {
+            s->unleased[d->counter] += each->leased[d->counter];
+            each->leased[d->counter] = 0;
+        }
+        has_room &= s->unleased[d->counter] >= d->units;
+    }
+    for (shard *each = s->shards; each < s->shards + SHARDS; each++)
+        spinlock_release(&each->lock);
+    return has_room;
+}
+
+bool renew_lease(shard *home, draw needed)
+{
+    sharded_sale *s = home->sale;
+    spinlock_acquire(&s->counters_lock);
+    uint32_t *unleased = &s->unleased[needed.counter];
+    const bool has_room = *unleased >= needed.units;
+    if (has_room) {
+        const uint32_t units = needed.units + (*unleased - needed.units) / (2 * SHARDS);
+        *unleased -= units;
+        home->leased[needed.counter] += units;
+    }
+    spinlock_release(&s->counters_lock);
+    return has_room;
+}

@@ -11,11 +11,8 @@
 #include "sale/rivals/sharded.h"
 #include "sale/rivals/verbs.h"
 
-#include <string.h>
-
 enum {
     NUMBER_BITS = 32 - SHARD_BITS,
-    LOCKS_A_HOLD = 3, /* a bucket and two stripes, in the order in which they are taken */
 };
 
 typedef struct needed_lock {
@@ -23,120 +20,32 @@ typedef struct needed_lock {
     uint32_t version;     /* as it was when the lock was open */
 } needed_lock;
 
-static inline bool take_if_unchanged(versioned_lock *lock, uint32_t version)
-{
-    return version % 2 == 0 &&
-           atomic_compare_exchange_strong_explicit(lock, &version, version + 1,
-                                                   memory_order_acquire, memory_order_relaxed);
-}
-
-/* Returns the version for release_lock. */
-static inline uint32_t wait_for_lock(versioned_lock *lock)
-{
-    for (backoff b = {0};; backoff_wait(&b)) {
-        const uint32_t version = atomic_load_explicit(lock, memory_order_relaxed);
-        if (take_if_unchanged(lock, version))
-            return version;
-    }
-}
-
-static inline void release_lock(versioned_lock *lock, uint32_t version)
-{
-    atomic_store_explicit(lock, version + 2, memory_order_release);
-}
-
-/* NULL if neither a limit nor a key makes the buyer matter. */
-static inline bucket *bucket_of(const sharded_sale *s, uint64_t buyer, uint64_t key)
-{
-    return key || s->rules.buyer_limit ? &s->buckets[buyer_bucket(buyer, s->bucket_mask)] : NULL;
-}
-
-static inline void set_seats(const sharded_sale *s, const cart *c, uint32_t value)
-{
-    stripe *stripes = s->stripes;
-    for (const uint32_t *seat = c->seats, *end = seat + c->seat_count; seat < end; seat++)
-        atomic_store_explicit(stripe_seat(stripes, *seat), value, memory_order_release);
-}
-
-/* The caller holds the lock of `home`, which made the record. */
-static inline void end_hold(shard *home, record *r)
-{
-    const sharded_sale *s = home->sale;
-    const uint32_t number = (uint32_t)(r - s->records);
-    bucket *b = bucket_of(s, r->cart.buyer, r->cart.key);
-    if (b) {
-        const uint32_t version = wait_for_lock(&b->lock);
-        uint32_t *link = &b->first;
-        while (*link != number)
-            link = &s->records[*link].next;
-        *link = r->next;
-        release_lock(&b->lock, version);
-    }
-    set_seats(s, &r->cart, 0);
-    for (uint32_t i = 0; i < r->cart.draw_count; i++)
-        home->leased[r->cart.draws[i].counter] += r->cart.draws[i].units;
-    if (r->state == HF_SEAT_HELD)
-        deadlines_remove(&home->deadlines, &r->deadline);
-    r->state = HF_SEAT_FREE;
-    r->id += UINT64_C(1) << 32;
-    r->next = home->free_record;
-    home->free_record = number;
-}
-
-/* With every shard locked: ends the lapsed holds, and takes back the leases on the cart's counters.
- * Returns whether those counters then have room for the cart, which is exact. */
-__attribute__((noinline)) static bool expire_and_recall(sharded_sale *s, cart wanted,
-                                                        uint64_t now_ms)
-{
-    for (shard *each = s->shards; each < s->shards + SHARDS; each++) {
-        spinlock_acquire(&each->lock);
-        for (record *r; (r = deadlines_due(&each->deadlines, now_ms));)
-            end_hold(each, r);
-    }
-    bool has_room = true;
-    for (const draw *d = wanted.draws; d < wanted.draws + wanted.draw_count; d++) {
-        for (shard *each = s->shards; each < s->shards + SHARDS; each++) {
-            s->unleased[d->counter] += each->leased[d->counter];
-            each->leased[d->counter] = 0;
-        }
-        has_room &= s->unleased[d->counter] >= d->units;
-    }
-    for (shard *each = s->shards; each < s->shards + SHARDS; each++)
-        spinlock_release(&each->lock);
-    return has_room;
-}
-
-/* Leases what is needed and a share of the rest, so leases shrink as a counter runs out. */
-__attribute__((noinline)) static bool renew_lease(shard *home, draw needed)
-{
-    sharded_sale *s = home->sale;
-    spinlock_acquire(&s->counters_lock);
-    uint32_t *unleased = &s->unleased[needed.counter];
-    const bool has_room = *unleased >= needed.units;
-    if (has_room) {
-        const uint32_t units = needed.units + (*unleased - needed.units) / (2 * SHARDS);
-        *unleased -= units;
-        home->leased[needed.counter] += units;
-    }
-    spinlock_release(&s->counters_lock);
-    return has_room;
-}
-
 /* HF_OK if all are free, HF_TAKEN if a live hold has one, and HF_GONE if a lapsed hold does. */
-static inline hf_status check_seats(const sharded_sale *s, const cart *c, uint64_t now_ms)
+static inline hf_status check_seats(claim c, uint64_t now_ms)
 {
-    for (uint32_t i = 0; i < c->seat_count; i++) {
+    for (uint32_t i = 0; i < c.seat_count; i++) {
         const uint32_t seat =
-            atomic_load_explicit(stripe_seat(s->stripes, c->seats[i]), memory_order_acquire);
+            atomic_load_explicit(stripe_seat(c.stripe, c.offset + i), memory_order_acquire);
         if (seat)
             return seat > now_ms ? HF_TAKEN : HF_GONE;
     }
     return HF_OK;
 }
 
-static inline hf_status grant(shard *home, const cart *c, bucket *b, uint32_t deadline_ms,
-                              hf_hold *out)
+/* One call of hold. */
+typedef struct holding {
+    shard *home;
+    claim claim;
+    const draw *draws;
+    bucket *bucket;
+    uint64_t now_ms;
+    uint32_t deadline_ms;
+    hf_hold *out;
+} holding;
+
+static inline hf_status grant(const holding *h)
 {
+    shard *home = h->home;
     sharded_sale *s = home->sale;
     uint32_t number = home->free_record;
     if (UNLIKELY(!number)) {
@@ -148,179 +57,198 @@ static inline hf_status grant(shard *home, const cart *c, bucket *b, uint32_t de
     record *r = &s->records[number];
     home->free_record = r->next;
     r->state = HF_SEAT_HELD;
-    memcpy(&r->cart, c, offsetof(cart, draws));
-    for (uint32_t i = 0; i < c->draw_count; i++) {
-        r->cart.draws[i] = c->draws[i];
-        home->leased[c->draws[i].counter] -= c->draws[i].units;
+    r->claim = h->claim;
+    for (uint32_t i = 0; i < h->claim.draw_count; i++) {
+        r->draws[i] = h->draws[i];
+        home->leased[h->draws[i].counter] -= h->draws[i].units;
     }
-    set_seats(s, c, deadline_ms);
-    deadlines_add(&home->deadlines, &r->deadline, deadline_ms);
-    if (b) {
-        r->next = b->first;
-        b->first = number;
+    set_seats(h->claim, h->deadline_ms);
+    deadlines_add(&home->deadlines, &r->deadline, h->deadline_ms);
+    if (h->bucket) {
+        r->next = h->bucket->first;
+        h->bucket->first = number;
     }
-    out->id = r->id;
-    out->repeat = false;
+    h->out->id = r->id;
+    h->out->repeat = false;
     return HF_OK;
 }
 
-/* The caller holds its shard and the cart's locks. `seats` is what check_seats found. */
-static inline hf_status decide(shard *home, const cart *c, bucket *b, hf_status seats,
-                               uint32_t deadline_ms, hf_hold *out)
+/* The caller holds its shard and the claim's locks. `seats` is what check_seats found. */
+static inline hf_status decide(const holding *h, hf_status seats)
 {
-    const sharded_sale *s = home->sale;
+    const sharded_sale *s = h->home->sale;
     uint64_t buyer_has = 0;
-    for (uint32_t number = b ? b->first : 0; number; number = s->records[number].next) {
+    for (uint32_t number = h->bucket ? h->bucket->first : 0; number;
+         number = s->records[number].next) {
         const record *r = &s->records[number];
-        if (r->cart.buyer != c->buyer)
+        if (r->claim.buyer != h->claim.buyer)
             continue;
-        if (c->key && r->cart.key == c->key) {
-            if (r->cart.digest != c->digest)
+        if (h->claim.key && r->claim.key == h->claim.key) {
+            if (r->claim.digest != h->claim.digest)
                 return HF_KEY_CONFLICT;
-            out->id = r->id;
-            out->repeat = true;
+            h->out->id = r->id;
+            h->out->repeat = true;
             return HF_OK;
         }
-        buyer_has += r->cart.units;
+        buyer_has += r->claim.units;
     }
     if (seats != HF_OK)
         return seats;
-    if (s->rules.buyer_limit && buyer_has + c->units > s->rules.buyer_limit)
+    if (s->rules.buyer_limit && buyer_has + h->claim.units > s->rules.buyer_limit)
         return HF_OVER_LIMIT;
-    for (const draw *d = c->draws; d < c->draws + c->draw_count; d++)
-        if (UNLIKELY(home->leased[d->counter] < d->units) && !renew_lease(home, *d))
+    for (uint32_t i = 0; i < h->claim.draw_count; i++) {
+        const draw needed = h->draws[i];
+        if (UNLIKELY(h->home->leased[needed.counter] < needed.units) &&
+            !renew_lease(h->home, needed))
             return HF_SOLD_OUT;
-    return grant(home, c, b, deadline_ms, out);
+    }
+    return grant(h);
 }
 
-/* A cart's seats are adjacent, so they lie in one stripe or in two. */
-static inline void list_locks(const sharded_sale *s, const cart *c, bucket *b,
-                              needed_lock out[LOCKS_A_HOLD])
+static inline needed_lock note_lock(versioned_lock *lock, bool optimistic)
 {
-    out[0].lock = b ? &b->lock : NULL;
-    out[1].lock = out[2].lock = NULL;
-    if (!c->seat_count)
-        return;
-    stripe *low = &s->stripes[c->seats[0] / STRIPE_SEATS];
-    stripe *high = &s->stripes[c->seats[c->seat_count - 1] / STRIPE_SEATS];
-    out[1].lock = &low->lock;
-    out[2].lock = high == low ? NULL : &high->lock;
+    return (needed_lock){lock,
+                         lock && optimistic ? atomic_load_explicit(lock, memory_order_acquire) : 0};
+}
+
+/* False only if an optimistic call finds that the lock has been taken since it was noted. */
+static inline bool take_needed(needed_lock *needed, bool optimistic)
+{
+    if (!needed->lock)
+        return true;
+    if (optimistic)
+        return take_if_unchanged(needed->lock, needed->version);
+    needed->version = wait_for_lock(needed->lock);
+    return true;
+}
+
+static inline void release_needed(needed_lock needed, bool was_taken)
+{
+    if (needed.lock && was_taken)
+        release_lock(needed.lock, needed.version);
 }
 
 /* HF_BUSY if an optimistic attempt met another call. */
-ALWAYS_INLINE hf_status attempt(shard *home, const cart *c, uint64_t now_ms, uint32_t deadline_ms,
-                                bool optimistic, hf_hold *out)
+static inline hf_status attempt(const holding *h, bool optimistic)
 {
-    const sharded_sale *s = home->sale;
-    bucket *b = bucket_of(s, c->buyer, c->key);
-    needed_lock locks[LOCKS_A_HOLD] = {0};
-    list_locks(s, c, b, locks);
-    for (uint32_t i = 0; i < LOCKS_A_HOLD && optimistic; i++)
-        if (locks[i].lock)
-            locks[i].version = atomic_load_explicit(locks[i].lock, memory_order_acquire);
-    hf_status seats = optimistic || !c->key ? check_seats(s, c, now_ms) : HF_OK;
+    const claim c = h->claim;
+    const bool runs_on = c.offset + c.seat_count > STRIPE_SEATS;
+    needed_lock buyer = note_lock(h->bucket ? &h->bucket->lock : NULL, optimistic);
+    needed_lock low = note_lock(c.seat_count ? &c.stripe[0].lock : NULL, optimistic);
+    needed_lock high = note_lock(runs_on ? &c.stripe[1].lock : NULL, optimistic);
+    hf_status seats = optimistic || !c.key ? check_seats(c, h->now_ms) : HF_OK;
     /* A taken seat is refused with no lock at all, unless a key might make the call a repeat. */
-    if (seats == HF_TAKEN && !c->key)
+    if (seats == HF_TAKEN && !c.key)
         return HF_TAKEN;
 
-    spinlock_acquire(&home->lock);
-    bool has_all = true;
-    for (uint32_t i = 0; i < LOCKS_A_HOLD; i++) {
-        if (!locks[i].lock)
-            continue;
-        if (!optimistic) {
-            locks[i].version = wait_for_lock(locks[i].lock);
-        } else if (!has_all || !take_if_unchanged(locks[i].lock, locks[i].version)) {
-            has_all = false;
-            locks[i].lock = NULL;
-        }
-    }
+    spinlock_acquire(&h->home->lock);
+    const bool has_buyer = take_needed(&buyer, optimistic);
+    const bool has_low = has_buyer && take_needed(&low, optimistic);
+    const bool has_all = has_low && take_needed(&high, optimistic);
     if (!optimistic)
-        seats = check_seats(s, c, now_ms);
-    const hf_status status = has_all ? decide(home, c, b, seats, deadline_ms, out) : HF_BUSY;
-    for (uint32_t i = 0; i < LOCKS_A_HOLD; i++)
-        if (locks[i].lock)
-            release_lock(locks[i].lock, locks[i].version);
-    spinlock_release(&home->lock);
+        seats = check_seats(c, h->now_ms);
+    const hf_status status = has_all ? decide(h, seats) : HF_BUSY;
+    release_needed(high, has_all);
+    release_needed(low, has_low);
+    release_needed(buyer, has_buyer);
+    spinlock_release(&h->home->lock);
     return status;
 }
 
 /* Any answer but a new grant or a taken seat may be due to a lapsed hold, or to units that other
  * shards have leased. It stands only once those have been cleared away. */
-ALWAYS_INLINE hf_status hold_cart(shard *home, const cart *c, uint32_t ttl_ms, bool optimistic,
-                                  hf_hold *out)
+ALWAYS_INLINE hf_status hold_claim(holding h, bool optimistic)
 {
-    const uint64_t now_ms = clock_now_ms(), deadline_ms = now_ms + ttl_ms;
-    if (deadline_ms >= SEAT_SOLD)
-        return HF_CLOCK_RANGE;
+    sharded_sale *s = h.home->sale;
     backoff b = {0};
     for (bool cleared = false;;) {
-        const hf_status status = attempt(home, c, now_ms, (uint32_t)deadline_ms, optimistic, out);
-        if ((status == HF_OK && !out->repeat) || status == HF_TAKEN)
+        const hf_status status = attempt(&h, optimistic);
+        if (!UNLIKELY(status != HF_OK || h.out->repeat) || status == HF_TAKEN)
             return status;
         if (status == HF_BUSY) {
-            atomic_fetch_add_explicit(&home->sale->retries, 1, memory_order_relaxed);
+            atomic_fetch_add_explicit(&s->retries, 1, memory_order_relaxed);
             backoff_wait(&b);
             continue;
         }
         if (cleared && status != HF_GONE && status != HF_SOLD_OUT)
             return status;
-        if (!expire_and_recall(home->sale, *c, now_ms) && status == HF_SOLD_OUT)
+        if (!expire_and_recall(s, h.draws, h.claim.draw_count, h.now_ms) && status == HF_SOLD_OUT)
             return status;
-        out->repeat = false;
+        h.out->repeat = false;
         cleared = true;
     }
 }
 
-/* Takes only the benchmark's carts, as least.c does. */
-ALWAYS_INLINE void prepare_least(const sale_rules *rules, const hf_request *request, bool pooled,
-                                 uint32_t units, cart *out)
+/* Finds the stripe and the bucket, and starts to fetch them before it reads the clock. */
+ALWAYS_INLINE hf_status start_holding(holding *h, const hf_request *request, uint32_t first_seat)
 {
-    const hf_line *first = request->lines;
-    out->buyer = request->buyer;
-    out->key = request->key;
-    out->digest = (uint64_t)first->id << 33 | (uint64_t)pooled << 32 | units;
-    out->units = units;
-    out->seat_count = pooled ? 0 : (uint16_t)units;
-    for (uint32_t i = 0; i < out->seat_count; i++)
-        out->seats[i] = request->lines[i].id;
-    out->draw_count = 0;
-    if (pooled)
-        out->draws[out->draw_count++] = (draw){first->id, units};
-    if (rules->sale_counter > rules->area_count)
-        out->draws[out->draw_count++] = (draw){rules->area_count, units};
-    if (rules->has_capacity)
-        out->draws[out->draw_count++] = (draw){rules->sale_counter, units};
+    const sharded_sale *s = h->home->sale;
+    h->claim.buyer = request->buyer;
+    h->claim.key = request->key;
+    h->claim.stripe = &s->stripes[first_seat / STRIPE_SEATS];
+    h->claim.offset = first_seat % STRIPE_SEATS;
+    h->bucket = bucket_of(s, request->buyer, request->key);
+    /* Without a key, a refusal only reads the stripe, and must not take it from other readers. */
+    if (request->key && h->claim.seat_count)
+        prefetch_for_write(h->claim.stripe);
+    else
+        __builtin_prefetch(h->claim.stripe);
+    if (h->bucket)
+        prefetch_for_write(h->bucket);
+    h->now_ms = clock_now_ms();
+    h->deadline_ms = (uint32_t)(h->now_ms + request->ttl_ms);
+    return h->now_ms + request->ttl_ms < SEAT_SOLD ? HF_OK : HF_CLOCK_RANGE;
 }
 
-ALWAYS_INLINE hf_status hold(shard *home, const hf_request *request, bool least, bool optimistic,
-                             hf_hold *out)
+ALWAYS_INLINE hf_status hold_engine(shard *home, const hf_request *request, bool optimistic,
+                                    hf_hold *out)
 {
-    const sharded_sale *s = home->sale;
-    if (least || (request->line_count && request->lines[0].id < s->rules.seat_count)) {
-        /* Without a key, a refusal only reads the stripe, and must not take it from other readers.
-         */
-        const stripe *first = &s->stripes[request->lines[0].id / STRIPE_SEATS];
-        if (request->key)
-            prefetch_for_write(first);
-        else
-            __builtin_prefetch(first);
-    }
-    if (request->key || s->rules.buyer_limit)
-        prefetch_for_write(bucket_of(s, request->buyer, request->key));
     cart wanted;
-    const bool pooled = least && request->lines[0].kind == HF_LINE_POOL;
-    if (least && !pooled && request->line_count == 2) {
-        /* Pairs get a copy of their own, with its loops unrolled. */
-        prepare_least(&s->rules, request, false, 2, &wanted);
-        return hold_cart(home, &wanted, request->ttl_ms, optimistic, out);
-    }
-    if (least)
-        prepare_least(&s->rules, request, pooled,
-                      pooled ? request->lines[0].units : request->line_count, &wanted);
-    else if (cart_prepare(&s->rules, request, &wanted) != HF_OK)
+    if (cart_prepare(&home->sale->rules, request, &wanted) != HF_OK)
         return HF_INVALID;
-    return hold_cart(home, &wanted, request->ttl_ms, optimistic, out);
+    holding h = {.home = home,
+                 .claim = {.digest = wanted.digest,
+                           .seat_count = wanted.seat_count,
+                           .units = wanted.units,
+                           .draw_count = wanted.draw_count},
+                 .draws = wanted.draws,
+                 .out = out};
+    const hf_status status = start_holding(&h, request, wanted.seat_count ? wanted.seats[0] : 0);
+    return status == HF_OK ? hold_claim(h, optimistic) : status;
+}
+
+/* Takes only the benchmark's carts, as least.c does. */
+ALWAYS_INLINE hf_status hold_least_cart(shard *home, const hf_request *request, bool pooled,
+                                        uint32_t units, bool optimistic, hf_hold *out)
+{
+    const sale_rules *rules = &home->sale->rules;
+    const uint32_t place = request->lines[0].id;
+    draw draws[3];
+    holding h = {.home = home,
+                 .claim = {.digest = (uint64_t)place << 33 | (uint64_t)pooled << 32 | units,
+                           .seat_count = pooled ? 0 : units,
+                           .units = units},
+                 .draws = draws,
+                 .out = out};
+    const hf_status status = start_holding(&h, request, pooled ? 0 : place);
+    if (pooled)
+        draws[h.claim.draw_count++] = (draw){place, units};
+    if (rules->sale_counter > rules->area_count)
+        draws[h.claim.draw_count++] = (draw){rules->area_count, units};
+    if (rules->has_capacity)
+        draws[h.claim.draw_count++] = (draw){rules->sale_counter, units};
+    return status == HF_OK ? hold_claim(h, optimistic) : status;
+}
+
+/* Pools and pairs each get a copy made for them. */
+ALWAYS_INLINE hf_status hold_least(shard *home, const hf_request *request, bool optimistic,
+                                   hf_hold *out)
+{
+    if (request->lines[0].kind == HF_LINE_POOL)
+        return hold_least_cart(home, request, true, request->lines[0].units, optimistic, out);
+    if (request->line_count == 2)
+        return hold_least_cart(home, request, false, 2, optimistic, out);
+    return hold_least_cart(home, request, false, request->line_count, optimistic, out);
 }
 
 static inline hf_status apply_verb_locked(shard *home, record *r, hf_hold_id id, hold_verb verb,
@@ -336,7 +264,7 @@ static inline hf_status apply_verb_locked(shard *home, record *r, hf_hold_id id,
         return lapsed ? HF_GONE : HF_OK;
     }
     deadlines_remove(&home->deadlines, &r->deadline);
-    set_seats(home->sale, &r->cart, SEAT_SOLD);
+    set_seats(r->claim, SEAT_SOLD);
     r->state = HF_SEAT_SOLD;
     return HF_OK;
 }
@@ -363,8 +291,8 @@ static hf_status seat_states(const hf_sale *handle, uint32_t first, uint32_t cou
 {
     const uint64_t now_ms = clock_now_ms();
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t seat =
-            atomic_load(stripe_seat(((const shard *)handle)->sale->stripes, first + i));
+        stripe *line = &((const shard *)handle)->sale->stripes[(first + i) / STRIPE_SEATS];
+        const uint32_t seat = atomic_load(&line->seats[(first + i) % STRIPE_SEATS]);
         states[i] = seat == SEAT_SOLD ? HF_SEAT_SOLD : seat > now_ms ? HF_SEAT_HELD : HF_SEAT_FREE;
     }
     return HF_OK;
@@ -374,17 +302,17 @@ static hf_status read_count(hf_sale *handle, hf_scope scope, uint32_t id, hf_cou
 {
     sharded_sale *s = ((shard *)handle)->sale;
     const uint32_t counter = rules_counter(&s->rules, scope, id);
-    expire_and_recall(s, (cart){.draw_count = 1, .draws = {{.counter = counter}}}, clock_now_ms());
+    expire_and_recall(s, &(draw){.counter = counter}, 1, clock_now_ms());
     *out = (hf_count){.held = s->rules.limits[counter] - s->unleased[counter]};
     return HF_OK;
 }
 
-#define DEFINE_SHARDED_SALE(id, least, optimistic, full_name, about)                               \
+#define DEFINE_SHARDED_SALE(id, hold, optimistic, full_name, about)                                \
     INLINE_CALLEES static hf_status id##_hold(hf_sale *sale, const hf_request *request,            \
                                               hf_hold *out, hf_refusal *why)                       \
     {                                                                                              \
         (void)why;                                                                                 \
-        return hold((shard *)sale, request, least, optimistic, out);                               \
+        return hold((shard *)sale, request, optimistic, out);                                      \
     }                                                                                              \
     static const variant id##_variant = {                                                          \
         .name = (full_name),                                                                       \
@@ -400,11 +328,11 @@ static hf_status read_count(hf_sale *handle, hf_scope scope, uint32_t id, hf_cou
     };                                                                                             \
     REGISTER_VARIANT(id##_variant)
 
-DEFINE_SHARDED_SALE(engine_striped, false, false, "engine-striped",
+DEFINE_SHARDED_SALE(engine_striped, hold_engine, false, "engine-striped",
                     "a full engine with striped locks and leased counters")
-DEFINE_SHARDED_SALE(engine_retry, false, true, "engine-retry",
+DEFINE_SHARDED_SALE(engine_retry, hold_engine, true, "engine-retry",
                     "a full engine by optimistic retry with back-off")
-DEFINE_SHARDED_SALE(least_striped, true, false, "least-striped",
+DEFINE_SHARDED_SALE(least_striped, hold_least, false, "least-striped",
                     "no checks or area counts, with striped locks and leased counters")
-DEFINE_SHARDED_SALE(least_retry, true, true, "least-retry",
+DEFINE_SHARDED_SALE(least_retry, hold_least, true, "least-retry",
                     "no checks or area counts, by optimistic retry with back-off")
