@@ -114,8 +114,8 @@ static void write_layout(const chart *ch, const workload *load)
         ch->panel_count > MOST_PANELS_THAT_FIT ? ch->panel_count - MOST_PANELS_THAT_FIT : 0;
     const double width = (double)(WIDTH + PANEL_WIDTH * extra_panels);
     const double foot = ch->is_sweep ? LINES_FOOT_HEIGHT : BARS_FOOT_HEIGHT;
-    const double height = TITLE_HEIGHT + AXIS_HEIGHT +
-                          (ch->is_sweep ? LINES_HEIGHT : BAR_HEIGHT * (double)ch->variants);
+    const double height =
+        TITLE_HEIGHT + foot + (ch->is_sweep ? LINES_HEIGHT : BAR_HEIGHT * (double)ch->variants);
     const double left = ch->is_sweep ? 60 : NAMES_WIDTH,
                  right = ch->is_sweep ? NAMES_WIDTH + 40 : 20;
     (void)fprintf(
