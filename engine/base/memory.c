@@ -5,8 +5,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* A smaller block comes from the heap, which usually needs no system call. */
-#define LARGE_BLOCK ((size_t)64 << 10)
+/* A smaller block comes from calloc, which packs blocks densely but may make all of one resident.
+ */
+#define LARGE_BLOCK ((size_t)32 << 10)
 
 void *hfi_allocate(const hf_allocator *allocator, size_t size)
 {

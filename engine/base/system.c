@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -61,7 +62,7 @@ static ssize_t read_random(void *bytes, size_t size)
     return getrandom(bytes, size, GRND_NONBLOCK);
 }
 
-void *hfi_system_allocate(size_t size)
+static char *map_pages(size_t size)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -70,6 +71,45 @@ void *hfi_system_allocate(size_t size)
     /* Where huge pages are the default, one write would make 2 MiB resident. */
     (void)madvise(memory, size, MADV_NOHUGEPAGE);
     return memory;
+}
+
+/* Blocks up to LARGEST_SLICE are cut from a region that is mapped ahead, so that making many small
+ * sales takes few system calls. Each is still unmapped on its own. */
+#define REGION_BYTES ((size_t)32 << 20)
+#define LARGEST_SLICE ((size_t)1 << 20)
+
+/* The unused rest of a region. It describes itself in its first bytes. */
+typedef struct region_rest {
+    size_t size;
+} region_rest;
+
+/* A thread takes the rest out while it cuts, so no lock is needed, also across a fork. */
+static _Atomic(region_rest *) spare_region;
+
+static void unmap_rest(region_rest *rest)
+{
+    if (rest)
+        (void)munmap(rest, rest->size);
+}
+
+void *hfi_system_allocate(size_t size)
+{
+    if (size > LARGEST_SLICE)
+        return map_pages(size);
+    size += -size % (size_t)sysconf(_SC_PAGESIZE);
+    region_rest *rest = atomic_exchange(&spare_region, NULL);
+    if (!rest || rest->size < size) {
+        unmap_rest(rest);
+        rest = (region_rest *)map_pages(REGION_BYTES);
+        if (!rest)
+            return map_pages(size);
+        rest->size = REGION_BYTES;
+    }
+    /* Cut from the far end, so that the slice has never been written. */
+    char *slice = (char *)rest + (rest->size -= size);
+    if (rest->size)
+        unmap_rest(atomic_exchange(&spare_region, rest));
+    return slice;
 }
 
 void hfi_system_release(void *memory, size_t size)

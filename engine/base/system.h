@@ -66,8 +66,8 @@ bool hfi_system_random(uint64_t words[2]);
 
 /* ---- memory ---- */
 
-/* A large zeroed block, or NULL. On Linux it is a mapping of its own, in small pages that take no
- * memory until they are written. The POSIX form uses calloc. */
+/* A large zeroed block, or NULL. On Linux it starts on a page, and its pages take no memory until
+ * they are written. The POSIX form uses calloc. */
 void *hfi_system_allocate(size_t size);
 void hfi_system_release(void *memory, size_t size);
 

@@ -4,7 +4,7 @@
  *   themselves. No call may be made from a signal handler.
  * - After creation no call allocates, locks or waits. A thread that stops inside one stops nobody.
  * - A lapsed hold is free to every call, with no sweeper running.
- * - A refusal changes nothing, apart from retiring holds that had lapsed. It leaves `out`
+ * - A refusal changes nothing, apart from expiring holds that had lapsed. It leaves `out`
  *   untouched, except `line_count` on HF_NO_ROOM.
  * - With no other call in flight every answer is exact. Otherwise a refusal may also be due to
  *   units that an overlapping call is taking or giving back.
@@ -69,6 +69,10 @@ typedef struct hf_sale_options {
     uint32_t max_expired;     /* notices kept for hf_sale_take_expired; 0: none */
     hf_clock clock;
     hf_allocator allocator;
+    /* Not 0: on one thread, the same calls at the same times give the same answers and ids, in
+     * every run and on every machine. Whoever knows the seed can then work out ids, and ids of an
+     * earlier sale with that seed name this one's holds. */
+    uint64_t seed;
 } hf_sale_options;
 
 /* Seals the venue and keeps it alive. HF_INVALID or HF_NO_MEMORY, with the cause in `error`. */
@@ -229,7 +233,7 @@ typedef struct hf_count {
     uint32_t sold;
 } hf_count;
 
-/* Retires every lapsed hold, then reads counters, never seats. */
+/* Expires every lapsed hold, then reads counters, never seats. */
 hf_status hf_sale_count(hf_sale *sale, hf_scope scope, uint32_t id, hf_count *out);
 
 /* For pages that poll: writes nothing, so holds that lapsed unnoticed still count as held. */
@@ -250,10 +254,15 @@ hf_status hf_sale_set_limit(hf_sale *sale, hf_scope scope, uint32_t id, uint32_t
 hf_status hf_sale_block(hf_sale *sale, uint32_t seat);
 hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat);
 
-/* Retires up to `most` lapsed holds and returns how many this call expired. Never required. */
+/* Ends every hold that has units of this pool, held or sold, as release and cancel do. `ended`,
+ * which may be NULL, receives their number. A hold that is granted during the call may stand, so to
+ * recycle a pool under traffic, set its limit to 0 first. HF_INVALID for a seated area. */
+hf_status hf_sale_clear_pool(hf_sale *sale, uint32_t area, uint32_t *ended);
+
+/* Expires up to `most` lapsed holds and returns how many this call expired. Never required. */
 size_t hf_sale_sweep(hf_sale *sale, size_t most);
 
-/* Hands out the notice of one lapsed hold, once, retiring due holds itself as needed.
+/* Hands out the notice of one lapsed hold, once, expiring due holds itself as needed.
  * HF_NOT_FOUND: none. HF_NO_ROOM consumes nothing. Past max_expired, notices are dropped. */
 hf_status hf_sale_take_expired(hf_sale *sale, hf_hold *out, hf_line *lines, uint32_t room);
 
@@ -271,9 +280,11 @@ typedef struct hf_sale_stats {
     /* For a host's timer: until the next hold lapses; 0 if one has; UINT32_MAX if none is held. */
     uint32_t next_deadline_ms;
     size_t bytes_reserved; /* taken from the allocator, apart from the venue */
+    /* Holds, buys and releases that left the fast path, and so cost several times as much. */
+    uint64_t general_path_calls;
 } hf_sale_stats;
 
-/* Retires nothing. */
+/* Expires nothing. */
 hf_status hf_sale_get_stats(hf_sale *sale, hf_sale_stats *out);
 
 /* ---- saving and restoring ---- */

@@ -19,7 +19,7 @@ enum {
     SPARE_ENTRIES_PER_HOLD = 4,
     FEWEST_SPARE_ENTRIES = 64,
     MOST_SPARE_ENTRIES = 4096,
-    HOLDS_PER_CACHED_ITEM = 1024,
+    HOLDS_PER_CACHED_ITEM = 32,
     MOST_CACHED_ITEMS = 8,
     /* So much of the heap shares a page with the hf_sale, if the block starts on a page. */
     HEAP_ON_FIRST_PAGE = 768,
@@ -110,8 +110,8 @@ static void size_up(hf_sale *s, const hf_sale_options *o, inventory all)
         s->bucket_mask = 2 * s->bucket_mask + 1;
 
     const size_t state_bytes = sizeof(thread_state) + s->scope_count * sizeof(counter_share);
-    s->thread_cells = (uint32_t)(CELLS_FOR(state_bytes) + 1) | 1;
-    s->cached_items = (uint32_t)least(1 + s->max_holds / HOLDS_PER_CACHED_ITEM, MOST_CACHED_ITEMS);
+    s->thread_cells = (uint32_t)CELLS_FOR(state_bytes) + 1;
+    s->cached_items = (uint32_t)least(s->max_holds / HOLDS_PER_CACHED_ITEM, MOST_CACHED_ITEMS);
     s->record_supply.capacity = s->max_holds;
     s->chunk_supply.capacity = chunks_needed(s, all, o->max_expired);
     s->chunk_supply.cells = CELLS_FOR(sizeof(chunk));
@@ -241,10 +241,11 @@ static void open_sale(hf_sale *s, const hf_sale_options *o, inventory all)
     atomic_init(&s->area_limits, all.units);
     atomic_init(&s->threads_end, 1);
     s->time = hfi_timeline_start(o->clock);
-    /* Ids give generation_seed away, so it must say nothing of the buckets' secret. */
+    /* Ids give generation_seed away, so it must say nothing of the buckets' secret. No caller can
+     * see which bucket a buyer has, so that secret stays random in a sale with a seed. */
     const hash_secret root = hfi_hash_secret();
     s->secret = hfi_pair_secret(&root);
-    s->generation_seed = hfi_hash_bytes(&root, "", 0);
+    s->generation_seed = hfi_hash_bytes(o->seed ? &(hash_secret){.k0 = o->seed} : &root, "", 0);
     if (!o->allocator.allocate)
         hfi_prefer_huge_pages((void *)s->seats, s->seat_count * sizeof *s->seats);
 }

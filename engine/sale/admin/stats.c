@@ -30,6 +30,7 @@ hf_status hf_sale_get_stats(hf_sale *sale, hf_sale_stats *out)
         .max_holds = sale->max_holds,
         .next_deadline_ms = due_ms == NEVER_MS ? UINT32_MAX : wait_ms - (wait_ms == UINT32_MAX),
         .bytes_reserved = sale->block_size,
+        .general_path_calls = total[STAT_GENERAL_PATH],
     };
     return HF_OK;
 }

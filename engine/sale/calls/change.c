@@ -59,11 +59,8 @@ static bool flip_line_sets(const call *c, const edit *e)
 {
     record *r = e->record;
     const uint32_t trees = trees_of_demand(c->sale, &e->plan.demand);
-    if (e->to == HELD && trees) {
-        const uint32_t before = LOAD(&r->trees, RELAXED);
-        STORE(&r->trees, (uint16_t)(before | trees), SEQ_CST);
+    if (e->to == HELD && trees)
         deadline_enter(c->sale, e->hold.id, trees, deadline_ms(deadline_load(r)));
-    }
     count_listed(c, &e->added, 1);
     if (commit(r, e->opened, status_committed(e->opened, e->to), CONTESTED))
         return true;
@@ -75,6 +72,9 @@ static bool take_and_commit(call *c, edit *e)
 {
     demand *d = &e->plan.demand;
     const int64_t more_units = d->total.units > 0 ? d->total.units : 0;
+    /* The record shows its pools before it takes units of them, for admin/clear_pool.c. */
+    const uint32_t trees = LOAD(&e->record->trees, RELAXED) | trees_of_demand(c->sale, d);
+    STORE(&e->record->trees, (uint16_t)trees, RELEASE);
     demand_choose_sources(c, d);
     demand_reserve(c, d, GENERAL);
     if (mark_seats(c, e) && demand_complete(c, d, e->added.count != 0, GENERAL) &&

@@ -70,6 +70,16 @@ int64_t hfi_counter_taken(const hf_sale *sale, uint32_t scope)
     return (int64_t)(direct + threads_taken(sale, scope));
 }
 
+bool hfi_counter_is_empty(const hf_sale *sale, uint32_t scope)
+{
+    /* In a closed epoch the threads' counts only fall, so they are read before `direct`. */
+    const counter *k = &sale->counters[scope];
+    const counter_mode mode = mode_load(k);
+    const uint64_t by_threads = threads_taken(sale, scope);
+    const bool none = LOAD(&k->direct, SEQ_CST) + by_threads == 0;
+    return none && !(mode.bits & MODE_OPEN) && mode_load(k).bits == mode.bits;
+}
+
 /* The spare units for a new lease. Leases shrink to nothing as the room runs out. */
 static int64_t lease_size(const hf_sale *sale, int64_t room, int64_t units)
 {

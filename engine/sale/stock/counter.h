@@ -110,6 +110,10 @@ ALWAYS_INLINE void pool_index_touch(const hf_sale *sale, uint32_t scope)
 /* All the units taken. For a seated area, which has no limit to keep, that is its taken seats. */
 int64_t hfi_counter_taken(const hf_sale *sale, uint32_t scope);
 
+/* True only if no units were taken at some instant of this call. While the counter is open, that
+ * cannot be told, and the answer is false. */
+bool hfi_counter_is_empty(const hf_sale *sale, uint32_t scope);
+
 /* Voids every lease. Returns the limit before. */
 uint32_t hfi_counter_set_limit(hf_sale *sale, uint32_t scope, uint32_t limit);
 
