@@ -1,11 +1,11 @@
-#include "sale_calls/shop.h"
+#include "sale_calls/fixture.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
 
 Test(arguments, bad_requests_are_invalid_even_where_a_seat_is_taken)
 {
-    hf_sale *sale = open_shop((hf_sale_options){.max_lines = 4});
+    hf_sale *sale = open_sale((hf_sale_options){.max_lines = 4});
     held(sale, ASK(1, SEAT(0)));
     const hf_request *bad[] = {
         NULL,
@@ -36,12 +36,12 @@ Test(arguments, bad_requests_are_invalid_even_where_a_seat_is_taken)
     for (size_t i = 0; i < sizeof bad / sizeof(void *); i++)
         cr_assert_eq(try_hold(sale, bad[i]), HF_INVALID, "request %zu", i);
     cr_assert_eq(stats_of(sale).grants, 1);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(arguments, other_calls_refuse_what_is_out_of_range)
 {
-    hf_sale *sale = open_shop((hf_sale_options){0});
+    hf_sale *sale = open_sale((hf_sale_options){0});
     const hf_hold_id id = held(sale, ASK(1, SEAT(0)));
     hf_count count;
     uint8_t state;
@@ -62,23 +62,23 @@ Test(arguments, other_calls_refuse_what_is_out_of_range)
     };
     for (size_t i = 0; i < sizeof answers / sizeof *answers; i++)
         cr_assert_eq(answers[i], HF_INVALID, "call %zu", i);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(arguments, a_short_array_takes_nothing_and_says_what_it_needs)
 {
-    hf_sale *sale = open_shop((hf_sale_options){0});
+    hf_sale *sale = open_sale((hf_sale_options){0});
     hf_line granted[2];
     hf_hold out = {.id = 7};
     const hf_request request = {.ttl_ms = 1, .granted = granted, .room = 2, LINES(BEST(3, 0))};
     cr_assert_eq(hf_sale_hold(sale, &request, &out, NULL), HF_NO_ROOM);
     cr_assert(out.line_count == 3 && out.id == 7 && count_of(sale, HF_SCOPE_SALE, 0).held == 0);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(arguments, bad_options_name_their_cause)
 {
-    hf_venue *venue = shop_venue();
+    hf_venue *venue = small_venue();
     const uint32_t limit = 1;
     const struct {
         hf_sale_options options;

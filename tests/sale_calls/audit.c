@@ -1,13 +1,13 @@
 /* Damages a sale from inside, one word at a time. */
 #include "sale/state/thread.h"
-#include "sale_calls/shop.h"
+#include "sale_calls/fixture.h"
 
 #include <criterion/criterion.h>
 
 Test(audit, it_catches_each_word_that_is_off_by_one)
 {
     const uint32_t quota = 0, limit = 20;
-    hf_sale *sale = open_shop((hf_sale_options){.quota_limits = &limit,
+    hf_sale *sale = open_sale((hf_sale_options){.quota_limits = &limit,
                                                 .quota_count = 1,
                                                 .tariffs = &(hf_tariff){&quota, 1},
                                                 .tariff_count = 1,
@@ -42,12 +42,12 @@ Test(audit, it_catches_each_word_that_is_off_by_one)
         *damage[i].word -= damage[i].by;
         audit(sale);
     }
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(audit, it_catches_an_index_that_hides_a_run)
 {
-    hf_sale *sale = open_shop((hf_sale_options){0});
+    hf_sale *sale = open_sale((hf_sale_options){0});
     held(sale, ASK(1, BEST(2, 0)));
     sale->run_lengths[BY_VENUE].nodes[3] = UINT64_C(1) << 9;
     cr_assert_eq(hf_sale_audit(sale, NULL), HF_CORRUPT);

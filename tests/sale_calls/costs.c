@@ -23,14 +23,14 @@ static uint64_t cost_of_a_party(const ranked_hall *hall)
     enum {
         PARTIES = 100
     };
-    hf_sale *sale = open_shop((hf_sale_options){.venue = ranked_venue(hall)});
+    hf_sale *sale = open_sale((hf_sale_options){.venue = ranked_venue(hall)});
     for (uint32_t i = 0; i < hall->rows * hall->width / 14; i++)
         bought(sale, ASK(1, BEST(2 + i % 4, 0)));
     accesses = 0;
     for (uint32_t i = 0; i < PARTIES; i++)
         bought(sale, ASK(1, BEST(2 + i % 4, 0)));
     const uint64_t cost = accesses / PARTIES;
-    close_shop(sale);
+    close_sale(sale);
     return cost;
 }
 
@@ -47,7 +47,7 @@ Test(costs, ranks_that_vary_by_seat_do_not_make_a_search_read_the_hall)
 /* Every row is left with a run of `run` seats. */
 static uint64_t cost_of_a_split(uint32_t rows, uint32_t width, uint32_t run, uint32_t size)
 {
-    hf_sale *sale = open_shop(
+    hf_sale *sale = open_sale(
         (hf_sale_options){.venue = ranked_venue(&(ranked_hall){rows, width, 0, BY_DIAMOND})});
     for (uint32_t seat = 0; seat < rows * width; seat++)
         if (seat % width >= run)
@@ -57,7 +57,7 @@ static uint64_t cost_of_a_split(uint32_t rows, uint32_t width, uint32_t run, uin
     const uint64_t cost = accesses;
     for (uint32_t seat = 0; seat < size / run * width; seat++)
         cr_assert_eq(state_of(sale, seat), seat % width < run ? HF_SEAT_SOLD : HF_SEAT_BLOCKED);
-    close_shop(sale);
+    close_sale(sale);
     return cost;
 }
 

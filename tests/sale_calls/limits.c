@@ -1,4 +1,4 @@
-#include "sale_calls/shop.h"
+#include "sale_calls/fixture.h"
 
 #include <criterion/criterion.h>
 
@@ -6,7 +6,7 @@ static hf_sale *open_with_shared_quota(uint32_t shared)
 {
     const uint32_t limits[] = {50, 50, shared};
     const hf_tariff tariffs[] = {{(uint32_t[]){0, 2}, 2}, {(uint32_t[]){1, 2}, 2}};
-    return open_shop((hf_sale_options){
+    return open_sale((hf_sale_options){
         .quota_limits = limits, .quota_count = 3, .tariffs = tariffs, .tariff_count = 2});
 }
 
@@ -21,8 +21,8 @@ Test(limits, adults_and_children_fit_under_a_shared_quota_or_move_no_counter)
     cr_assert(why.scope == HF_SCOPE_QUOTA && why.scope_id == 2 && why.free == 80);
     cr_assert(count_of(tight, HF_SCOPE_QUOTA, 0).free == 50 &&
               count_of(tight, HF_SCOPE_SALE, 0).held == 0);
-    close_shop(roomy);
-    close_shop(tight);
+    close_sale(roomy);
+    close_sale(tight);
 }
 
 #define EXPECT_COUNTS(held_units, sold_units)                                                      \
@@ -68,12 +68,12 @@ Test(limits, counters_equal_a_recount_after_every_kind_of_transition)
     EXPECT_COUNTS(2, 8);
     pass_ms(TTL);
     EXPECT_COUNTS(0, 8);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(limits, a_capacity_set_late_counts_what_was_already_taken)
 {
-    hf_sale *sale = open_shop((hf_sale_options){0});
+    hf_sale *sale = open_sale((hf_sale_options){0});
     const hf_hold_id early = held(sale, ASK(1, SEAT(0), SEAT(1)));
     cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_SALE, 0, 3), HF_OK);
     cr_assert_eq(try_hold(sale, ASK(2, POOL(PIT, 2))), HF_SOLD_OUT);
@@ -84,12 +84,12 @@ Test(limits, a_capacity_set_late_counts_what_was_already_taken)
     cr_assert_eq(try_hold(sale, ASK(2, POOL(PIT, 2))), HF_OK);
     cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_SALE, 0, HF_NO_LIMIT), HF_OK);
     cr_assert_eq(count_of(sale, HF_SCOPE_SALE, 0).limit, SEATS + PIT_UNITS + LAWN_UNITS);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(limits, an_estimate_writes_nothing_and_a_category_sums_its_areas)
 {
-    hf_sale *sale = open_shop((hf_sale_options){0});
+    hf_sale *sale = open_sale((hf_sale_options){0});
     held(sale, ASK(1, POOL(PIT, 2), POOL(LAWN, 3)));
     pass_ms(TTL);
     hf_count guess;
@@ -97,12 +97,12 @@ Test(limits, an_estimate_writes_nothing_and_a_category_sums_its_areas)
     cr_assert(guess.limit == PIT_UNITS + LAWN_UNITS && guess.held == 5);
     cr_assert(stats_of(sale).expiries == 0 && stats_of(sale).next_deadline_ms == 0);
     cr_assert_eq(count_of(sale, HF_SCOPE_CATEGORY, 1).held, 0);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(limits, a_buyer_limit_counts_held_and_sold_and_lapses_lazily)
 {
-    hf_sale *sale = open_shop((hf_sale_options){.buyer_limit = 4});
+    hf_sale *sale = open_sale((hf_sale_options){.buyer_limit = 4});
     bought(sale, ASK(1, SEAT(0)));
     held(sale, ASK(1, POOL(PIT, 2)));
     hf_hold out;
@@ -113,23 +113,23 @@ Test(limits, a_buyer_limit_counts_held_and_sold_and_lapses_lazily)
     held(sale, ASK(1, POOL(LAWN, 3)));
     bought(sale, &(hf_request){.buyer = 1, .flags = HF_IGNORE_BUYER_LIMIT, LINES(POOL(LAWN, 9))});
     cr_assert(hf_sale_hold(sale, ASK(1, SEAT(1)), &out, &why) == HF_OVER_LIMIT && why.free == 0);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(limits, sums_never_wrap)
 {
-    hf_sale *sale = open_shop((hf_sale_options){0});
+    hf_sale *sale = open_sale((hf_sale_options){0});
     cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_AREA, LAWN, HF_NO_LIMIT), HF_OK);
     cr_assert_eq(try_hold(sale, ASK(1, POOL(PIT, UINT32_MAX), POOL(PIT, 2))), HF_SOLD_OUT);
     held(sale, ASK(1, POOL(LAWN, UINT32_MAX), SEAT(0)));
     cr_assert_eq(try_hold(sale, ASK(1, POOL(LAWN, 1))), HF_SOLD_OUT);
     cr_assert_eq(count_of(sale, HF_SCOPE_SALE, 0).held, UINT32_MAX);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(limits, after_a_mass_lapse_a_call_retires_only_what_it_needs)
 {
-    hf_sale *sale = open_shop((hf_sale_options){.max_holds = 101000});
+    hf_sale *sale = open_sale((hf_sale_options){.max_holds = 101000});
     cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_AREA, LAWN, 100000), HF_OK);
     for (int i = 0; i < 100000; i++)
         held(sale, ASK(1, POOL(LAWN, 1)));
@@ -140,7 +140,7 @@ Test(limits, after_a_mass_lapse_a_call_retires_only_what_it_needs)
     held(sale, ASK(2, POOL(PIT, 1)));
     held(sale, ASK(2, POOL(LAWN, 1)));
     cr_assert_eq(stats_of(sale).expiries, 3);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(limits, a_pool_raised_after_creation_can_have_max_holds_amended_holds)
@@ -148,7 +148,7 @@ Test(limits, a_pool_raised_after_creation_can_have_max_holds_amended_holds)
     enum {
         HOLDS = 20000
     };
-    hf_sale *sale = open_shop((hf_sale_options){.max_holds = HOLDS, .max_lines = 4});
+    hf_sale *sale = open_sale((hf_sale_options){.max_holds = HOLDS, .max_lines = 4});
     cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_AREA, LAWN, HF_NO_LIMIT), HF_OK);
     uint32_t amended = 0;
     for (uint32_t i = 0; i < HOLDS; i++) {
@@ -156,26 +156,26 @@ Test(limits, a_pool_raised_after_creation_can_have_max_holds_amended_holds)
         amended += hf_sale_amend(sale, CHANGE(id, POOL(LAWN, 2)), &(hf_hold){0}, NULL) == HF_OK;
     }
     cr_assert_eq(amended, HOLDS);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(limits, a_full_pool_retires_no_other_pools_holds_however_many_seated_areas_lie_between)
 {
     for (uint32_t between = 0; between < 32; between++) {
-        hf_venue *venue = shop_venue();
+        hf_venue *venue = small_venue();
         for (uint32_t i = 0; i < between; i++)
             cr_assert_eq(
                 hf_venue_add_area(venue, &(hf_area){(char[]){(char)('A' + i), 0}, "A"}, NULL),
                 HF_OK);
         uint32_t box;
         cr_assert_eq(hf_venue_add_area(venue, &(hf_area){"Box", "B", true, 1}, &box), HF_OK);
-        hf_sale *sale = open_shop((hf_sale_options){.venue = venue});
+        hf_sale *sale = open_sale((hf_sale_options){.venue = venue});
         for (uint32_t i = 0; i < LAWN_UNITS; i++)
             held(sale, ASK(1, POOL(LAWN, 1)));
         held(sale, ASK(1, POOL(box, 1)));
         pass_ms(TTL);
         held(sale, ASK(2, POOL(box, 1)));
         cr_assert_eq(stats_of(sale).expiries, 1, "%u between", between);
-        close_shop(sale);
+        close_sale(sale);
     }
 }

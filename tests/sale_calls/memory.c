@@ -1,4 +1,4 @@
-#include "sale_calls/shop.h"
+#include "sale_calls/fixture.h"
 
 #include <criterion/criterion.h>
 
@@ -25,7 +25,7 @@ static void release(void *context, void *memory, size_t size)
 Test(memory, a_failed_allocation_is_clean_and_none_follows_creation)
 {
     budget b = {0};
-    hf_venue *venue = shop_venue();
+    hf_venue *venue = small_venue();
     const hf_sale_options options = {
         .venue = venue, .buyer_limit = 50, .allocator = {allocate, release, &b}};
     hf_sale *sale = NULL;
@@ -42,14 +42,14 @@ Test(memory, a_failed_allocation_is_clean_and_none_follows_creation)
 
 Test(memory, buyers_and_keys_are_forgotten_with_their_holds)
 {
-    hf_sale *sale = open_shop((hf_sale_options){.max_holds = 4, .buyer_limit = 2});
+    hf_sale *sale = open_sale((hf_sale_options){.max_holds = 4, .buyer_limit = 2});
     for (uint64_t buyer = 1; buyer <= 50000; buyer++) {
         held(sale,
              &(hf_request){.buyer = buyer << 32, .key = buyer, .ttl_ms = 4, LINES(POOL(PIT, 1))});
         pass_ms(1);
     }
     cr_assert_eq(stats_of(sale).records_in_use, 4);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(memory, every_record_can_have_max_lines)
@@ -61,7 +61,7 @@ Test(memory, every_record_can_have_max_lines)
     for (uint32_t i = 0; i < HF_SALE_MAX_LINES; i++)
         lines[i] = (hf_line)POOL(LAWN, 1);
     hf_sale *sale =
-        open_shop((hf_sale_options){.max_holds = HOLDS, .max_lines = HF_SALE_MAX_LINES});
+        open_sale((hf_sale_options){.max_holds = HOLDS, .max_lines = HF_SALE_MAX_LINES});
     cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_AREA, LAWN, HF_NO_LIMIT), HF_OK);
     for (int i = 0; i < HOLDS; i++) {
         const hf_hold_id id = held(sale, &(hf_request){1, 0, TTL, lines, HF_SALE_MAX_LINES});
@@ -69,5 +69,5 @@ Test(memory, every_record_can_have_max_lines)
         cr_assert_eq(hf_sale_amend(sale, &change, &(hf_hold){0}, NULL), HF_OK);
     }
     cr_assert_eq(try_hold(sale, ASK(1, SEAT(0))), HF_FULL);
-    close_shop(sale);
+    close_sale(sale);
 }

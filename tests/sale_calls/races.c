@@ -1,5 +1,5 @@
 /* Races that other booking systems have lost, on real threads. */
-#include "sale_calls/crowd.h"
+#include "sale_calls/workers.h"
 
 #include <stdatomic.h>
 
@@ -43,23 +43,23 @@ static void repeat_one_request(uint32_t number)
 static void expect_one_winner(uint32_t threads, void (*work)(uint32_t))
 {
     winners = 0;
-    run_crowd(threads, work);
+    run_threads(threads, work);
     CHECK(winners == 1);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 int main(void)
 {
     for (int round = 0; round < 40; round++) {
-        sale = open_shop((hf_sale_options){0});
+        sale = open_sale((hf_sale_options){0});
         CHECK(hf_sale_set_limit(sale, HF_SCOPE_AREA, PIT, 2) == HF_OK);
         expect_one_winner(16, hold_the_whole_pool);
 
-        sale = open_shop((hf_sale_options){.capacity = 1});
+        sale = open_sale((hf_sale_options){.capacity = 1});
         first = held(sale, ASK(1, POOL(LAWN, 1)));
         expect_one_winner(4, confirm_or_try_to_get_in);
 
-        sale = open_shop((hf_sale_options){.max_holds = 1, .buyer_limit = 2});
+        sale = open_sale((hf_sale_options){.max_holds = 1, .buyer_limit = 2});
         expect_one_winner(4, repeat_one_request);
     }
     return 0;

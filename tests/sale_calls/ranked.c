@@ -11,7 +11,7 @@ enum {
 
 static void sell_and_compare(const ranked_hall *hall, uint64_t *random)
 {
-    hf_sale *sale = open_shop((hf_sale_options){.venue = ranked_venue(hall)});
+    hf_sale *sale = open_sale((hf_sale_options){.venue = ranked_venue(hall)});
     hf_hold_id ids[REQUESTS] = {0};
     for (uint32_t i = 0; i < REQUESTS; i++) {
         const uint32_t size = 1 + random_below(random, i % 8 ? 4 : MOST);
@@ -35,7 +35,7 @@ static void sell_and_compare(const ranked_hall *hall, uint64_t *random)
         if (i % 50 == 0)
             audit(sale);
     }
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(ranked, a_party_gets_the_place_that_brute_force_finds)

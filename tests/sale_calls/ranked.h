@@ -2,7 +2,7 @@
 #ifndef TESTS_SALE_CALLS_RANKED_H
 #define TESTS_SALE_CALLS_RANKED_H
 
-#include "sale_calls/shop.h"
+#include "sale_calls/fixture.h"
 #include "support/random.h"
 
 #include <string.h>

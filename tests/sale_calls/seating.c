@@ -1,4 +1,4 @@
-#include "sale_calls/shop.h"
+#include "sale_calls/fixture.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -19,7 +19,7 @@ static hf_sale *open_hall(const char *picture)
             count = 0;
         }
     }
-    hf_sale *sale = open_shop((hf_sale_options){.venue = venue});
+    hf_sale *sale = open_sale((hf_sale_options){.venue = venue});
     for (uint32_t seat = 0; *picture; seat += *picture == '.' || *picture == 'x', picture++)
         if (*picture == 'x')
             cr_assert_eq(hf_sale_block(sale, seat), HF_OK);
@@ -39,7 +39,7 @@ static void expect_seating(const char *after, const hf_request *request)
         if (*at != '|' && *at != '/' && state_of(sale, seat++) == HF_SEAT_HELD)
             *at = 'H';
     cr_assert_str_eq(picture, after);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(seating, a_party_sits_in_the_middle_and_never_across_an_aisle)
@@ -84,7 +84,7 @@ Test(seating, an_amend_may_choose_the_holds_own_seats)
     cr_assert_eq(hf_sale_amend(sale, CHANGE(id, BEST(3, 0)), &(hf_hold){0}, NULL), HF_OK);
     pass_ms(TTL);
     cr_assert_eq(try_hold(sale, ASK(2, BEST(3, 0))), HF_OK);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(seating, an_area_on_request_is_given_only_by_name)
@@ -94,15 +94,15 @@ Test(seating, an_area_on_request_is_given_only_by_name)
               hf_venue_add_area(venue, &(hf_area){"Ramp", "A", .on_request = true}, NULL) ==
                   HF_OK &&
               hf_venue_add_row(venue, &(hf_row){0, "1", 2}, NULL) == HF_OK);
-    hf_sale *sale = open_shop((hf_sale_options){.venue = venue});
+    hf_sale *sale = open_sale((hf_sale_options){.venue = venue});
     cr_assert_eq(try_hold(sale, ASK(1, BEST(2, 0))), HF_NO_RUN);
     cr_assert_eq(try_hold(sale, ASK(1, {HF_LINE_BEST, 0, 2})), HF_OK);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(seating, a_party_gets_the_first_pool_of_the_category_with_room_for_all)
 {
-    hf_sale *sale = open_shop((hf_sale_options){0});
+    hf_sale *sale = open_sale((hf_sale_options){0});
     held(sale, ASK(1, POOL(PIT, PIT_UNITS - 2)));
     hf_line granted[2];
     const hf_request party = {.ttl_ms = TTL,
@@ -115,7 +115,7 @@ Test(seating, a_party_gets_the_first_pool_of_the_category_with_room_for_all)
     pass_ms(TTL);
     held(sale, &party);
     cr_assert_eq(granted[1].id, PIT);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 Test(seating, no_run_says_how_many_seats_its_scope_has_left)
@@ -129,5 +129,5 @@ Test(seating, no_run_says_how_many_seats_its_scope_has_left)
     cr_assert_eq(hf_sale_amend(sale, CHANGE(id, {HF_LINE_BEST_IN_CATEGORY, 0, 3}), &out, &why),
                  HF_NO_RUN);
     cr_assert(why.scope == HF_SCOPE_CATEGORY && why.free == 3);
-    close_shop(sale);
+    close_sale(sale);
 }

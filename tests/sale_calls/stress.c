@@ -1,6 +1,6 @@
 /* Real threads mix every call. Whoever has a seat sold writes its number beside it with a plain
  * store, so a seat sold twice, or a write that the next buyer cannot see, is a data race. */
-#include "sale_calls/crowd.h"
+#include "sale_calls/workers.h"
 #include "support/random.h"
 
 #include <stdatomic.h>
@@ -114,16 +114,16 @@ static void mix_calls(uint32_t number)
 static void run(hf_sale_options options, uint32_t threads)
 {
     options.max_expired = 4;
-    sale = open_shop(options);
+    sale = open_sale(options);
     calls = 160000 / threads;
     notices = purchases = 0;
-    run_crowd(threads, mix_calls);
+    run_threads(threads, mix_calls);
     audit(sale);
     for (hf_hold out; hf_sale_take_expired(sale, &out, NULL, 0) == HF_OK;)
         notices++;
     const hf_sale_stats stats = stats_of(sale);
     CHECK(stats.expiries == notices + stats.dropped_notices && notices > 0 && purchases > 0);
-    close_shop(sale);
+    close_sale(sale);
 }
 
 int main(void)

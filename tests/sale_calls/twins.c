@@ -1,6 +1,6 @@
 /* Twins whose key's bucket changes under the first of them. That takes five preemptions, more than
  * sale_races searches, so the turns are fixed here and only their lengths vary. */
-#include "sale_calls/shop.h"
+#include "sale_calls/fixture.h"
 #include "schedule/fiber.h"
 
 enum {
@@ -70,7 +70,7 @@ static bool neither_is_refused(const twins *t, uint32_t taking, uint32_t looking
     static const hf_line lines[] = {POOL(PIT, 1), POOL(LAWN, 1)};
     request = (hf_request){
         .buyer = 1, .key = 1, .ttl_ms = TTL, .lines = lines, .line_count = t->line_count};
-    sale = open_shop((hf_sale_options){.max_holds = t->max_holds, .max_lines = 2});
+    sale = open_sale((hf_sale_options){.max_holds = t->max_holds, .max_lines = 2});
     for (unsigned fiber = FIRST; fiber <= SECOND; fiber++) {
         hold_and_release(fiber); /* so that its lane is in use */
         fiber_reset(fiber, twin);
@@ -90,7 +90,7 @@ static bool neither_is_refused(const twins *t, uint32_t taking, uint32_t looking
     give_turn(FIRST, UINT32_MAX);
     CHECK(ended[FIRST] && ended[SECOND]);
     CHECK(stats_of(sale).records_in_use == 1);
-    close_shop(sale);
+    close_sale(sale);
     for (unsigned fiber = FIRST; fiber <= SECOND; fiber++)
         if (answers[fiber] != HF_OK && answers[fiber] != HF_BUSY) {
             (void)fprintf(stderr, "%s, turns of %u and %u: %s\n", t->name, taking, looking,

@@ -1,6 +1,6 @@
 /* A small sale on a manual clock: 40 seats in 4 rows, and two pools. */
-#ifndef TESTS_SALE_CALLS_SHOP_H
-#define TESTS_SALE_CALLS_SHOP_H
+#ifndef TESTS_SALE_CALLS_FIXTURE_H
+#define TESTS_SALE_CALLS_FIXTURE_H
 
 #include "common/hall.h"
 #include "support/check.h"
@@ -41,14 +41,14 @@ enum {
 #define CHANGE(hold, ...)                                                                          \
     (&(hf_change){.id = (hold), .revision = HF_ANY_REVISION, LINES(__VA_ARGS__)})
 
-static hf_tick shop_time;
+static hf_tick manual_time;
 
 static inline void pass_ms(uint64_t ms)
 {
-    hf_tick_set(&shop_time, hf_clock_now_ms(hf_clock_tick(&shop_time)) + ms);
+    hf_tick_set(&manual_time, hf_clock_now_ms(hf_clock_tick(&manual_time)) + ms);
 }
 
-static inline hf_venue *shop_venue(void)
+static inline hf_venue *small_venue(void)
 {
     const hall_section sections[] = {
         {.area = {"Stalls", "A"}, .seats = 40, .row_seats = 10, .lettered = true},
@@ -60,12 +60,12 @@ static inline hf_venue *shop_venue(void)
 }
 
 /* Takes over the venue, if one is given. */
-static inline hf_sale *open_shop(hf_sale_options options)
+static inline hf_sale *open_sale(hf_sale_options options)
 {
-    hf_venue *venue = options.venue ? (hf_venue *)options.venue : shop_venue();
+    hf_venue *venue = options.venue ? (hf_venue *)options.venue : small_venue();
     hf_sale *sale;
     options.venue = venue;
-    options.clock = hf_clock_tick(&shop_time);
+    options.clock = hf_clock_tick(&manual_time);
     CHECK(hf_sale_create(&options, &sale, NULL) == HF_OK);
     hf_venue_destroy(venue);
     return sale;
@@ -80,7 +80,7 @@ static inline void audit(hf_sale *sale)
     }
 }
 
-static inline void close_shop(hf_sale *sale)
+static inline void close_sale(hf_sale *sale)
 {
     audit(sale);
     hf_sale_destroy(sale);
