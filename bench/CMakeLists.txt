@@ -12,10 +12,9 @@ target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats 
                       Threads::Threads m)
 # As in libholdfast, so that a rival calls into the C library at the same cost.
 target_compile_options(bench_objects PRIVATE -fno-plt)
-# A cart has so few lines that vector code and calls to memset only slow a rival's loops down.
+# A cart has so few lines that vector code only slows a rival's loops down.
 file(GLOB rival_sources sale/rivals/*.c)
-set_source_files_properties(${rival_sources} PROPERTIES COMPILE_OPTIONS
-  "-fno-tree-vectorize;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
+set_source_files_properties(${rival_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 if(HOLDFAST_SANITIZE)
   set(sanitized " with sanitizers")
 endif()

@@ -14,6 +14,7 @@ enum {
     WRITER_SPINS_BEFORE_YIELD = 16384,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps reads apart from writes */
 struct delegation {
     _Atomic(mailbox *) mailboxes; /* only grows, until the store is destroyed */
     atomic_bool stop_writer;

@@ -129,9 +129,9 @@ static void keep_some(worker *w)
 
 static void check_count(trial *t, hf_scope scope, uint32_t id, uint64_t told)
 {
-    const sale_client main_client = sale_client_of(t->main_worker);
+    const sale_calls *calls = t->variant->calls;
     hf_count count = {0};
-    bench_expect_ok(main_client.calls->count(main_client.sale, scope, id, &count), "count");
+    bench_expect_ok(calls->count(t->main_worker->handle, scope, id, &count), "count");
     if (count.held + count.sold != told)
         bench_fail("mismatch: %u units are taken, but threads were granted %" PRIu64,
                    count.held + count.sold, told);

@@ -62,13 +62,13 @@ void sale_keep(worker *w, hf_hold_id id, const hf_line *lines, uint32_t count, h
 
 void sale_check_seats(trial *t)
 {
-    const sale_client main_client = sale_client_of(t->main_worker);
+    const sale_calls *calls = t->variant->calls;
+    hf_sale *sale = t->main_worker->handle;
     uint8_t *states = bench_allocate(t->seats, sizeof *states);
-    if (bench_expect_ok(main_client.calls->seat_states(main_client.sale, 0, t->seats, states),
-                        "seat_states"))
+    if (bench_expect_ok(calls->seat_states(sale, 0, t->seats, states), "seat_states"))
         check_expected_seats(t, states, NULL);
     free(states);
     hf_error error = {0};
-    if (main_client.calls->audit && main_client.calls->audit(main_client.sale, &error) != HF_OK)
+    if (calls->audit && calls->audit(sale, &error) != HF_OK)
         bench_fail("mismatch in the audit: %s", error.message);
 }

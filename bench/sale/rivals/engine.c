@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps reads apart from writes */
 typedef struct guarded_sale {
     guard guard;
     alignas(CACHE_LINE) sequential *engine; /* read outside the guard, so on a line of its own */

@@ -26,6 +26,7 @@ typedef struct record {
     hf_seat_state state;
 } record;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps reads apart from writes */
 typedef struct least_sale {
     guard guard;
     deadline_list deadlines;

@@ -65,6 +65,7 @@ typedef struct shard {
     struct sharded_sale *sale;
 } shard;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps reads apart from writes */
 typedef struct sharded_sale {
     sale_rules rules;
     uint32_t bucket_mask;
