@@ -6,17 +6,23 @@
 #include "sale/calls.h"
 #include "support/random.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <signal.h>
+#include <sys/select.h>
+#include <sys/time.h>
 
 enum {
     THREADS = 3,
     STEPS = 30000,
-    STEPS_IF_HANDED_OVER = 2000, /* each hand-over may have to wait for the scheduler */
+    STEPS_IF_HANDED_OVER = 1000, /* each hand-over may have to wait for the scheduler */
     SEATS = 32,
     BUYERS = 2,
     BUYER_LIMIT = 4,
     QUOTA = 6,
     TTL_MS = 1000,
+    BEFORE_BORDER = 12, /* pairs from here on lie before, across and after the end of a stripe */
+    INTERRUPT_EVERY_US = 100,
 };
 
 typedef struct contest {
@@ -28,6 +34,32 @@ typedef struct contest {
     _Atomic uint64_t seed, grants;
     atomic_uint seats[SEATS + 1], buyers[BUYERS], units;
 } contest;
+
+static void nap(int signal_number)
+{
+    const int saved = errno;
+    pselect(0, NULL, NULL, NULL, &(struct timespec){.tv_nsec = 1000},
+            NULL); /* NOLINT(bugprone-signal-handler) */
+    errno = saved;
+}
+
+static void accept_interrupts(bool accept)
+{
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(accept ? SIG_UNBLOCK : SIG_BLOCK, &alarm, NULL);
+}
+
+/* Puts the fighting threads to sleep at arbitrary points, so that their calls overlap even on a
+ * machine that is too busy to run two of them at once. */
+static void start_interrupts(void)
+{
+    accept_interrupts(false);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = nap, .sa_flags = SA_RESTART}, NULL);
+    const struct timeval period = {.tv_usec = INTERRUPT_EVERY_US};
+    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+}
 
 static void *connect_to(const contest *c)
 {
@@ -67,7 +99,8 @@ typedef struct kept_pair {
 static void take(contest *c, void *handle, kept_pair *pair, uint64_t *random)
 {
     const sale_calls *calls = c->rival->calls;
-    const uint32_t first = random_below(random, SEATS);
+    const uint32_t first = random_below(random, 2) ? BEFORE_BORDER + random_below(random, 3)
+                                                   : random_below(random, SEATS);
     for (uint32_t i = 0; i < 2; i++)
         pair->lines[i] = (hf_line){.kind = HF_LINE_SEAT, .id = first + i, .units = 1};
     pair->request = (hf_request){.buyer = 1 + random_below(random, BUYERS),
@@ -106,6 +139,7 @@ static void *fight(void *argument)
     void *handle = connect_to(c);
     kept_pair pairs[2] = {0};
     pthread_barrier_wait(&c->start);
+    accept_interrupts(true);
     for (uint32_t step = 0; step < c->steps && !bench_has_failed(); step++) {
         give_back(c, handle, &pairs[step % 2], step % 3 == 0);
         take(c, handle, &pairs[step % 2], &random);
@@ -163,6 +197,7 @@ int main(void)
 {
     const uint64_t seed = test_seed("bench rivals");
     clock_select(TICK_CLOCK);
+    start_interrupts();
     for (size_t i = 0; variant_at(i) && !bench_has_failed(); i++) {
         const variant *v = variant_at(i);
         if (v->family != FAMILY_SALE || strstr(v->name, HOLDFAST_VARIANT))
