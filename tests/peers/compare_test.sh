@@ -47,7 +47,7 @@ test_refusals() {
     if is_built pg-update; then
         HOLDFAST_BENCH_POSTGRES="host=$scratch" expect 2 "a host and a port" "$bench" --variant pg-update
     fi
-    expect 0 holdfast "$bench" --workload cart-2 --threads 1 --repeats 1 --steps 10
+    expect 0 holdfast "$bench" --workload cart-2 --threads 1 --repeats 1 --steps 10 --full
     ! grep -qE 'sqlite|socket|skipping' "$scratch/output" || fail "a peer is in the default run"
     expect 0 Usage: "$compare" --help
     expect 2 "no option '--fast'" "$compare" --fast
