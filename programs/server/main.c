@@ -122,8 +122,7 @@ static void serve(struct server *server)
     int received;
     sigwait(&stop, &received);
 
-    /* The loops take no new requests, but run on until the writer thread's last answers are sent.
-     */
+    /* The loops refuse new requests, but run until the writer thread's last answers are sent. */
     atomic_store(&server->stopping, true);
     http_wait_for_handlers(server->loops);
     writer_thread_stop(server);

@@ -62,7 +62,7 @@ test("a malformed or ambiguous request gets one problem, and nothing after it is
     [400, `${POST}Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\n${chunks}`],
     ...["", "gzip", "identity", "chunked, gzip", "xchunked"].map((coding) => [400, `${POST}Transfer-Encoding: ${coding}\r\n\r\n${chunks}`]),
     [400, CHUNKED.replace("HTTP/1.1", "HTTP/1.0") + chunks],
-    [400, `${CHUNKED}zz\r\n`],
+    ...["zz", ";a", " 2", "2 ", "0 2", "2;a\0", "2;a\rb", "2\r;a"].map((line) => [400, `${CHUNKED}${line}\r\n{}\r\n0\r\n\r\n`]),
     [400, `${CHUNKED}2\r\n{}xx0\r\n\r\n`],
     [400, `${CHUNKED}2\n{}\r\n0\r\n\r\n`],
     [400, `${CHUNKED}2;a\nb\r\n{}\r\n0\r\n\r\n`],
@@ -91,7 +91,8 @@ test("every legal way to write a request is understood", async (t) => {
   const s = await start(t);
   const forms = [
     (body) => `${CHUNKED}${chunk(body, ";name=value")}0;last\r\n\r\n`,
-    (body) => `${CHUNKED}${chunk(body, ';a="b; c";d;e=f')}0\r\n\r\n`,
+    ...[';a="b;\\"c";d', ";a=b;c", " ;\ta = b"].map((extension) => (body) => `${CHUNKED}${chunk(body, extension)}0\r\n\r\n`),
+    (body) => `${CHUNKED}${chunk(" \n \t\r\n")}${chunk(body, ";a=b;c")}0 ;a\r\n\r\n`,
     (body) => `${CHUNKED}${[...body].map((c) => chunk(c)).join("")}000\r\nAuthorization: a trailer\r\n\r\n`,
     (body) => `${POST}transfer-encoding: CHUNKED \r\n\r\n${chunk(body)}0\r\n\r\n`,
     (body) => `\r\n${POST}Empty:\r\nContent-Length:\t0${body.length} \r\n\r\n${body}`,

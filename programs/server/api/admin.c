@@ -83,8 +83,7 @@ static uint32_t seat_at(const json_t *seats, size_t index)
     return (uint32_t)json_integer_value(json_array_get(seats, index));
 }
 
-/* Blocks all the seats or none. Returns the index of the first that is taken, or else their count.
- */
+/* Blocks all the seats or none. Returns the index of the first taken seat, or else the count. */
 static size_t block_all(hf_sale *sale, const json_t *seats)
 {
     size_t count = json_array_size(seats), done = 0;

@@ -20,8 +20,7 @@ static bool check_admission(const struct request *request, struct answer *refusa
 }
 
 /* Takes the lines that are on restricted tariffs out of `held`, and refuses if it lacks one. So a
- * browser may keep or drop what the back end put in its cart, but may add nothing on such a tariff.
- */
+ * browser may keep or drop what the back end put in its cart, but may add no such line. */
 static bool check_tariffs(const struct sale_event *event, const struct lines *asked,
                           struct lines *held, struct answer *refusal)
 {

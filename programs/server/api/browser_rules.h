@@ -9,9 +9,8 @@
 /* Asking also renews the browser's admission. */
 bool browser_is_admitted(const struct request *request);
 
-/* If one of these returns true, the caller makes the change in the engine and then calls
- * browser_end_change. The same browser's other changes wait meanwhile. Otherwise `refusal` is set.
- */
+/* If one of these returns false, it has set `refusal`. Otherwise the caller makes the change in the
+ * engine and then calls browser_end_change. The same browser's other changes wait meanwhile. */
 bool browser_begin_hold(const struct request *request, const struct lines *asked, uint64_t key,
                         struct answer *refusal);
 

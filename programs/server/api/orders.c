@@ -113,7 +113,8 @@ struct answer order_exchange(struct request *request)
         return refusal_of_hold(HF_CHANGED);
 
     struct lines dropped = order.lines;
-    if (lines_subtract(&dropped, &asked, true)) /* it takes nothing new, so it is a refund */
+    /* An exchange that takes nothing new is handled as a refund of the rest. */
+    if (lines_subtract(&dropped, &asked, true))
         return dropped.count > 0 ? shrink(request, &order, &asked) : describe(&order, true);
 
     /* Others can hold the dropped seats at once, but any sale of them is written after this. */

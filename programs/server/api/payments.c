@@ -1,6 +1,5 @@
-/* Decides each payment once. The writer thread handles confirms one at a time and looks in the
- * ledger first, so a duplicate gets the first decision, whatever has happened to the seats since.
- */
+/* Decides each payment once. The writer thread handles confirms one at a time and reads the ledger
+ * first, so a duplicate gets the first decision, whatever has become of the seats. */
 #include "api/handlers.h"
 #include "api/refusals.h"
 #include "base/fields.h"
@@ -167,8 +166,8 @@ static struct answer decide(const struct payment *payment)
         return refuse(payment, problem(410, "empty", "The hold has nothing in it."));
     if (status != HF_OK)
         return refuse(payment, refusal_of_hold(status));
-    /* Sold, but with no order under this id: it is the engine's own id for a late payment's order.
-     */
+    /* The hold was sold already, yet no order has this id. So the id is the one that the engine
+     * gave to a late payment's order. */
     if (order.hold.repeat)
         return refuse(payment, refusal_of_hold(HF_ALREADY_SOLD));
 

@@ -78,9 +78,8 @@ struct answer problem_no_event(const struct request *request);
 /* These respond on the loop's thread, and return ANSWER_SENT. */
 struct answer request_respond(const struct request *request, const struct http_response *response);
 
-/* Sends a JSON answer and releases its body. `extra` may add headers or a Cache-Control, or be
- * NULL.
- */
+/* Sends a JSON answer and releases its body. `extra`, unless it is NULL, may give further headers
+ * or a Cache-Control. */
 struct answer request_answer(const struct request *request, struct answer answer,
                              const struct http_response *extra);
 

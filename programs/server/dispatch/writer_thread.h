@@ -10,8 +10,8 @@ void writer_thread_start(struct server *server);
 /* Answers what is queued first. Afterwards the caller may use the database. */
 void writer_thread_stop(struct server *server);
 
-/* From a loop: queues a copy of the request, which takes over its body. False if the queue is full.
- */
+/* From a loop: queues a copy of the request, which then owns the body. False if there are too many
+ * in the queue. */
 bool writer_thread_submit(const struct request *request);
 
 /* From a handler on the writer thread: once its writes are durable, reduces the sold hold to the

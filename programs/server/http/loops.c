@@ -27,7 +27,6 @@ static const struct timeval tick_period = {.tv_usec = 100000};
 
 struct loop {
     alignas(64) struct http_loops *owner;
-    uint32_t number;
     pthread_t thread;
     struct connection_set connections;
     struct evconnlistener *listener;
@@ -37,6 +36,7 @@ struct loop {
     pthread_mutex_t task_lock; /* guards the next two */
     struct http_task *tasks;
     bool stop;
+    uint32_t number; /* never changes */
 };
 
 struct http_loops {

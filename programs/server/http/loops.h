@@ -1,5 +1,4 @@
-/* The event loops: one for each thread, each with a listening socket of its own on the same port.
- */
+/* The event loops, one for each thread. Each has its own listening socket on the same port. */
 #ifndef SERVER_HTTP_LOOPS_H
 #define SERVER_HTTP_LOOPS_H
 

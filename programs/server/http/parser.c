@@ -2,6 +2,7 @@
 
 #include "base/support.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -130,6 +131,7 @@ static int check_framing(struct http_parser *parser)
                       "Transfer-Encoding needs HTTP/1.1, and must end with \"chunked\".");
     if (strcasecmp(coding, "chunked") != 0 || http_header(request, "Transfer-Encoding", 1))
         return refuse(parser, 501, "unsupported", "The only transfer coding is \"chunked\".");
+    parser->chunk_line = CHUNK_LINE_SIZE;
     return 0;
 }
 
@@ -160,6 +162,13 @@ static int on_body_piece(llhttp_t *llhttp, const char *bytes, size_t size)
         return refuse_large_body(parser);
     append(parser, bytes, size);
     parser->request.body_size += size;
+    return 0;
+}
+
+static int on_chunk_complete(llhttp_t *llhttp)
+{
+    struct http_parser *parser = llhttp->data;
+    parser->chunk_line = CHUNK_LINE_SIZE;
     return 0;
 }
 
@@ -194,6 +203,7 @@ void http_parser_reset(struct http_parser *parser)
         .on_header_value_complete = on_value_complete,
         .on_headers_complete = on_head_complete,
         .on_body = on_body_piece,
+        .on_chunk_complete = on_chunk_complete,
         .on_message_complete = on_message_complete,
     };
     free(parser->request.bytes);
@@ -202,26 +212,56 @@ void http_parser_reset(struct http_parser *parser)
     parser->llhttp.data = parser;
 }
 
+/* Chunk extensions must be ignored (RFC 9112, section 7.1.1), but llhttp refuses several legal
+ * forms of them. So they are skipped here, and llhttp sees only the size and the end of the line.
+ * Returns whether `c` is to be skipped. Any other byte goes to llhttp, which refuses a wrong one.
+ */
+static bool skip_in_chunk_line(struct http_parser *parser, unsigned char c)
+{
+    const bool is_space = c == ' ' || c == '\t';
+    if (parser->chunk_line == CHUNK_LINE_EXTENSIONS && (is_space || !iscntrl(c)))
+        return true;
+    if (parser->chunk_line != CHUNK_LINE_EXTENSIONS && (is_space || c == ';')) {
+        parser->chunk_line = is_space ? CHUNK_LINE_SPACE : CHUNK_LINE_EXTENSIONS;
+        return true;
+    }
+    if (parser->chunk_line == CHUNK_LINE_SPACE)
+        refuse(parser, 400, "bad_http",
+               "White space after a chunk's size must be followed by \";\".");
+    else if (!isxdigit(c))
+        parser->chunk_line = CHUNK_LINE_OUTSIDE;
+    return false;
+}
+
+/* Passes bytes to llhttp, and reduces `size` to the number that it took. The head and a chunked
+ * body go a line at a time, so that the start of each line can be examined here first. */
+static llhttp_errno_t execute(struct http_parser *parser, const char *bytes, size_t *size)
+{
+    if (parser->chunk_line != CHUNK_LINE_OUTSIDE) {
+        *size = 1;
+        if (skip_in_chunk_line(parser, (unsigned char)bytes[0]))
+            return HPE_OK;
+    } else if (!parser->head_is_complete || parser->llhttp.flags & F_CHUNKED) {
+        /* llhttp 8 would join such a line to the one before, while a proxy may have taken it for a
+         * header of its own (RFC 9112, section 5.2). */
+        if (!parser->head_is_complete && parser->at_line_start &&
+            (bytes[0] == ' ' || bytes[0] == '\t'))
+            refuse(parser, 400, "bad_http", "A line of the headers starts with white space.");
+        const char *line_end = memchr(bytes, '\n', *size);
+        parser->at_line_start = line_end != NULL;
+        if (line_end)
+            *size = (size_t)(line_end + 1 - bytes);
+    }
+    return parser->refusal.status ? HPE_USER : llhttp_execute(&parser->llhttp, bytes, *size);
+}
+
 enum http_progress http_parser_feed(struct http_parser *parser, const char *bytes, size_t size,
                                     size_t *used)
 {
     const size_t allowed = MAX_WIRE_BYTES - parser->wire_bytes;
     *used = size < allowed ? size : allowed;
-    /* The head is read a line at a time, to refuse a line that continues the one before. llhttp 8
-     * would join the two, while a proxy may have taken the second for a header (RFC 9112,
-     * section 5.2). */
-    if (!parser->head_is_complete) {
-        if (parser->at_line_start && (bytes[0] == ' ' || bytes[0] == '\t')) {
-            refuse(parser, 400, "bad_http", "A line of the headers starts with white space.");
-            return HTTP_REFUSED;
-        }
-        const char *line_end = memchr(bytes, '\n', *used);
-        parser->at_line_start = line_end != NULL;
-        if (line_end)
-            *used = (size_t)(line_end + 1 - bytes);
-    }
+    const llhttp_errno_t result = execute(parser, bytes, used);
     parser->wire_bytes += *used;
-    const llhttp_errno_t result = llhttp_execute(&parser->llhttp, bytes, *used);
     if (result == HPE_PAUSED) {
         *used = (size_t)(llhttp_get_error_pos(&parser->llhttp) - bytes);
         return HTTP_COMPLETE;

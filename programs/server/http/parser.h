@@ -39,6 +39,14 @@ struct http_refusal {
     const char *code, *detail;
 };
 
+/* Where the parser is in the line that gives a chunk's size. */
+enum chunk_line {
+    CHUNK_LINE_OUTSIDE,
+    CHUNK_LINE_SIZE,
+    CHUNK_LINE_SPACE, /* after the size, where only a ";" may follow */
+    CHUNK_LINE_EXTENSIONS,
+};
+
 struct http_parser {
     struct http_request request;
     struct http_refusal refusal;
@@ -47,6 +55,7 @@ struct http_parser {
     /* The rest is private. */
     llhttp_t llhttp;
     size_t size, token_start, wire_bytes;
+    enum chunk_line chunk_line;
     bool head_is_complete, at_line_start;
 };
 

@@ -1,6 +1,5 @@
 /* The engine counts each scope (an area, a quota, the whole sale) on its own. A buyer needs units
- * in all of them at once, so here each scope's offer is capped by the capacity and by the quotas.
- */
+ * in all of them at once, so here each scope's offer is capped by the capacity and the quotas. */
 #include "model/availability.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
-/* A code's top two bits say how it was made. Numbers and guests' names can be read back from their
- * codes, so the usual hold touches no shared table. Other names are hashed and remembered. */
+/* A code's top two bits say how it was made from a name. A name that is a number, or "guest-" and a
+ * number, can be read back from its code, so most holds touch no shared table. Any other name is
+ * hashed, and a table remembers the name for each such code. */
 #include "model/buyers.h"
 
 #include "common/integer.h"

@@ -250,8 +250,7 @@ void event_destroy_unlisted(struct sale_event *event)
 void event_publish(const struct server *server, struct sale_event *event)
 {
     const hf_listing listing = {event->name, event->sale, event, destroy_host};
-    /* Only one thread opens events, and it has found the name free, so a failure means no memory.
-     */
+    /* The one thread that opens events has found the name free, so only memory can be lacking. */
     must(hf_catalog_publish(server->catalog, &listing, NULL) == HF_OK ? event : NULL);
 }
 

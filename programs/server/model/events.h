@@ -74,13 +74,11 @@ struct sale_event *event_create(const struct server *server, const char *name, j
 void event_destroy_unlisted(struct sale_event *event);
 void event_publish(const struct server *server, struct sale_event *event);
 
-/* Sets the capacity and the quotas' limits to those in the settings, where the settings give them.
- */
+/* Sets the capacity and the quotas' limits back to what the settings give, if anything. */
 void event_reset_limits(const struct sale_event *event);
 
 /* NULL unless the event is open. On an event loop, the result is valid until the caller leaves the
- * catalog. Only the writer thread retires events, so there it is valid until that thread does so.
- */
+ * catalog. On the writer thread, it is valid until that thread retires the event. */
 struct sale_event *event_find(const struct server *server, const char *name);
 
 /* Calls `visit` for each open event. */

@@ -56,7 +56,7 @@ static void check_place(const struct reader *reader, const hf_line *line, bool p
     }
 }
 
-/* One of "pools" or of "best". */
+/* Reads one item of "pools", or else one of "best". */
 static void read_counted(const struct reader *reader, json_t *item, bool pooled)
 {
     hf_error *error = reader->error;

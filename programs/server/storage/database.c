@@ -177,7 +177,7 @@ bool database_commit(struct database *database)
 {
     if (database->failed) {
         roll_back(database);
-        /* If it is the log that cannot grow, this lets it start again from its beginning. */
+        /* If the write-ahead log could not grow, a checkpoint lets SQLite reuse it. */
         sqlite3_wal_checkpoint(database->db, NULL);
         database->failed = !sqlite3_get_autocommit(database->db);
         for (size_t i = 0; i < database->write_count; i++)
@@ -216,7 +216,7 @@ static bool create_schema(struct database *database)
            execute(database, (const char *)schema_assets[0].bytes) && execute(database, stamp);
 }
 
-/* Changes nothing in a file that is not ours. */
+/* Creates the schema in an empty file. It changes nothing in another program's file. */
 static bool check_schema(struct database *database, const char *path, hf_error *error)
 {
     json_t *row = database_row(database,
@@ -279,7 +279,7 @@ void database_close(struct database *database)
     for (size_t i = 0; i < MAX_STATEMENTS; i++)
         sqlite3_finalize(database->statements[i].prepared);
     sqlite3_close(database->db);
-    /* Only now: closing any descriptor of the file would release SQLite's own locks. */
+    /* This comes last, because closing any descriptor of the file releases SQLite's locks on it. */
     if (database->lock >= 0)
         close(database->lock);
     free(database);

@@ -1,9 +1,9 @@
-/* SQLite, with a memory for what it has not yet committed. One thread at a time uses a database.
+/* SQLite, with a list of the writes that are not yet committed. One thread at a time may use it.
  *
- * A write begins a transaction if there is none, and is kept until a commit succeeds. After any
- * failure the database is `failed`: reads find nothing, writes are only kept, and the next commit
- * rolls back and makes all the kept writes again. So a caller checks database_failed between its
- * reads and the decision that rests on them, and need not check its writes.
+ * A write begins a transaction if none is open, and stays in the list until a commit succeeds.
+ * After any error the database is "failed": reads find nothing, and writes are only added to the
+ * list. The next commit then rolls back and performs the whole list again. So a caller must test
+ * database_failed after its reads and before it acts on them, but need not check its writes.
  *
  * `sql` must be a string literal. Its parameters are packed as by json_pack, with a format like
  * "[sI]". Arrays and objects are stored as text, and JSON_TEXT columns are read back as JSON. */
@@ -21,7 +21,8 @@ void database_close(struct database *database); /* NULL is ignored */
 /* The first row as an object by column names, or NULL. */
 json_t *database_row(struct database *database, const char *sql, const char *format, ...);
 
-/* Visits each row until `visit` returns false. False if it did, or if reading failed. */
+/* Calls `visit` for each row. Returns false if `visit` returned false, which stops the walk, or if
+ * reading failed. */
 bool database_each(struct database *database, bool (*visit)(const json_t *row, void *context),
                    void *context, const char *sql, const char *format, ...);
 

@@ -6,14 +6,15 @@
 #include "model/lines.h"
 
 struct order {
-    hf_hold_id id; /* the one that the shop knows; `hold` has the engine's */
+    hf_hold_id id; /* the one that clients know; after a late payment, hold.id is another */
     hf_hold hold;
-    struct lines lines; /* once refunded, the last that it had */
+    struct lines lines; /* of a refunded order, those that it had last */
     struct name buyer, payment;
     bool late, refunded;
 };
 
-/* From a row of orders, carts or outbox. Columns that it lacks leave zero. */
+/* Reads a row of the table orders, carts or outbox. A column that the row lacks reads as zero.
+ * False if its lines are damaged. */
 bool order_from_row(const struct server *server, const json_t *row, struct order *order);
 
 bool order_load(const struct server *server, const char *event, hf_hold_id id, struct order *order);

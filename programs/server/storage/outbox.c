@@ -17,8 +17,7 @@ void outbox_collect(const struct server *server, const struct sale_event *event)
         lines.count = hold.line_count;
         struct name buyer;
         if (!buyer_find_name(server, hold.buyer, &buyer)) {
-            /* A very short hold can lapse before the handler that made it has remembered the name.
-             */
+            /* A short hold can lapse before the handler that made it has remembered the name. */
             http_wait_for_handlers(server->loops);
             buyer = buyer_name(server, hold.buyer);
         }
@@ -32,15 +31,16 @@ void outbox_collect(const struct server *server, const struct sale_event *event)
 
 static void sweep_and_collect(struct sale_event *event, void *server)
 {
-    hf_sale_sweep(event->sale,
-                  SIZE_MAX); /* keeps viewers' counts fresh even if the database fails */
+    /* Sweeping keeps the counts that viewers see fresh, even while the database is failed. */
+    hf_sale_sweep(event->sale, SIZE_MAX);
     outbox_collect(server, event);
 }
 
 void outbox_collect_all(const struct server *server)
 {
     events_each(server, sweep_and_collect, (void *)server);
-    /* Only when there is a commit to share. With a webhook, a pending notice is never deleted. */
+    /* Old notices are deleted only when there is a commit to make anyway. With a webhook, one that
+     * is still pending is never deleted. */
     if (database_has_writes(server->database) && !database_failed(server->database))
         database_write(server->database,
                        "DELETE FROM outbox WHERE created_at < ? AND (state != 'pending' OR NOT ?)",

@@ -35,7 +35,7 @@ static bool restore_block(const json_t *row, void *context)
            fail(task->error, "seat %u is stored as blocked, but cannot be", seat);
 }
 
-/* A row of orders, or of carts. */
+/* `row` is from the table orders or the table carts. */
 static bool restore_hold(const json_t *row, void *context)
 {
     const struct task *task = context;
@@ -129,8 +129,7 @@ static struct sale_event *open_event(struct task task, const char *name, json_t 
                    "ON CONFLICT DO UPDATE SET settings = ?2, max_holds = ?4, retired = 0",
                    "[sOII]", name, event->settings, (json_int_t)event->size.fingerprint,
                    (json_int_t)event->max_holds);
-    /* Saved carts serve one start only: after a later crash they would bring back released holds.
-     */
+    /* If saved carts stayed, a later crash would bring back holds that were since released. */
     database_write(database, "DELETE FROM carts WHERE event = ?", "[s]", name);
     if (task.new_settings)
         restart_reset_limits(server, event);
@@ -224,8 +223,7 @@ static void save_event(struct sale_event *event, void *context)
                        (json_int_t)hold.key, (json_int_t)hold.request_digest, lines_text(&lines),
                        now - (json_int_t)hold.age_ms, now, (json_int_t)hold.ms_left);
     }
-    /* This follows the walk, so a hold that lapses meanwhile is in carts, in the outbox or in both.
-     */
+    /* After the walk, so that a hold that lapses during it is saved as a cart, a notice or both. */
     outbox_collect(task->server, event);
     hf_error found;
     if (hf_sale_audit(event->sale, &found) != HF_OK)

@@ -1,5 +1,4 @@
-/* Loads events from the database into the engine at a start, and saves live holds at a clean stop.
- */
+/* Loads events from the database at a start, and saves their live holds at a clean stop. */
 #ifndef SERVER_RESTART_H
 #define SERVER_RESTART_H
 

@@ -10,8 +10,7 @@
 /* Opens a waiting room, or changes the settings given and keeps the others. The exception is
  * "paused": a request that gives a rate resumes admission unless it also says "paused".
  * HF_INVALID: a setting is bad. HF_BUSY: the opening time or the size would change, which the
- * engine cannot do while the room has visitors. Either way, `error` says why and nothing changes.
- */
+ * engine cannot do while the room has visitors. Both set `error` and change nothing. */
 hf_status room_configure(const struct server *server, struct sale_event *event,
                          const json_t *settings, hf_error *error);
 
