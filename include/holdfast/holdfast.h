@@ -5,6 +5,7 @@
 #include <holdfast/allocator.h>
 #include <holdfast/catalog.h>
 #include <holdfast/clock.h>
+#include <holdfast/group.h>
 #include <holdfast/room.h>
 #include <holdfast/sale.h>
 #include <holdfast/seat.h>

@@ -31,7 +31,8 @@ extern "C" {
 #endif
 
 typedef struct hf_sale hf_sale;
-typedef uint64_t hf_hold_id; /* never 0, below 2^63; not a secret, so tie it to its buyer */
+typedef struct hf_group hf_group; /* see group.h */
+typedef uint64_t hf_hold_id;      /* never 0, below 2^63; not a secret, so tie it to its buyer */
 
 #define HF_NO_LIMIT UINT32_MAX
 #define HF_ANY_AREA UINT32_MAX
@@ -69,6 +70,7 @@ typedef struct hf_sale_options {
     uint32_t max_expired;     /* notices kept for hf_sale_take_expired; 0: none */
     hf_clock clock;
     hf_allocator allocator;
+    hf_group *group; /* NULL: none. The sale uses its clock, so leave `clock` zero. */
     /* Not 0: on one thread, the same calls at the same times give the same answers and ids, in
      * every run and on every machine. Whoever knows the seed can then work out ids, and ids of an
      * earlier sale with that seed name this one's holds. */

@@ -25,6 +25,9 @@ typedef enum hf_status {
     HF_CLOCK_RANGE,  /* the deadline is more than 2^38 ms (8.7 years) after creation */
     HF_CORRUPT,      /* an audit found a mismatch */
     HF_NO_MEMORY,
+    HF_RESTRICTED, /* reserved: no call answers it yet */
+    HF_BEHIND,     /* the feed is full; nothing changed, call again once it has been read */
+    HF_IO,         /* the store cannot read or write; `error` says why */
 } hf_status;
 
 /* The enumerator as written above, such as "HF_TAKEN"; "HF_UNKNOWN" for any other value. */
