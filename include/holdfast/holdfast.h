@@ -6,6 +6,7 @@
 #include <holdfast/catalog.h>
 #include <holdfast/clock.h>
 #include <holdfast/group.h>
+#include <holdfast/image.h>
 #include <holdfast/room.h>
 #include <holdfast/sale.h>
 #include <holdfast/seat.h>

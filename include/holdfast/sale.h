@@ -86,6 +86,22 @@ void hf_sale_destroy(hf_sale *sale);
 /* The sale's venue, valid for as long as the sale. */
 const hf_venue *hf_sale_venue(const hf_sale *sale);
 
+/* The options that never change, with the defaults filled in. */
+typedef struct hf_sale_settings {
+    uint32_t quota_count;
+    uint32_t tariff_count; /* at least 1 */
+    uint32_t buyer_limit, max_lifetime_ms;
+    uint32_t max_holds, max_lines, max_attempts, max_expired;
+    uint64_t seed;
+} hf_sale_settings;
+
+hf_status hf_sale_get_settings(const hf_sale *sale, hf_sale_settings *out);
+
+/* The quotas that a tariff draws on, and in `count` how many. HF_NO_ROOM sets only `count`. NULL
+ * `quotas` skips the copy and is never HF_NO_ROOM. */
+hf_status hf_sale_get_tariff(const hf_sale *sale, uint32_t tariff, uint32_t *quotas, uint32_t room,
+                             uint32_t *count);
+
 /* ---- requests ---- */
 
 typedef enum hf_line_kind {
@@ -251,6 +267,9 @@ hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t coun
  * taken, holds stand and new ones are refused. HF_INVALID for a seated area or a category. */
 hf_status hf_sale_set_limit(hf_sale *sale, hf_scope scope, uint32_t id, uint32_t limit);
 
+/* That limit as it was last set or created: HF_NO_LIMIT for a sale with no capacity. */
+hf_status hf_sale_get_limit(const hf_sale *sale, hf_scope scope, uint32_t id, uint32_t *limit);
+
 /* Blocking a held or sold seat is HF_TAKEN. Blocking a blocked seat, or unblocking any other, is
  * HF_OK and changes nothing. */
 hf_status hf_sale_block(hf_sale *sale, uint32_t seat);
@@ -303,6 +322,12 @@ hf_status hf_sale_next_hold(hf_sale *sale, uint64_t *cursor, hf_hold_id *id);
  * HF_TAKEN: a sold hold or a blocked seat is in the way. HF_INVALID. `error` says which. */
 hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
                           hf_error *error);
+
+/* Puts a pending notice back, behind those that the sale has. It needs the sale to itself. `hold`
+ * is as hf_sale_take_expired or the feed gave it; its state and ms_left are ignored. The host adds
+ * downtime to age_ms. HF_FULL: max_expired notices are pending. HF_INVALID. `error` says which. */
+hf_status hf_sale_restore_notice(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
+                                 hf_error *error);
 
 /* Recounts everything from the holds and compares that with every seat, counter and index. It
  * changes nothing. HF_CORRUPT, with the first mismatch in `error`; HF_NO_MEMORY. */
