@@ -22,7 +22,7 @@ target_compile_definitions(bench_objects PRIVATE
   BENCH_BUILD="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}, $<CONFIG>${sanitized}")
 holdfast_strict(bench_objects)
 if(HOLDFAST_SANITIZE MATCHES thread)
-  target_compile_definitions(bench_objects PRIVATE BENCH_THREAD_SANITIZER)
+  target_compile_definitions(bench_objects PUBLIC BENCH_THREAD_SANITIZER)
 endif()
 
 set(commit_header ${CMAKE_CURRENT_BINARY_DIR}/generated/bench_commit.h)

@@ -121,7 +121,7 @@ static void write_layout(const chart *ch, const workload *load)
     (void)fprintf(
         ch->script,
         "set terminal svg size %.0f,%.0f font 'sans-serif,12' noenhanced background 'white'\n"
-        "set border 3\nset tics nomirror out scale 0.5\nunset key\nunset pointintervalbox\n"
+        "set border 3\nset tics nomirror out scale 0.5\nunset key\n"
         "set label 1 \"%s: %s\" at screen 0.5,%f center font ',15'\n"
         "set label 2 '%s: median and confidence interval%s' at screen 0.5,%f center\n"
         "set multiplot layout 1,%zu margins %f,%f,%f,%f spacing %f\n",
@@ -198,8 +198,7 @@ static void write_lines(const chart *ch, cell_range panel, bool is_first, bool i
         }
         (void)fputs("END\n", ch->script);
     }
-    (void)fprintf(ch->script,
-                  "%s%sset xlabel \"%s\"\nset xrange [-0.3:%zu-0.7]\nset errorbars 0\nplot ",
+    (void)fprintf(ch->script, "%s%sset xlabel \"%s\"\nset xrange [-0.3:%zu-0.7]\nplot ",
                   is_first ? "" : "set format y ''\n",
                   is_last ? "set key at screen 0.995,0.84 right top reverse Left\n" : "",
                   axis_infos[swept].label, points);
@@ -212,7 +211,7 @@ static void write_lines(const chart *ch, cell_range panel, bool is_first, bool i
             ch->script,
             "%s$line%zu using 1:2:xtic(5) with lines title '%s' linecolor rgb '#%s' linewidth %s "
             "dashtype %zu, "
-            "$line%zu using 1:2:3:4 with yerrorbars notitle pointtype 0 linecolor rgb '#80%s'",
+            "$line%zu using 1:3:(0):($4-$3) notitle with vectors nohead linecolor rgb '#80%s'",
             v ? ", " : "", v, drawn->name, colour, drawn->ours ? "4" : "1.5", lap + 1, v, colour);
     }
     (void)fputc('\n', ch->script);

@@ -10,11 +10,14 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/select.h>
-#include <sys/time.h>
 
 enum {
     THREADS = 3,
+#ifdef BENCH_THREAD_SANITIZER
+    STEPS = 5000,
+#else
     STEPS = 30000,
+#endif
     STEPS_IF_HANDED_OVER = 1000, /* each hand-over may have to wait for the scheduler */
     SEATS = 32,
     BUYERS = 2,
@@ -22,7 +25,7 @@ enum {
     QUOTA = 6,
     TTL_MS = 1000,
     BEFORE_BORDER = 12, /* pairs from here on lie before, across and after the end of a stripe */
-    INTERRUPT_EVERY_US = 100,
+    INTERRUPT_AFTER_US = 50,
 };
 
 typedef struct contest {
@@ -35,11 +38,21 @@ typedef struct contest {
     atomic_uint seats[SEATS + 1], buyers[BUYERS], units;
 } contest;
 
+static timer_t interrupt_timer;
+
+static void schedule_interrupt(void)
+{
+    const struct itimerspec once = {.it_value = {.tv_nsec = INTERRUPT_AFTER_US * NS_PER_US}};
+    timer_settime(interrupt_timer, 0, &once, NULL); /* NOLINT(bugprone-signal-handler) */
+}
+
+/* The next is scheduled only when this one ends, so a slow machine still gets work done. */
 static void nap(int signal_number)
 {
     const int saved = errno;
-    pselect(0, NULL, NULL, NULL, &(struct timespec){.tv_nsec = 1000},
-            NULL); /* NOLINT(bugprone-signal-handler) */
+    const struct timespec length = {.tv_nsec = NS_PER_US};
+    pselect(0, NULL, NULL, NULL, &length, NULL); /* NOLINT(bugprone-signal-handler) */
+    schedule_interrupt();
     errno = saved;
 }
 
@@ -57,8 +70,9 @@ static void start_interrupts(void)
 {
     accept_interrupts(false);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = nap, .sa_flags = SA_RESTART}, NULL);
-    const struct timeval period = {.tv_usec = INTERRUPT_EVERY_US};
-    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+    if (timer_create(CLOCK_MONOTONIC, NULL, &interrupt_timer))
+        abort();
+    schedule_interrupt();
 }
 
 static void *connect_to(const contest *c)
@@ -197,7 +211,10 @@ int main(void)
 {
     const uint64_t seed = test_seed("bench rivals");
     clock_select(TICK_CLOCK);
+#ifndef BENCH_THREAD_SANITIZER /* which needs no overlap to see a race, and is slow with signals   \
+                                */
     start_interrupts();
+#endif
     for (size_t i = 0; variant_at(i) && !bench_has_failed(); i++) {
         const variant *v = variant_at(i);
         if (v->family != FAMILY_SALE || strstr(v->name, HOLDFAST_VARIANT))
