@@ -1,12 +1,13 @@
 /* Every access to shared memory in the engine goes through this header.
  *
  * A build with HOLDFAST_SCHEDULED hands control to the tests before each access, so that they can
- * run the shipped code through any interleaving, or stop a thread for ever. */
+ * run the shipped code through any interleaving, on weak memory, or stop a thread for ever. */
 #ifndef HOLDFAST_BASE_ATOMICS_H
 #define HOLDFAST_BASE_ATOMICS_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -24,22 +25,55 @@
 #define ACQ_REL memory_order_acq_rel
 #define SEQ_CST memory_order_seq_cst
 
-#ifdef HOLDFAST_SCHEDULED
-/* The tests define this. `writes` is true if the access may write. */
-void hfi_schedule_step(const volatile void *address, bool writes);
-#define STEP(address, writes) hfi_schedule_step(address, writes)
-#else
-#define STEP(address, writes) ((void)0)
-#endif
-
 /* `at` must have no side effects. A failed CAS leaves what it found in *expected. */
-#define LOAD(at, order) (STEP(at, false), atomic_load_explicit(at, order))
-#define STORE(at, value, order) (STEP(at, true), atomic_store_explicit(at, value, order))
-#define SWAP(at, value, order) (STEP(at, true), atomic_exchange_explicit(at, value, order))
-#define ADD(at, value, order) (STEP(at, true), atomic_fetch_add_explicit(at, value, order))
-#define SUB(at, value, order) (STEP(at, true), atomic_fetch_sub_explicit(at, value, order))
+#ifndef HOLDFAST_SCHEDULED
+#define LOAD(at, order) atomic_load_explicit(at, order)
+#define STORE(at, value, order) atomic_store_explicit(at, value, order)
+#define SWAP(at, value, order) atomic_exchange_explicit(at, value, order)
+#define ADD(at, value, order) atomic_fetch_add_explicit(at, value, order)
+#define SUB(at, value, order) atomic_fetch_sub_explicit(at, value, order)
 #define CAS(at, expected, value, success, failure)                                                 \
-    (STEP(at, true), atomic_compare_exchange_strong_explicit(at, expected, value, success, failure))
+    atomic_compare_exchange_strong_explicit(at, expected, value, success, failure)
+#define NOTE_FENCE(order) ((void)0)
+#else
+/* The tests define these. The first comes before each access; `writes` is true if it may write. The
+ * others tell a model of weak memory about it, and that may put an older value in *value. */
+void hfi_schedule_step(const volatile void *address, bool writes);
+void hfi_schedule_load(const volatile void *address, void *value, size_t size, memory_order order);
+void hfi_schedule_write(const volatile void *address, size_t size, memory_order order, bool reads);
+void hfi_schedule_compare(const volatile void *address, const void *expected, size_t size,
+                          memory_order success, memory_order failure);
+void hfi_schedule_fence(memory_order order);
+
+#define VALUE_TYPE(at) __typeof__(atomic_load_explicit(at, RELAXED))
+#define LOAD(at, order)                                                                            \
+    __extension__({                                                                                \
+        hfi_schedule_step(at, false);                                                              \
+        VALUE_TYPE(at) loaded_ = atomic_load_explicit(at, RELAXED);                                \
+        hfi_schedule_load(at, &loaded_, sizeof(VALUE_TYPE(at)), order);                            \
+        loaded_;                                                                                   \
+    })
+/* `value` is worked out first, since it may take steps of its own. */
+#define WRITE_STEP(operation, at, value, order, reads)                                             \
+    __extension__({                                                                                \
+        VALUE_TYPE(at) written_ = (value);                                                         \
+        hfi_schedule_step(at, true);                                                               \
+        hfi_schedule_write(at, sizeof(VALUE_TYPE(at)), order, reads);                              \
+        operation(at, written_, RELAXED);                                                          \
+    })
+#define STORE(at, value, order) WRITE_STEP(atomic_store_explicit, at, value, order, false)
+#define SWAP(at, value, order) WRITE_STEP(atomic_exchange_explicit, at, value, order, true)
+#define ADD(at, value, order) WRITE_STEP(atomic_fetch_add_explicit, at, value, order, true)
+#define SUB(at, value, order) WRITE_STEP(atomic_fetch_sub_explicit, at, value, order, true)
+#define CAS(at, expected, value, success, failure)                                                 \
+    __extension__({                                                                                \
+        VALUE_TYPE(at) written_ = (value);                                                         \
+        hfi_schedule_step(at, true);                                                               \
+        hfi_schedule_compare(at, expected, sizeof(VALUE_TYPE(at)), success, failure);              \
+        atomic_compare_exchange_strong_explicit(at, expected, written_, RELAXED, RELAXED);         \
+    })
+#define NOTE_FENCE(order) hfi_schedule_fence(order)
+#endif
 
 /* Adds to a word that other threads only read. */
 ALWAYS_INLINE void add_alone(_Atomic uint64_t *at, uint64_t amount)
@@ -64,6 +98,7 @@ static inline void set_bit_once(_Atomic uint32_t *at, uint32_t bit)
  * that follows. On x86 that instruction has already done so. */
 static inline void fence_after_rmw(void)
 {
+    NOTE_FENCE(SEQ_CST);
 #if defined(__x86_64__) || defined(__i386__)
     atomic_signal_fence(SEQ_CST);
 #else
@@ -74,6 +109,7 @@ static inline void fence_after_rmw(void)
 /* Orders every earlier store ahead of every load that follows. */
 static inline void fence_full(void)
 {
+    NOTE_FENCE(SEQ_CST);
 #if defined(__x86_64__)
     /* Cheaper than mfence. The word is below the stack pointer, so that no later load waits for it.
      */
@@ -86,6 +122,7 @@ static inline void fence_full(void)
 /* Makes every earlier load an acquiring one. On x86 they all are. */
 static inline void fence_after_loads(void)
 {
+    NOTE_FENCE(ACQUIRE);
 #if defined(__x86_64__) || defined(__i386__)
     atomic_signal_fence(ACQUIRE);
 #else

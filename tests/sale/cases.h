@@ -3,7 +3,7 @@
 
 #include "sale/race.h"
 
-/* Ends with a race that has no name. */
-extern const race written_races[];
+/* Each list ends with a race that has no name. */
+extern const race written_races[], lease_races[], buyer_races[], pool_races[];
 
 #endif

@@ -9,10 +9,22 @@ static bool one_in(uint64_t *random, uint32_t odds)
     return !random_below(random, odds);
 }
 
+/* What a profile's limits are multiplied by. */
+static uint32_t roominess(const profile *kind)
+{
+    return kind->roomy ? 30 : 1;
+}
+
+static uint32_t pool_units(const profile *kind, uint32_t units, uint64_t *random)
+{
+    return kind->roomy && one_in(random, 4) ? 1 + random_below(random, units * roominess(kind))
+                                            : units;
+}
+
 void generate_sale(generated_sale *sale, const profile *kind, uint64_t *random)
 {
-    const uint32_t scale = 4 * kind->most_lines;
-    hall_open_random(&sale->hall, random, kind->most_rows, kind->longest_row);
+    const uint32_t scale = 4 * kind->most_lines * roominess(kind);
+    hall_open_random(&sale->hall, random, kind->most_rows, kind->longest_row, 12 * roominess(kind));
     hf_sale_options *options = &sale->options;
     *options = (hf_sale_options){.venue = sale->hall.venue,
                                  .max_holds = kind->most_holds,
@@ -22,7 +34,8 @@ void generate_sale(generated_sale *sale, const profile *kind, uint64_t *random)
     if (kind->seating_only)
         return;
     options->max_holds = 1 + random_below(random, kind->most_holds);
-    options->max_lines = one_in(random, 3) ? 1 + random_below(random, scale / 2) : CALL_LINES;
+    options->max_lines =
+        one_in(random, 3) ? 1 + random_below(random, 2 * kind->most_lines) : CALL_LINES;
     options->capacity = one_in(random, 3) ? 1 + random_below(random, 2 * scale) : 0;
     options->buyer_limit = one_in(random, 2) ? 1 + random_below(random, scale) : 0;
     options->max_lifetime_ms = one_in(random, 3) ? 1 + random_below(random, 150) : 0;
@@ -56,7 +69,8 @@ static hf_line any_chosen_line(const model *m, const profile *kind, uint64_t *ra
     const uint32_t category = m->hall->areas[area].category;
     const uint32_t units = 1 + random_below(random, one_in(random, 4) ? kind->largest_party : 4);
     if (pooled)
-        return (hf_line){HF_LINE_POOL_IN_CATEGORY, category, 1 + units % 4, 0, 0};
+        return (hf_line){HF_LINE_POOL_IN_CATEGORY, category,
+                         pool_units(kind, 1 + units % 4, random), 0, 0};
     if (one_in(random, 3))
         return (hf_line){HF_LINE_BEST_IN_CATEGORY, category, units, 0, 0};
     return (hf_line){HF_LINE_BEST, one_in(random, 2) ? HF_ANY_AREA : area, units, 0, 0};
@@ -77,7 +91,7 @@ static hf_line any_named_line(const model *m, uint8_t *states, uint32_t care, ui
 
 /* Which seats a split takes is the engine's choice, so no party follows one that may split: after
  * a refusal the model could not tell what was left for it. */
-static void add_lines(const model *m, const profile *kind, call *c, uint32_t count,
+static void add_lines(const model *m, const profile *kind, operation *c, uint32_t count,
                       uint64_t *random)
 {
     uint8_t states[HALL_SEATS];
@@ -98,12 +112,14 @@ static void add_lines(const model *m, const profile *kind, call *c, uint32_t cou
             line->flags |= HF_MAY_SPLIT;
             has_split = true;
         }
+        if (line->kind == HF_LINE_POOL)
+            line->units = pool_units(kind, line->units, random);
         line->tariff = random_below(random, m->options->tariff_count);
     }
 }
 
-static void make_request(const model *m, const profile *kind, call *c, const call *earlier,
-                         uint64_t *random)
+static void make_request(const model *m, const profile *kind, operation *c,
+                         const operation *earlier, uint64_t *random)
 {
     if (is_request(earlier->verb) && earlier->key && one_in(random, 2)) {
         *c = *earlier;
@@ -117,7 +133,7 @@ static void make_request(const model *m, const profile *kind, call *c, const cal
               random);
 }
 
-static void make_change(const model *m, const profile *kind, call *c, const model_hold *hold,
+static void make_change(const model *m, const profile *kind, operation *c, const model_hold *hold,
                         uint64_t *random)
 {
     const uint32_t drop_odds = 1 + random_below(random, 8);
@@ -133,7 +149,7 @@ static void make_change(const model *m, const profile *kind, call *c, const mode
     add_lines(m, kind, c, random_below(random, one_in(random, 2) ? 2 : kind->most_lines), random);
 }
 
-static void choose_scope(const model *m, call *c, uint64_t *random)
+static void choose_scope(const model *m, operation *c, uint64_t *random)
 {
     const uint32_t ids[] = {0, 1, m->hall->area_count, m->options->quota_count,
                             m->hall->category_count};
@@ -144,9 +160,9 @@ static void choose_scope(const model *m, call *c, uint64_t *random)
 }
 
 /* The latest of some earlier answers that carried a whole hold, as a host might have stored it. */
-static void make_restore(call *calls, const answer *answers, uint32_t step, uint64_t *random)
+static void make_restore(operation *calls, const answer *answers, uint32_t step, uint64_t *random)
 {
-    call *c = &calls[step];
+    operation *c = &calls[step];
     c->verb = SWEEP;
     for (uint32_t i = step - random_below(random, step < 30 ? step : 30); i-- && !c->saved.id;) {
         if (answers[i].status != HF_OK ||
@@ -166,10 +182,10 @@ static void make_restore(call *calls, const answer *answers, uint32_t step, uint
 static verb any_verb(const profile *kind, uint64_t *random)
 {
     static const uint8_t general[VERBS] = {
-        [HOLD] = 24, [BUY] = 5,       [AMEND] = 10,  [EXCHANGE] = 5,    [CONFIRM_PART] = 2,
-        [RENEW] = 5, [CONFIRM] = 4,   [RELEASE] = 5, [CANCEL] = 9,      [INSPECT] = 3,
-        [COUNT] = 4, [SET_LIMIT] = 3, [BLOCK] = 2,   [UNBLOCK] = 2,     [SWEEP] = 1,
-        [STATS] = 1, [RESTORE] = 2,   [WAIT] = 9,    [TAKE_EXPIRED] = 4};
+        [HOLD] = 23,        [CLEAR_POOL] = 1, [BUY] = 5,       [AMEND] = 10,  [EXCHANGE] = 5,
+        [CONFIRM_PART] = 2, [RENEW] = 5,      [CONFIRM] = 4,   [RELEASE] = 5, [CANCEL] = 9,
+        [INSPECT] = 3,      [COUNT] = 4,      [SET_LIMIT] = 3, [BLOCK] = 2,   [UNBLOCK] = 2,
+        [SWEEP] = 1,        [STATS] = 1,      [RESTORE] = 2,   [WAIT] = 9,    [TAKE_EXPIRED] = 4};
     static const uint8_t for_seating[VERBS] = {
         [HOLD] = 40,  [BUY] = 20,  [AMEND] = 8,   [EXCHANGE] = 6, [RELEASE] = 4, [RENEW] = 2,
         [CANCEL] = 6, [BLOCK] = 8, [UNBLOCK] = 2, [WAIT] = 3,     [RESTORE] = 1};
@@ -180,7 +196,7 @@ static verb any_verb(const profile *kind, uint64_t *random)
     return v;
 }
 
-static const model_hold *choose_hold(const model *m, call *c, const answer *earlier,
+static const model_hold *choose_hold(const model *m, operation *c, const answer *earlier,
                                      uint64_t *random)
 {
     const hf_hold_state wanted =
@@ -198,12 +214,12 @@ static const model_hold *choose_hold(const model *m, call *c, const answer *earl
     return hold;
 }
 
-void generate_call(const model *m, const profile *kind, call *calls, const answer *answers,
+void generate_call(const model *m, const profile *kind, operation *calls, const answer *answers,
                    uint32_t step, uint64_t *random)
 {
-    call *c = &calls[step];
+    operation *c = &calls[step];
     const uint32_t earlier = step ? step - 1 - random_below(random, step < 12 ? step : 12) : 0;
-    memset(c, 0, offsetof(call, lines));
+    memset(c, 0, offsetof(operation, lines));
     c->verb = step ? any_verb(kind, random) : WAIT;
     c->room = one_in(random, 25) ? random_below(random, 4) : CALL_LINES;
     c->ttl_ms = 10 * (1 + random_below(random, one_in(random, 8) ? 500 : 12));
@@ -215,11 +231,15 @@ void generate_call(const model *m, const profile *kind, call *calls, const answe
             make_change(m, kind, c, hold, random);
     } else if (c->verb == COUNT || c->verb == SET_LIMIT) {
         choose_scope(m, c, random);
-        c->number = one_in(random, 5) ? HF_NO_LIMIT : random_below(random, 8 * kind->most_lines);
+        c->number = one_in(random, 5)
+                        ? HF_NO_LIMIT
+                        : random_below(random, 8 * kind->most_lines * roominess(kind));
     } else if (c->verb == BLOCK || c->verb == UNBLOCK) {
         c->target = calls[earlier].target < m->hall->seat_count && one_in(random, 2)
                         ? calls[earlier].target
                         : random_below(random, m->hall->seat_count);
+    } else if (c->verb == CLEAR_POOL) {
+        c->target = any_area(m->hall, !one_in(random, 8), random);
     } else if (c->verb == RESTORE) {
         make_restore(calls, answers, step, random);
     } else if (c->verb == WAIT) {

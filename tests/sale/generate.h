@@ -14,6 +14,7 @@ typedef struct profile {
     uint32_t sequences, steps;
     uint32_t most_rows, longest_row, most_holds, most_lines, largest_party;
     bool seating_only; /* no limits, and mostly best available */
+    bool roomy; /* limits leave room for leases, and some lines are large enough to reach them */
 } profile;
 
 typedef struct generated_sale {
@@ -26,7 +27,7 @@ typedef struct generated_sale {
 void generate_sale(generated_sale *sale, const profile *kind, uint64_t *random);
 
 /* Makes calls[step], which may repeat an earlier call or restore what an earlier one answered. */
-void generate_call(const model *m, const profile *kind, call *calls, const answer *answers,
+void generate_call(const model *m, const profile *kind, operation *calls, const answer *answers,
                    uint32_t step, uint64_t *random);
 
 #endif

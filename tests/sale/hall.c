@@ -68,7 +68,8 @@ static uint32_t random_rank(uint64_t *random, uint32_t style, uint32_t row_rank,
     }
 }
 
-void hall_open_random(hall *h, uint64_t *random, uint32_t most_rows, uint32_t longest_row)
+void hall_open_random(hall *h, uint64_t *random, uint32_t most_rows, uint32_t longest_row,
+                      uint32_t largest_pool)
 {
     static hf_place places[HALL_SEATS];
     static char labels[HALL_SEATS][12];
@@ -77,10 +78,11 @@ void hall_open_random(hall *h, uint64_t *random, uint32_t most_rows, uint32_t lo
     hall_open(h);
     for (uint32_t a = 0; a < areas; a++) {
         const uint32_t choices = h->category_count + (h->category_count < HALL_CATEGORIES);
-        hall_add_area(h, (hall_area){.category = random_below(random, choices),
-                                     .pooled = a >= seated,
-                                     .units = a >= seated ? 1 + random_below(random, 12) : 0,
-                                     .on_request = !random_below(random, 5)});
+        hall_add_area(h,
+                      (hall_area){.category = random_below(random, choices),
+                                  .pooled = a >= seated,
+                                  .units = a >= seated ? 1 + random_below(random, largest_pool) : 0,
+                                  .on_request = !random_below(random, 5)});
     }
     const uint32_t style = random_below(random, 5);
     const uint32_t aisle_odds = 4U << random_below(random, 8);

@@ -34,7 +34,8 @@ void hall_add_area(hall *h, hall_area area);
 void hall_add_row(hall *h, uint32_t area, uint32_t length, const hf_place *places);
 
 /* Opens a hall with seated areas, pools, aisles and ranks of several kinds. */
-void hall_open_random(hall *h, uint64_t *random, uint32_t most_rows, uint32_t longest_row);
+void hall_open_random(hall *h, uint64_t *random, uint32_t most_rows, uint32_t longest_row,
+                      uint32_t largest_pool);
 
 /* Whether a line that leaves the choice to the sale may be given this area. */
 bool hall_offers(const hall *h, const hf_line *line, uint32_t area);

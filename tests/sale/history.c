@@ -4,15 +4,16 @@
  *
  * - A call may act on any reading of the clock that it could have made.
  * - A frozen call may or may not have taken effect.
+ * - clear_pool ends its holds one at a time, and may spare those that it did not find at its start.
  * - A refusal may be due to an overlapping call that takes or gives back, but not to a confirm, a
- *   renew or the call's own twin. A frozen call excuses only what it may keep back. */
+ *   renew or the call's own duplicate. A frozen call excuses only what it may keep back. */
 #include "sale/history.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    ANY_NUMBER = 1000
+    ANY_NUMBER = 1000000
 };
 
 static const history *past;
@@ -34,7 +35,7 @@ static bool has(uint64_t set, uint64_t index)
     return set >> index & 1;
 }
 
-static uint32_t units_of(const call *c)
+static uint32_t units_of(const operation *c)
 {
     uint32_t units = c->verb == BLOCK || c->verb == UNBLOCK;
     if (c->verb == SET_LIMIT && c->scope == HF_SCOPE_AREA)
@@ -44,12 +45,12 @@ static uint32_t units_of(const call *c)
     return units;
 }
 
-static bool are_twins(const call *a, const call *b)
+static bool are_duplicates(const operation *a, const operation *b)
 {
-    return a->key && a->key == b->key && a->buyer == b->buyer && call_asks_the_same(a, b);
+    return a->key && a->key == b->key && a->buyer == b->buyer && operation_asks_the_same(a, b);
 }
 
-/* Whether it may have been taking or giving back: any call may retire a hold that has lapsed. */
+/* Whether it may have been taking or giving back: any call may expire a hold that has lapsed. */
 static bool moves_stock(uint64_t index)
 {
     const event *e = &past->events[index];
@@ -59,7 +60,7 @@ static bool moves_stock(uint64_t index)
     return v != WAIT;
 }
 
-static int64_t life_ms(const call *c)
+static int64_t life_ms(const operation *c)
 {
     const uint32_t most_ms = past->options->max_lifetime_ms;
     return most_ms && most_ms < c->ttl_ms ? most_ms : c->ttl_ms;
@@ -68,25 +69,26 @@ static int64_t life_ms(const call *c)
 static void doubt_from_frozen(doubt *d, const event *e, const event *frozen)
 {
     uint32_t largest = 0;
-    bool retiring = false;
+    bool expiring = false;
     FOR_EACH(i, past->begun & ~past->at_rest)
     {
         const event *other = &past->events[i];
         const uint32_t units = units_of(&other->call);
-        retiring |=
+        expiring |=
             other->call.verb == HOLD && other->first_ms + life_ms(&other->call) <= frozen->last_ms;
         largest = units > largest ? units : largest;
     }
     const int64_t stalled_ms = e->first_ms - frozen->last_ms;
+    const bool ending = names_a_hold(frozen->call.verb) || frozen->call.verb == CLEAR_POOL;
     const bool changing = is_change(frozen->call.verb);
     d->named_seats |= stalled_ms < HF_STALL_MS;
     d->runs |= stalled_ms < 2 * (int64_t)HF_STALL_MS;
     d->busy |= stalled_ms < 2 * (int64_t)HF_STALL_MS ||
                (changing && is_change(e->call.verb) && e->call.id == frozen->call.id);
     d->busy_for_refusal |= e->call.key && frozen->call.key;
-    d->units += units_of(&frozen->call) + largest * (retiring + names_a_hold(frozen->call.verb));
-    d->records += 1 + retiring;
-    d->notices += retiring;
+    d->units += units_of(&frozen->call) + largest * (expiring + ending);
+    d->records += 1 + expiring;
+    d->notices += expiring;
 }
 
 static doubt doubt_for(uint64_t index)
@@ -101,7 +103,7 @@ static doubt doubt_for(uint64_t index)
             continue;
         d.details = true;
         d.past_limits |= past->limits_may_lag && other->call.verb == SET_LIMIT;
-        if (are_twins(&e->call, &other->call) && !has(past->at_rest, index)) {
+        if (are_duplicates(&e->call, &other->call) && !has(past->at_rest, index)) {
             d.busy = true;
         } else if (moves_stock(i) && !has(past->returned, i)) {
             doubt_from_frozen(&d, e, other);
@@ -142,8 +144,68 @@ static bool expire_some(model *m, const event *e, uint64_t waiting, unsigned cho
     return !choice;
 }
 
+static bool is_being_cleared(const model *m, const model_hold *hold)
+{
+    FOR_EACH(i, m->clearing)
+    {
+        if (model_draws_on(hold, past->events[i].call.target))
+            return true;
+    }
+    return false;
+}
+
+/* Ends the holds that `choice` picks, of those that a clear_pool in progress may end. False once
+ * `choice` has run through all the ways. */
+static bool clear_some(model *m, unsigned choice)
+{
+    for (uint32_t i = m->hold_count; m->clearing && i--;) {
+        if (!is_being_cleared(m, &m->holds[i]))
+            continue;
+        if (choice & 1)
+            model_clear(m, &m->holds[i]);
+        choice >>= 1;
+    }
+    return !choice;
+}
+
+/* Follows the calls of clear_pool up to the event that is being placed. One that returned before
+ * that began must have ended each hold that has had units of its pool ever since it started. */
+static const char *follow_clearing(model *m, uint64_t index)
+{
+    const event *e = &past->events[index];
+    const bool starts = e->call.verb == CLEAR_POOL && doubts[index].details;
+    m->clearing |= (uint64_t)starts << index;
+    FOR_EACH(i, m->clearing)
+    {
+        for (model_hold *hold = m->holds; hold < m->holds + m->hold_count; hold++) {
+            if (!model_draws_on(hold, past->events[i].call.target))
+                hold->must_end_by &= ~(UINT64_C(1) << i);
+            else if (i == index)
+                hold->must_end_by |= UINT64_C(1) << i;
+            if (hold->must_end_by & e->after & UINT64_C(1) << i)
+                return "clear_pool has left a hold";
+        }
+    }
+    m->clearing &= ~e->after;
+    return NULL;
+}
+
+/* Whether the calls of clear_pool have reported as many holds as they ended. */
+static bool cleared_adds_up(const model *m)
+{
+    uint32_t reported = 0;
+    FOR_EACH(i, past->begun & ~past->at_rest)
+    {
+        const event *e = &past->events[i];
+        if (e->call.verb == CLEAR_POOL && !has(past->returned, i))
+            return true;
+        reported += e->call.verb == CLEAR_POOL ? e->answer.number : 0;
+    }
+    return reported == m->cleared;
+}
+
 /* The `choice`th grant that a frozen call might have got. False once there are no more. */
-static bool guess_answer(const call *c, unsigned choice)
+static bool guess_answer(const operation *c, unsigned choice)
 {
     uint32_t count = 0;
     for (const hf_line *line = c->lines; line < c->lines + c->line_count; line++) {
@@ -175,12 +237,22 @@ static bool try_event(unsigned depth, uint64_t done, uint64_t index, int64_t now
     model *m = &models[depth + 1];
     done |= UINT64_C(1) << index;
     const uint64_t waiting = has(past->at_rest, index) ? 0 : past->begun & ~done;
-    for (unsigned lapses = 0;; lapses++) {
+    for (unsigned ends = 0, lapses = 0;;) {
         model_copy(m, &models[depth]);
-        if (!expire_some(m, e, waiting, lapses))
+        if (!clear_some(m, ends))
             return false;
+        if (!expire_some(m, e, waiting, lapses++)) {
+            if (!models[depth].clearing)
+                return false;
+            ends++;
+            lapses = 0;
+            continue;
+        }
         m->now_ms = now_ms;
-        const char *wrong = model_step(m, &e->call, a, &doubts[index]);
+        const char *wrong = follow_clearing(m, index);
+        wrong = wrong ? wrong : model_step(m, &e->call, a, &doubts[index]);
+        if (!wrong && !(past->returned & ~done) && !cleared_adds_up(m))
+            wrong = "clear_pool has miscounted";
         if (!wrong && explain_rest(depth + 1, done))
             return true;
         const unsigned answered = (unsigned)__builtin_popcountll(done & past->returned);
@@ -261,6 +333,6 @@ void history_print(const history *h)
         const event *e = &h->events[i];
         (void)fprintf(stderr, "%2u %c at %d..%d ms: ", (unsigned)i, e->thread, (int)e->first_ms,
                       (int)e->last_ms);
-        call_print(&e->call, has(h->returned, i) ? &e->answer : NULL);
+        operation_print(&e->call, has(h->returned, i) ? &e->answer : NULL);
     }
 }

@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct event {
-    call call;
+    operation call;
     answer answer;
     char thread;    /* a letter; '-' for the main context */
     uint64_t after; /* a bit for each event that had returned when this one began */
@@ -22,7 +22,7 @@ typedef struct history {
     const hf_sale_options *options;
     uint64_t begun, returned; /* a bit an event */
     uint64_t at_rest;         /* those made after the threads ended */
-    /* An attempt that has passed a gate is granted even if the limit falls first. A third call can
+    /* An attempt that has its units is granted even if the limit falls first. A third call can
      * see that order, which no sequential one explains. */
     bool limits_may_lag;
     event events[HISTORY_EVENTS];

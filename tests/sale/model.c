@@ -68,6 +68,20 @@ void model_expire_due(model *m)
             model_expire(m, hold);
 }
 
+bool model_draws_on(const model_hold *hold, uint32_t pool)
+{
+    for (uint32_t i = 0; is_live(hold) && i < hold->line_count; i++)
+        if (hold->lines[i].kind == HF_LINE_POOL && hold->lines[i].id == pool)
+            return true;
+    return false;
+}
+
+void model_clear(model *m, model_hold *hold)
+{
+    m->cleared++;
+    forget(m, hold);
+}
+
 int64_t model_deadline(const model *m, int64_t start_ms, uint32_t ttl_ms)
 {
     const int64_t last_ms = start_ms + m->options->max_lifetime_ms;
@@ -103,7 +117,7 @@ void model_seat_states(const model *m, const model_hold *except, uint8_t *states
 }
 
 /* Whether the answer describes this hold. */
-const char *model_compare(const model *m, model_hold *hold, const call *c, const answer *a,
+const char *model_compare(const model *m, model_hold *hold, const operation *c, const answer *a,
                           const doubt *d)
 {
     const hf_hold *out = &a->hold;
@@ -129,7 +143,8 @@ const char *model_compare(const model *m, model_hold *hold, const call *c, const
     return NULL;
 }
 
-static const char *renew(model *m, model_hold *hold, const call *c, const answer *a, const doubt *d)
+static const char *renew(model *m, model_hold *hold, const operation *c, const answer *a,
+                         const doubt *d)
 {
     if (hold->state == HF_HOLD_SOLD)
         return a->status == HF_ALREADY_SOLD ? NULL : "it is sold";
@@ -141,7 +156,7 @@ static const char *renew(model *m, model_hold *hold, const call *c, const answer
     return NULL;
 }
 
-static const char *confirm(model *m, model_hold *hold, const call *c, const answer *a,
+static const char *confirm(model *m, model_hold *hold, const operation *c, const answer *a,
                            const doubt *d)
 {
     const bool repeat = hold->state == HF_HOLD_SOLD;
@@ -155,7 +170,7 @@ static const char *confirm(model *m, model_hold *hold, const call *c, const answ
     return model_compare(m, hold, c, a, d);
 }
 
-static const char *give_back(model *m, model_hold *hold, const call *c, const answer *a)
+static const char *give_back(model *m, model_hold *hold, const operation *c, const answer *a)
 {
     if (c->verb == RELEASE && hold->state == HF_HOLD_SOLD)
         DEMAND(a->status == HF_ALREADY_SOLD);
@@ -168,7 +183,7 @@ static const char *give_back(model *m, model_hold *hold, const call *c, const an
     return NULL;
 }
 
-static const char *on_one_hold(model *m, const call *c, const answer *a, const doubt *d)
+static const char *on_one_hold(model *m, const operation *c, const answer *a, const doubt *d)
 {
     model_hold *hold = model_find(m, c->id);
     for (uint32_t i = 0; !hold && c->verb == INSPECT && a->status == HF_OK && i < m->hold_count;
@@ -185,7 +200,7 @@ static const char *on_one_hold(model *m, const call *c, const answer *a, const d
     return c->verb == INSPECT ? model_compare(m, hold, c, a, d) : give_back(m, hold, c, a);
 }
 
-static const char *block(model *m, const call *c, const answer *a, const doubt *d)
+static const char *block(model *m, const operation *c, const answer *a, const doubt *d)
 {
     uint8_t states[HALL_SEATS];
     const uint64_t bit = UINT64_C(1) << c->target % 64;
@@ -202,7 +217,7 @@ static const char *block(model *m, const call *c, const answer *a, const doubt *
     return NULL;
 }
 
-static const char *set_limit(model *m, const call *c, const answer *a)
+static const char *set_limit(model *m, const operation *c, const answer *a)
 {
     const bool settable = c->scope != HF_SCOPE_CATEGORY &&
                           (c->scope != HF_SCOPE_AREA || m->hall->areas[c->target].pooled);
@@ -216,7 +231,21 @@ static const char *set_limit(model *m, const call *c, const answer *a)
     return NULL;
 }
 
-static const char *take_expired(model *m, const call *c, const answer *a, const doubt *d)
+/* Beside other calls it ends its holds one at a time, which history.c plays out. */
+static const char *clear_pool(model *m, const operation *c, const answer *a, const doubt *d)
+{
+    const uint32_t before = m->cleared;
+    DEMAND(a->status == (m->hall->areas[c->target].pooled ? HF_OK : HF_INVALID));
+    if (d->details)
+        return NULL;
+    for (uint32_t i = m->hold_count; i--;)
+        if (model_draws_on(&m->holds[i], c->target))
+            model_clear(m, &m->holds[i]);
+    DEMAND(a->number == m->cleared - before);
+    return NULL;
+}
+
+static const char *take_expired(model *m, const operation *c, const answer *a, const doubt *d)
 {
     if (d->unanswered)
         return NULL;
@@ -237,7 +266,7 @@ static const char *take_expired(model *m, const call *c, const answer *a, const 
     return "no such notice is waiting";
 }
 
-static bool has_a_seat_of(const model_hold *hold, const call *c)
+static bool has_a_seat_of(const model_hold *hold, const operation *c)
 {
     for (uint32_t i = 0; i < hold->line_count; i++)
         for (uint32_t j = 0; j < c->line_count; j++)
@@ -248,15 +277,15 @@ static bool has_a_seat_of(const model_hold *hold, const call *c)
 }
 
 /* The one thing the model knows of the engine: an id's low bits name its record. */
-static bool is_in_the_way(const model_hold *hold, const call *c)
+static bool is_in_the_way(const model_hold *hold, const operation *c)
 {
-    const call *first = hold->first_request;
+    const operation *first = hold->first_request;
     return is_live(hold) &&
            ((hold->id ^ c->saved.id) % HF_SALE_MAX_HOLDS == 0 || has_a_seat_of(hold, c) ||
             (first->key && first->key == c->saved.key && first->buyer == c->saved.buyer));
 }
 
-static const char *restore(model *m, const call *c, const answer *a)
+static const char *restore(model *m, const operation *c, const answer *a)
 {
     const hf_hold *saved = &c->saved;
     const model_hold *in_place = model_find(m, saved->id);
@@ -288,7 +317,7 @@ static const char *restore(model *m, const call *c, const answer *a)
     return NULL;
 }
 
-const char *model_step(model *m, const call *c, const answer *a, const doubt *d)
+const char *model_step(model *m, const operation *c, const answer *a, const doubt *d)
 {
     DEMAND(m->hold_count < MODEL_HOLDS);
     if (a->status != HF_OK) {
@@ -309,6 +338,8 @@ const char *model_step(model *m, const call *c, const answer *a, const doubt *d)
         return model_stats(m, a, d);
     case SET_LIMIT:
         return set_limit(m, c, a);
+    case CLEAR_POOL:
+        return clear_pool(m, c, a, d);
     case TAKE_EXPIRED:
         return take_expired(m, c, a, d);
     case RESTORE:

@@ -5,8 +5,8 @@
 #ifndef TESTS_SALE_MODEL_H
 #define TESTS_SALE_MODEL_H
 
-#include "sale/call.h"
 #include "sale/hall.h"
+#include "sale/operation.h"
 
 enum {
     MODEL_HOLDS = 1024,
@@ -19,8 +19,10 @@ typedef struct model_hold {
     hf_hold_state state; /* an expired hold stays until its notice is taken */
     uint32_t revision, line_count;
     int64_t start_ms, deadline_ms;
-    const call *first_request;
+    const operation *first_request;
     const hf_line *lines;
+    uint64_t
+        must_end_by; /* for history.c: a bit for each clear_pool in progress that must end it */
 } model_hold;
 
 typedef struct model {
@@ -31,6 +33,8 @@ typedef struct model {
     uint64_t expiries;
     uint64_t may_have_dropped; /* notices that came due with max_expired already waiting */
     uint32_t capacity, pool_limits[HALL_AREAS], quota_limits[MODEL_QUOTAS];
+    uint64_t clearing; /* for history.c: a bit for each clear_pool in progress */
+    uint32_t cleared;  /* holds that clear_pool has ended */
     uint32_t hold_count;
     model_hold holds[MODEL_HOLDS];
 } model;
@@ -51,9 +55,13 @@ void model_start(model *m, const hall *h, const hf_sale_options *options);
 void model_copy(model *to, const model *from);
 void model_expire(model *m, model_hold *hold);
 void model_expire_due(model *m);
+/* Whether the hold is live and has units of that pool. */
+bool model_draws_on(const model_hold *hold, uint32_t pool);
+/* Ends a hold for clear_pool. The last hold takes its place. */
+void model_clear(model *m, model_hold *hold);
 
 /* NULL if the contract allows the answer, which has then taken effect. Otherwise what is wrong. */
-const char *model_step(model *m, const call *c, const answer *a, const doubt *d);
+const char *model_step(model *m, const operation *c, const answer *a, const doubt *d);
 
 /* ---- shared by the model's files ---- */
 
@@ -77,7 +85,7 @@ static inline bool is_blocked(const model *m, uint32_t seat)
     return m->blocked[seat / 64] >> seat % 64 & 1;
 }
 
-static inline bool is_stale(const call *c, const model_hold *hold)
+static inline bool is_stale(const operation *c, const model_hold *hold)
 {
     return c->revision != HF_ANY_REVISION && c->revision != hold->revision;
 }
@@ -89,12 +97,12 @@ int64_t model_deadline(const model *m, int64_t start_ms, uint32_t ttl_ms);
 void model_add_usage(const model *m, usage *sum, const hf_line *lines, uint32_t count);
 /* An hf_seat_state for each seat, leaving out one hold, which may be NULL. */
 void model_seat_states(const model *m, const model_hold *except, uint8_t *states);
-const char *model_compare(const model *m, model_hold *hold, const call *c, const answer *a,
+const char *model_compare(const model *m, model_hold *hold, const operation *c, const answer *a,
                           const doubt *d);
-const char *model_count(const model *m, const call *c, const answer *a, const doubt *d);
+const char *model_count(const model *m, const operation *c, const answer *a, const doubt *d);
 const char *model_stats(const model *m, const answer *a, const doubt *d);
-const char *model_request(model *m, const call *c, const answer *a, const doubt *d);
-const char *model_change(model *m, model_hold *hold, const call *c, const answer *a,
+const char *model_request(model *m, const operation *c, const answer *a, const doubt *d);
+const char *model_change(model *m, model_hold *hold, const operation *c, const answer *a,
                          const doubt *d);
 
 #endif

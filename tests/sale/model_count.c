@@ -1,13 +1,13 @@
 /* Counts and statistics, recounted from the model's holds. */
 #include "sale/model.h"
 
-static bool covers(const model *m, const call *c, uint32_t area)
+static bool covers(const model *m, const operation *c, uint32_t area)
 {
     return c->scope == HF_SCOPE_SALE ||
            c->target == (c->scope == HF_SCOPE_AREA ? area : m->hall->areas[area].category);
 }
 
-static uint64_t units_in(const model *m, const call *c, hf_hold_state state)
+static uint64_t units_in(const model *m, const operation *c, hf_hold_state state)
 {
     usage used = {0};
     uint64_t units = 0;
@@ -21,7 +21,7 @@ static uint64_t units_in(const model *m, const call *c, hf_hold_state state)
     return units;
 }
 
-static uint64_t limit_of(const model *m, const call *c)
+static uint64_t limit_of(const model *m, const operation *c)
 {
     uint64_t limit = 0;
     if (c->scope == HF_SCOPE_QUOTA)
@@ -40,7 +40,7 @@ static bool is_within(uint64_t a, uint64_t b, uint64_t margin)
     return a <= b + margin && b <= a + margin;
 }
 
-const char *model_count(const model *m, const call *c, const answer *a, const doubt *d)
+const char *model_count(const model *m, const operation *c, const answer *a, const doubt *d)
 {
     const hf_count *count = &a->count;
     const uint64_t taken = (uint64_t)count->held + count->sold;

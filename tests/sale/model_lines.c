@@ -8,7 +8,7 @@
 /* One request or change, worked out against the other holds. */
 typedef struct plan {
     const model *m;
-    const call *c;
+    const operation *c;
     const answer *a;
     const doubt *d;
     usage others, before, after;
@@ -39,7 +39,7 @@ static uint32_t lines_granted(const hf_line *lines, uint32_t count)
     return total;
 }
 
-static bool is_invalid(const model *m, const call *c)
+static bool is_invalid(const model *m, const operation *c)
 {
     for (uint32_t i = 0; i < c->line_count; i++)
         for (uint32_t j = 0; j < i; j++)
@@ -167,7 +167,7 @@ static const char *place_granted_parties(plan *p)
     return place_parties(p, p->a->lines);
 }
 
-static const char *reads_back_as_asked(const call *c, const hf_line *got)
+static const char *reads_back_as_asked(const operation *c, const hf_line *got)
 {
     for (const hf_line *line = c->lines; line < c->lines + c->line_count; line++)
         for (uint32_t n = lines_granted(line, 1); n; n--, got++) {
@@ -253,7 +253,7 @@ static void survey(plan *p, const model_hold *own)
 }
 
 /* Whether these lines may be granted or refused as they were. `own` is the hold being changed. */
-static const char *judge(const model *m, const model_hold *own, const call *c, const answer *a,
+static const char *judge(const model *m, const model_hold *own, const operation *c, const answer *a,
                          const doubt *d)
 {
     plan p;
@@ -283,7 +283,7 @@ static const char *judge(const model *m, const model_hold *own, const call *c, c
     return names_a_true_cause(&p);
 }
 
-const char *model_request(model *m, const call *c, const answer *a, const doubt *d)
+const char *model_request(model *m, const operation *c, const answer *a, const doubt *d)
 {
     if (is_invalid(m, c))
         return a->status == HF_INVALID ? NULL : "the request is invalid";
@@ -292,7 +292,7 @@ const char *model_request(model *m, const call *c, const answer *a, const doubt 
     model_hold *hold = model_find_key(m, c->buyer, c->key);
     if (hold && a->status == HF_NO_ROOM && c->room < lines_granted(c->lines, c->line_count))
         return NULL;
-    if (hold && !call_asks_the_same(c, hold->first_request))
+    if (hold && !operation_asks_the_same(c, hold->first_request))
         return a->status == HF_KEY_CONFLICT ? NULL : "the key is in use for another request";
     if (!hold) {
         const char *wrong = judge(m, NULL, c, a, d);
@@ -315,7 +315,8 @@ const char *model_request(model *m, const call *c, const answer *a, const doubt 
     return model_compare(m, hold, c, a, d);
 }
 
-const char *model_change(model *m, model_hold *hold, const call *c, const answer *a, const doubt *d)
+const char *model_change(model *m, model_hold *hold, const operation *c, const answer *a,
+                         const doubt *d)
 {
     if (is_invalid(m, c))
         return a->status == HF_INVALID ? NULL : "the change is invalid";

@@ -1,5 +1,5 @@
 /* Seeded random calls on random sales agree with the model, answer by answer. After each, the audit
- * passes and every seat is as the model has it. Neither retires a hold, so lapsed ones pile up for
+ * passes and every seat is as the model has it. Neither expires a hold, so lapsed ones pile up for
  * later calls to meet. HOLDFAST_DEPTH=n makes 10^n times as many sequences. */
 #include "sale/generate.h"
 
@@ -13,6 +13,7 @@ enum {
 
 static const profile profiles[] = {
     {"a crowded hall", 1500, 200, 3, 8, 10, 4, 6, false},
+    {"room for leases", 500, 200, 6, 12, 40, 3, 6, .roomy = true},
     {"many holds", 100, 600, 12, 20, 300, 3, 8, false},
     {"holds of many lines", 150, 200, 8, 150, 12, 70, 20, false},
     {"best available", 400, 200, 10, 16, 400, 3, 12, true},
@@ -22,7 +23,7 @@ static const profile profiles[] = {
 
 static generated_sale generated;
 static model m;
-static call calls[MOST_STEPS];
+static operation calls[MOST_STEPS];
 static answer answers[MOST_STEPS];
 static uint64_t met[VERBS][HF_NO_MEMORY + 1];
 
@@ -46,11 +47,11 @@ static const char *id_is_new(uint32_t step)
 static const char *take_step(hf_sale *sale, hf_tick *tick, uint32_t step)
 {
     static hf_error error;
-    const call *c = &calls[step];
+    const operation *c = &calls[step];
     answer *a = &answers[step];
     if (c->verb == WAIT)
         hf_tick_set(tick, (uint64_t)(m.now_ms += c->number));
-    call_perform(sale, c, a);
+    operation_perform(sale, c, a);
     met[c->verb][a->status]++;
     const char *wrong = model_step(&m, c, a, &(doubt){0});
     model_expire_due(&m);
@@ -62,11 +63,11 @@ static const char *take_step(hf_sale *sale, hf_tick *tick, uint32_t step)
 
 static const char *counts_agree(hf_sale *sale, hf_scope scope, uint32_t ids)
 {
-    static call c = {.verb = COUNT};
+    static operation c = {.verb = COUNT};
     static answer a;
     hf_count estimate;
     for (c.scope = scope, c.target = 0; c.target < ids; c.target++) {
-        call_perform(sale, &c, &a);
+        operation_perform(sale, &c, &a);
         const char *wrong = model_step(&m, &c, &a, &(doubt){0});
         if (wrong)
             return wrong;
@@ -152,7 +153,7 @@ static void report(const profile *kind, uint64_t seed, uint32_t steps, const cha
     const hf_sale_options *o = m.options;
     for (uint32_t i = 0; i < steps; i++) {
         (void)fprintf(stderr, "%3u ", i);
-        call_print(&calls[i], &answers[i]);
+        operation_print(&calls[i], &answers[i]);
     }
     (void)fprintf(stderr,
                   "%u seats, max_holds %u, max_lines %u, max_expired %u, capacity %u, "
@@ -199,7 +200,7 @@ static bool met_every_answer(void)
     static const hf_status refusals[] = {HF_TAKEN,      HF_SOLD_OUT, HF_NO_RUN,
                                          HF_OVER_LIMIT, HF_NO_ROOM,  HF_INVALID};
     bool all = met[HOLD][HF_FULL] && met[HOLD][HF_KEY_CONFLICT] && met[RESTORE][HF_TAKEN] &&
-               met[RESTORE][HF_CHANGED] && met[CONFIRM][HF_INVALID];
+               met[RESTORE][HF_CHANGED] && met[CONFIRM][HF_INVALID] && met[CLEAR_POOL][HF_INVALID];
     for (verb v = HOLD; v < VERBS; v++) {
         all &= met[v][HF_OK] && (!names_a_hold(v) || met[v][HF_GONE]);
         for (size_t i = 0; v <= CONFIRM_PART && i < sizeof refusals / sizeof *refusals; i++)

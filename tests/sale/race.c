@@ -9,15 +9,16 @@
 
 enum {
     MAIN = RACE_THREADS,
-    FIRST_SHARED_LANE = 64,
+    TIGHT_UNITS = 2,
     LONGEST_TTL_MS = 10000
 };
 
-static const uint32_t quota_limits[] = {2, 2}, both_quotas[] = {0, 1};
+static const uint32_t both_quotas[] = {0, 1};
 static const hf_tariff tariffs[] = {
     {NULL, 0}, {both_quotas, 1}, {both_quotas, 2}, {both_quotas + 1, 1}};
 
-static hall small_hall;
+static hall halls[2]; /* tight, and roomy */
+static uint32_t quota_limits[2];
 static hf_sale_options options;
 static hf_sale *sale;
 static history past;
@@ -25,69 +26,100 @@ static hf_hold_id named[SCRIPT_NAMES + 1];
 
 /* The scripted events, thread by thread, and then the main context's own. */
 static struct {
-    unsigned first[MAIN + 1], end[MAIN + 1], names[HISTORY_EVENTS];
+    unsigned first[MAIN + 1], end[MAIN + 1];
+    script_names names[HISTORY_EVENTS];
     unsigned threads, scripted, used;
 } cast;
 
 typedef struct variant {
-    race_lanes lanes;
+    const race *race;
+    race_threads threads;
     bool probe_by_name;
 } variant;
 
-static void open_hall(void)
+static void open_hall(hall *h, uint32_t units)
 {
     static const hf_place worse[] = {{.label = "1", .rank = 1}, {.label = "2", .rank = 1}};
-    hall_open(&small_hall);
-    hall_add_area(&small_hall, (hall_area){0});
-    hall_add_area(&small_hall, (hall_area){.category = 1, .units = 2, .pooled = true});
-    hall_add_area(&small_hall, (hall_area){.category = 1, .units = 2, .pooled = true});
-    hall_add_row(&small_hall, SEATED_AREA, 4, NULL);
-    hall_add_row(&small_hall, SEATED_AREA, 2, worse);
+    hall_open(h);
+    hall_add_area(h, (hall_area){0});
+    hall_add_area(h, (hall_area){.category = 1, .units = units, .pooled = true});
+    hall_add_area(h, (hall_area){.category = 1, .units = units, .pooled = true});
+    hall_add_row(h, SEATED_AREA, 4, NULL);
+    hall_add_row(h, SEATED_AREA, 2, worse);
 }
 
 static const answer *perform(unsigned index)
 {
     event *e = &past.events[index];
+    schedule_catch_up();
     e->after = schedule_observe(past.returned);
     e->first_ms = (int64_t)schedule_now_ms();
     e->answer.hold.id = 0;
     past.begun |= UINT64_C(1) << index;
     if (e->call.verb == WAIT)
         schedule_advance(e->call.number);
-    call_perform(sale, &e->call, &e->answer);
+    operation_perform(sale, &e->call, &e->answer);
     e->last_ms = (int64_t)schedule_now_ms();
     past.returned |= UINT64_C(1) << index;
+    schedule_publish();
     return &e->answer;
 }
 
 static void run(void *context, unsigned thread)
 {
-    const variant *how = context;
-    if (how->lanes == KNOWN_THREADS)
-        schedule_assert(hf_sale_renew(sale, 1, 1, NULL) == HF_GONE);
+    (void)context;
     for (unsigned i = cast.first[thread]; i < cast.end[thread]; i++) {
-        call *c = &past.events[i].call;
-        if (i > cast.first[thread] || how->lanes == KNOWN_THREADS)
+        operation *c = &past.events[i].call;
+        const script_names names = cast.names[i];
+        if (thread == MAIN)
+            schedule_act_as(names.thread ? (unsigned)(names.thread - 'a') : SCHEDULE_MAIN);
+        else if (i > cast.first[thread])
             schedule_yield();
-        if (names_a_hold(c->verb) && !(c->id = schedule_observe(named[cast.names[i]])))
+        if (names_a_hold(c->verb) && !(c->id = schedule_observe(named[names.hold])))
             continue;
         const answer *a = perform(i);
         if (is_request(c->verb) && a->status == HF_OK)
-            named[cast.names[i]] = a->hold.id;
+            named[names.hold] = a->hold.id;
+    }
+}
+
+/* Buys and cancels, unknown to the model, and returns the answer to the purchase. */
+static hf_status try_buying(const hf_line *lines, uint32_t count)
+{
+    const hf_request request = {
+        .buyer = 99, .flags = HF_IGNORE_BUYER_LIMIT, .lines = lines, .line_count = count};
+    hf_hold bought;
+    const hf_status status = hf_sale_buy(sale, &request, &bought, NULL);
+    schedule_assert(status != HF_OK || hf_sale_cancel(sale, bought.id, 1) == HF_OK);
+    return status;
+}
+
+/* The first purchase opens the counters, and each later one takes leases. */
+static void warm_up(const race *r)
+{
+    static const hf_line lines[] = {{HF_LINE_SEAT, 0, 1, 0, 0},
+                                    {HF_LINE_POOL, FIRST_POOL, 1, 2, 0},
+                                    {HF_LINE_POOL, SECOND_POOL, 1, 0, 0}};
+    for (unsigned turn = 0; turn <= cast.threads; turn++) {
+        schedule_act_as(turn % cast.threads);
+        schedule_assert(try_buying(lines, r->roomy ? 3 : 1) == HF_OK);
     }
 }
 
 static void setup(void *context)
 {
+    const variant *how = context;
     hf_error error;
     if (hf_sale_create(&options, &sale, &error) != HF_OK)
         schedule_fail("%s", error.message);
     past.begun = past.returned = past.at_rest = 0;
     memset(named, 0, sizeof named);
+    if (how->threads == WARM_THREADS || (how->threads == OVERFLOW_THREADS && how->race->roomy))
+        warm_up(how->race);
     run(context, MAIN);
 }
 
-static const answer *ask(call c)
+static const answer *ask(operation c)
 {
     schedule_assert(cast.used < HISTORY_EVENTS);
     c.room = CALL_LINES;
@@ -112,14 +144,14 @@ static void ask_about_each_hold(void)
     uint64_t cursor = 0;
     hf_hold_id id;
     while (hf_sale_next_hold(sale, &cursor, &id) == HF_OK)
-        ask((call){.verb = INSPECT, .id = id});
+        ask((operation){.verb = INSPECT, .id = id});
     const unsigned walked = cast.used;
     for (unsigned i = 0; i < cast.scripted; i++) {
         id = past.returned >> i & 1 ? past.events[i].answer.hold.id : 0;
         for (unsigned j = cast.scripted; j < cast.used; j++)
             id = past.events[j].call.id == id ? 0 : id;
         if (id)
-            ask((call){.verb = INSPECT, .id = id});
+            ask((operation){.verb = INSPECT, .id = id});
     }
     for (unsigned i = walked; i < cast.used; i++)
         schedule_assert(past.events[i].answer.status == HF_GONE);
@@ -127,9 +159,9 @@ static void ask_about_each_hold(void)
 
 static void ask_for_counts(void)
 {
-    ask((call){.verb = COUNT, .scope = HF_SCOPE_SALE});
-    ask((call){.verb = COUNT, .scope = HF_SCOPE_AREA, .target = FIRST_POOL});
-    ask((call){.verb = COUNT, .scope = HF_SCOPE_QUOTA});
+    ask((operation){.verb = COUNT, .scope = HF_SCOPE_SALE});
+    ask((operation){.verb = COUNT, .scope = HF_SCOPE_AREA, .target = FIRST_POOL});
+    ask((operation){.verb = COUNT, .scope = HF_SCOPE_QUOTA});
 }
 
 /* Blocking needs no record and no units, so nothing that is kept back can hide its answer. */
@@ -139,23 +171,23 @@ static void ask_for_each_seat(void)
     schedule_assert(hf_sale_seat_states(sale, 0, SCRIPT_SEATS, states) == HF_OK);
     for (uint32_t seat = 0; seat < SCRIPT_SEATS; seat++)
         if (states[seat] != HF_SEAT_BLOCKED &&
-            ask((call){.verb = BLOCK, .target = seat})->status == HF_OK)
-            ask((call){.verb = UNBLOCK, .target = seat});
+            ask((operation){.verb = BLOCK, .target = seat})->status == HF_OK)
+            ask((operation){.verb = UNBLOCK, .target = seat});
 }
 
 static void ask_for_the_best(uint32_t party)
 {
-    ask((call){.verb = BUY,
-               .buyer = 99,
-               .flags = HF_IGNORE_BUYER_LIMIT,
-               .line_count = 1,
-               .lines = {{HF_LINE_BEST, HF_ANY_AREA, party, 0, 0}}});
+    ask((operation){.verb = BUY,
+                    .buyer = 99,
+                    .flags = HF_IGNORE_BUYER_LIMIT,
+                    .line_count = 1,
+                    .lines = {{HF_LINE_BEST, HF_ANY_AREA, party, 0, 0}}});
 }
 
 /* The probes of seats would mend the index of runs, so each run makes only one of the two kinds. */
 static void probe_after_freeze(const event *frozen, bool by_name)
 {
-    ask((call){.verb = WAIT, .number = (by_name ? 1 : 2) * HF_STALL_MS});
+    ask((operation){.verb = WAIT, .number = (by_name ? 1 : 2) * HF_STALL_MS});
     if (by_name) {
         ask_for_each_seat();
     } else {
@@ -166,28 +198,52 @@ static void probe_after_freeze(const event *frozen, bool by_name)
     if (!by_name && frozen->call.key)
         ask(frozen->call);
     if (names_a_hold(frozen->call.verb))
-        ask((call){.verb = by_name ? RELEASE : CONFIRM, .id = frozen->call.id});
+        ask((operation){.verb = by_name ? RELEASE : CONFIRM, .id = frozen->call.id});
     if (names_a_hold(frozen->call.verb))
-        ask((call){.verb = CANCEL, .id = frozen->call.id});
+        ask((operation){.verb = CANCEL, .id = frozen->call.id});
+}
+
+static uint32_t free_in(hf_scope scope, uint32_t id, uint32_t most)
+{
+    hf_count count;
+    schedule_assert(hf_sale_count(sale, scope, id, &count) == HF_OK);
+    return count.free < most ? count.free : most;
+}
+
+/* The model has accepted the counts. No lease, not even a frozen thread's, may keep back a unit
+ * that they show as free, and no unit more may be sold. */
+static void buy_all_that_is_free(uint32_t pool, uint32_t tariff)
+{
+    uint32_t units = free_in(HF_SCOPE_AREA, pool, UINT32_MAX);
+    if (options.capacity)
+        units = free_in(HF_SCOPE_SALE, 0, units);
+    else /* a script may have set one */
+        schedule_assert(hf_sale_set_limit(sale, HF_SCOPE_SALE, 0, HF_NO_LIMIT) == HF_OK);
+    units = tariff ? free_in(HF_SCOPE_QUOTA, 0, units) : units;
+    const hf_line all = {HF_LINE_POOL, pool, units, tariff, 0};
+    const hf_line more = {HF_LINE_POOL, pool, units + 1, tariff, 0};
+    schedule_assert(try_buying(&more, 1) == HF_SOLD_OUT);
+    schedule_assert(!units || try_buying(&all, 1) == HF_OK);
 }
 
 static void check(void *context)
 {
+    const variant *how = context;
     const uint64_t unanswered = past.begun & ~past.returned;
     event *frozen = unanswered ? &past.events[__builtin_ctzll(unanswered)] : NULL;
     cast.used = cast.scripted;
     if (frozen) {
         frozen->last_ms = (int64_t)schedule_now_ms();
-        probe_after_freeze(frozen, ((const variant *)context)->probe_by_name);
+        probe_after_freeze(frozen, how->probe_by_name);
     } else {
         audit();
         ask_about_each_hold();
         ask_for_counts();
     }
-    ask((call){.verb = WAIT, .number = LONGEST_TTL_MS});
-    while (ask((call){.verb = TAKE_EXPIRED})->status == HF_OK) {
+    ask((operation){.verb = WAIT, .number = LONGEST_TTL_MS});
+    while (ask((operation){.verb = TAKE_EXPIRED})->status == HF_OK) {
     }
-    ask((call){.verb = STATS});
+    ask((operation){.verb = STATS});
     ask_for_counts();
     ask_for_the_best(frozen ? 1 : 4);
     if (!frozen)
@@ -197,6 +253,10 @@ static void check(void *context)
         schedule_fail("%s", wrong);
     if (schedule_is_replaying())
         history_print(&past);
+    if (how->race->roomy && !how->race->max_holds) {
+        buy_all_that_is_free(FIRST_POOL, 0);
+        buy_all_that_is_free(SECOND_POOL, 1);
+    }
 }
 
 static void read_scripts(const race *r)
@@ -215,34 +275,38 @@ static void read_scripts(const race *r)
 
 static bool explore(const race *r, race_search search, bool by_name)
 {
-    static const char *const lane_names[] = {"", ", on new threads", ", on the shared lane"};
+    static const char *const kinds[] = {"", ", on new threads", ", on the overflow state"};
     char name[200];
-    (void)snprintf(name, sizeof name, "%s%s%s", r->name,
+    (void)snprintf(name, sizeof name, "%s%s%s%s", r->name,
                    !search.freeze ? ""
                    : by_name      ? ", frozen, then by name"
                                   : ", frozen, then the best",
-                   lane_names[search.lanes]);
+                   kinds[search.threads], search.stale_reads ? ", on weak memory" : "");
     return schedule_explore(&(schedule_case){
         .name = name,
-        .context = &(variant){search.lanes, by_name},
+        .context = &(variant){r, search.threads, by_name},
         .setup = setup,
         .run = run,
         .check = check,
         .threads = cast.threads,
         .preemptions = search.preemptions,
+        .stale_reads = search.stale_reads,
         .random_runs = search.random_runs,
         .only_random = search.only_random,
         .freeze = search.freeze,
-        .lane_offset = search.lanes == SHARED_LANE ? FIRST_SHARED_LANE : 0,
+        .overflow = search.threads == OVERFLOW_THREADS,
     });
 }
 
 bool race_passes(const race *r, race_search search)
 {
-    if (!small_hall.venue)
-        open_hall();
+    hall *h = &halls[r->roomy];
+    const uint32_t units = r->roomy ? ROOMY_UNITS : TIGHT_UNITS;
+    if (!h->venue)
+        open_hall(h, units);
+    quota_limits[0] = quota_limits[1] = units;
     options = (hf_sale_options){
-        .venue = small_hall.venue,
+        .venue = h->venue,
         .capacity = r->capacity,
         .quota_limits = quota_limits,
         .quota_count = 2,
@@ -256,7 +320,7 @@ bool race_passes(const race *r, race_search search)
         .clock = schedule_clock(),
         .allocator = schedule_allocator(),
     };
-    past.hall = &small_hall;
+    past.hall = h;
     past.options = &options;
     past.limits_may_lag = r->limits_may_lag;
     read_scripts(r);

@@ -8,7 +8,8 @@
 #include <stdint.h>
 
 enum {
-    RACE_THREADS = 4
+    RACE_THREADS = 4,
+    ROOMY_UNITS = 200 /* enough for a counter to open, with leases of about 12 units */
 };
 
 typedef struct race {
@@ -19,22 +20,23 @@ typedef struct race {
     uint32_t max_expired; /* 0: 16 */
     uint32_t capacity, buyer_limit, max_lifetime_ms;
     unsigned preemptions; /* 0: two for two threads, one for three */
+    bool roomy;           /* each pool and quota has ROOMY_UNITS in place of 2 */
     bool limits_may_lag;  /* see history.h */
 } race;
 
-/* The engine's paths differ with the thread's standing. */
-typedef enum race_lanes {
-    KNOWN_THREADS, /* each has called before, so simple carts take the short way */
+/* The engine's paths differ with what a thread has done before. */
+typedef enum race_threads {
+    WARM_THREADS, /* each has a lease on every counter with room for one: the fast path */
     NEW_THREADS,
-    SHARED_LANE, /* as when there are more threads than lanes */
-    LANE_KINDS
-} race_lanes;
+    OVERFLOW_THREADS, /* they share the overflow state */
+    THREAD_KINDS
+} race_threads;
 
 typedef struct race_search {
-    unsigned preemptions, random_runs;
+    unsigned preemptions, stale_reads, random_runs;
     bool only_random;
     bool freeze;
-    race_lanes lanes;
+    race_threads threads;
 } race_search;
 
 bool race_passes(const race *r, race_search search);

@@ -6,22 +6,37 @@
 #include <string.h>
 
 enum {
-    MADE_UP_RACES = 300,
+    MADE_UP_RACES = 450,
     SCRIPT_BYTES = 256
 };
+
+/* HOLDFAST_PART runs just one of these, so that several processes can share the work. */
+static bool part_is_wanted(const char *part)
+{
+    const char *only = getenv("HOLDFAST_PART");
+    return !only || !strcmp(only, part);
+}
 
 static bool written_race_passes(const race *r)
 {
     const unsigned most = r->preemptions ? r->preemptions : r->threads[2] ? 1 : 2;
-    const race_search searches[] = {
-        {.lanes = KNOWN_THREADS, .preemptions = most, .random_runs = 200},
-        {.lanes = NEW_THREADS, .preemptions = 1, .random_runs = 200},
-        {.lanes = SHARED_LANE, .preemptions = most, .random_runs = 200},
-        {.lanes = KNOWN_THREADS, .freeze = true, .random_runs = 100},
-        {.lanes = SHARED_LANE, .freeze = true, .random_runs = 100},
+    const unsigned weak = r->threads[2] ? 0 : 1;
+    const struct {
+        const char *part;
+        race_search search;
+    } searches[] = {
+        {"private", {.threads = WARM_THREADS, .preemptions = most, .random_runs = 200}},
+        {"private", {.threads = NEW_THREADS, .preemptions = 1, .random_runs = 100}},
+        {"overflow", {.threads = OVERFLOW_THREADS, .preemptions = most, .random_runs = 100}},
+        {"frozen", {.threads = WARM_THREADS, .freeze = true, .random_runs = 100}},
+        {"frozen", {.threads = OVERFLOW_THREADS, .freeze = true, .random_runs = 50}},
+        {"weak",
+         {.threads = WARM_THREADS, .preemptions = weak, .stale_reads = 1, .random_runs = 300}},
+        {"weak", {.threads = NEW_THREADS, .stale_reads = 1, .random_runs = 100}},
+        {"weak", {.threads = OVERFLOW_THREADS, .stale_reads = 1, .random_runs = 100}},
     };
     for (size_t i = 0; i < sizeof searches / sizeof *searches; i++)
-        if (!race_passes(r, searches[i]))
+        if (part_is_wanted(searches[i].part) && !race_passes(r, searches[i].search))
             return false;
     return true;
 }
@@ -31,10 +46,13 @@ static bool written_race_passes(const race *r)
                                                              sizeof(const char *))]
 
 /* Holds A and B exist before the threads start; C, D and E are the threads' own. */
-static void add_call(char *script, uint64_t *random, char own_name, bool must_take)
+static void add_call(char *script, uint64_t *random, char own_name, bool must_take, bool roomy)
 {
     const char *lines = ONE_OF(random, "s0", "s1", "s0 s1", "s1 s2", "s2/1 p1", "p1", "p2",
                                "p1/2 q1", "c1", "b2", "b2/1", "b4", "s0/3 s3/2");
+    if (roomy && random_below(random, 2))
+        lines = ONE_OF(random, "p1", "p20", "p100/1", "p199", "p200", "q198/2", "c100", "c200",
+                       "s0/1 s1/1");
     const char *key = ONE_OF(random, "", "", "key=1", "key=2", "buyer=2", "ttl=3000");
     const char name =
         (char)(random_below(random, 3) ? 'A' + (int)random_below(random, 2) : own_name);
@@ -56,7 +74,9 @@ static void add_call(char *script, uint64_t *random, char own_name, bool must_ta
     else
         (void)snprintf(end, room, "%s; ",
                        ONE_OF(random, "sweep 9", "notice", "count sale", "block s1", "unblock s1",
-                              "limit sale 3", "limit pool 1", "wait 100"));
+                              "limit sale 3", "limit pool 1", "wait 100", "clear pool",
+                              "clear pool", roomy ? "limit pool 200" : "limit pool 3",
+                              "limit quota0 1"));
 }
 
 static bool made_up_race_passes(uint64_t seed)
@@ -64,20 +84,23 @@ static bool made_up_race_passes(uint64_t seed)
     uint64_t random = seed;
     char name[40], before[SCRIPT_BYTES] = "", scripts[3][SCRIPT_BYTES] = {""};
     (void)snprintf(name, sizeof name, "made up %" PRIu64, seed);
-    add_call(before, &random, 'A', true);
-    add_call(before, &random, 'B', true);
-    add_call(before, &random, 'B', false);
+    const bool roomy = !random_below(&random, 3);
+    add_call(before, &random, 'A', true, roomy);
+    add_call(before, &random, 'B', true, roomy);
+    add_call(before, &random, 'B', false, roomy);
     for (int i = 0; i < 9; i++)
-        add_call(scripts[i % 3], &random, (char)('C' + i % 3), false);
-    race r = {name, before, {scripts[0], scripts[1], scripts[2]}, .limits_may_lag = true};
+        add_call(scripts[i % 3], &random, (char)('C' + i % 3), false, roomy);
+    race r = {
+        name, before, {scripts[0], scripts[1], scripts[2]}, .roomy = roomy, .limits_may_lag = true};
     r.max_holds = random_below(&random, 2) ? 2 + random_below(&random, 3) : 0;
-    r.capacity = random_below(&random, 4) ? 0 : 4;
-    r.buyer_limit = random_below(&random, 3) ? 0 : 4;
-    const race_lanes lanes = (race_lanes)random_below(&random, LANE_KINDS);
-    const bool freeze = !random_below(&random, 3);
-    const bool passed = race_passes(
-        &r,
-        (race_search){.random_runs = 200, .only_random = true, .freeze = freeze, .lanes = lanes});
+    const uint32_t limit = roomy ? ROOMY_UNITS : 4;
+    r.capacity = random_below(&random, 4) ? 0 : limit;
+    r.buyer_limit = random_below(&random, 3) ? 0 : limit;
+    race_search search = {.random_runs = 200, .only_random = true};
+    search.threads = (race_threads)random_below(&random, THREAD_KINDS);
+    search.freeze = !random_below(&random, 3);
+    search.stale_reads = !random_below(&random, 3);
+    const bool passed = race_passes(&r, search);
     if (!passed)
         (void)fprintf(stderr, "  with max_holds %u, capacity %u, buyer_limit %u\n", r.max_holds,
                       r.capacity, r.buyer_limit);
@@ -90,6 +113,8 @@ static bool made_up_races_pass(void)
     if (replay)
         return strncmp(replay, "made up ", 8) != 0 ||
                made_up_race_passes(strtoull(replay + 8, NULL, 10));
+    if (!part_is_wanted("made_up"))
+        return true;
     const uint64_t seed = test_seed("made-up races");
     for (uint64_t i = 0; i < MADE_UP_RACES; i++)
         if (!made_up_race_passes(seed * 1000 + i))
@@ -104,8 +129,10 @@ int main(int argc, char **argv)
     /* The usual run repeats itself; a deeper one also tries new cases and schedules. */
     if (!getenv("HOLDFAST_DEPTH"))
         (void)setenv("HOLDFAST_SEED", "1", 0);
-    for (const race *r = written_races; r->name && (passed || !stop_at_first); r++)
-        passed &= written_race_passes(r);
+    const race *const lists[] = {written_races, lease_races, buyer_races, pool_races};
+    for (size_t i = 0; i < sizeof lists / sizeof(const race *); i++)
+        for (const race *r = lists[i]; r->name && (passed || !stop_at_first); r++)
+            passed &= written_race_passes(r);
     passed = (passed || !stop_at_first) && made_up_races_pass() && passed;
     schedule_print_totals();
     return !passed;

@@ -10,7 +10,7 @@ static uint32_t number_in(const char *word)
     return (uint32_t)strtoul(word + strcspn(word, "0123456789"), NULL, 10);
 }
 
-static bool read_line(const char *word, call *c)
+static bool read_line(const char *word, operation *c)
 {
     const uint32_t n = number_in(word);
     const hf_line lines[] = {
@@ -32,7 +32,7 @@ static bool read_line(const char *word, call *c)
     return true;
 }
 
-static bool read_scope(const char *word, call *c)
+static bool read_scope(const char *word, operation *c)
 {
     static const struct {
         const char *name;
@@ -54,10 +54,12 @@ static bool read_scope(const char *word, call *c)
     return false;
 }
 
-static bool read_argument(const char *word, call *c, unsigned *name)
+static bool read_argument(const char *word, operation *c, script_names *names)
 {
     if (word[0] >= 'A' && word[0] < 'A' + SCRIPT_NAMES)
-        *name = (unsigned)(word[0] - 'A');
+        names->hold = (unsigned)(word[0] - 'A');
+    else if (!strncmp(word, "on=", 3))
+        names->thread = word[3];
     else if (isdigit(word[0]))
         c->number = number_in(word);
     else if (!strncmp(word, "ttl=", 4))
@@ -73,7 +75,7 @@ static bool read_argument(const char *word, call *c, unsigned *name)
     return true;
 }
 
-static bool read_verb(const char *word, call *c)
+static bool read_verb(const char *word, operation *c)
 {
     for (c->verb = HOLD; c->verb < VERBS; c->verb++)
         if (!strcmp(word, verb_names[c->verb]))
@@ -81,17 +83,17 @@ static bool read_verb(const char *word, call *c)
     return false;
 }
 
-bool script_read(const char **text, call *c, unsigned *name)
+bool script_read(const char **text, operation *c, script_names *names)
 {
     char word[32];
     int length, words = 0;
-    *c = (call){.buyer = 1, .ttl_ms = 100, .revision = HF_ANY_REVISION, .room = CALL_LINES};
-    *name = NO_NAME;
+    *c = (operation){.buyer = 1, .ttl_ms = 100, .revision = HF_ANY_REVISION, .room = CALL_LINES};
+    *names = (script_names){.hold = NO_NAME};
     if (!*text)
         return false;
     *text += strspn(*text, "; ");
     for (; sscanf(*text, " %31[^; ]%n", word, &length) == 1; *text += length)
-        if (!(words++ ? read_argument(word, c, name) : read_verb(word, c))) {
+        if (!(words++ ? read_argument(word, c, names) : read_verb(word, c))) {
             (void)fprintf(stderr, "cannot read \"%s\" in a script\n", word);
             abort();
         }

@@ -1,4 +1,4 @@
-/* The trees of merit under the deterministic scheduler, in a hall with just enough rows to use
+/* The score trees under the deterministic scheduler, in a hall with just enough rows to use
  * them. Only the last rows have good seats free, and one of those is given back during the
  * searches. */
 #include "sale_calls/ranked.h"
@@ -78,6 +78,11 @@ int main(void)
                           .freeze = true,
                           .max_steps = 200000};
     bool passed = schedule_explore(&test);
+    test.name = "a release beside a ranked search, on weak memory";
+    test.freeze = false;
+    test.stale_reads = 1;
+    passed &= schedule_explore(&test);
+    test.freeze = true;
     test.name = "a release beside two ranked searches";
     test.threads = 3;
     test.only_random = true;

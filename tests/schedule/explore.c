@@ -1,5 +1,6 @@
 /* The three strategies: every schedule within a bound, random ones, and a given one. */
 #include "schedule/run.h"
+#include "schedule/weak_memory.h"
 
 #include "support/random.h"
 
@@ -23,7 +24,8 @@ static struct {
     uint16_t untried[MAX_FORKS]; /* a bit a choice */
     uint8_t taken[MAX_FORKS];
     uint32_t forks, at;
-    unsigned preemptions_left;
+    unsigned preemptions_left, stale_reads_left;
+    bool may_cut;  /* not on weak memory, where a state does not say what a load may return */
     uint64_t salt; /* makes the visits of earlier cases count for nothing */
 } search;
 
@@ -46,10 +48,11 @@ static unsigned choose_next_untried(const choice_point *point)
     const bool idle = point->running == NO_THREAD;
     unsigned open = idle || search.preemptions_left ? point->runnable : 1U << point->running;
     open |= (unsigned)point->may_freeze << CHOOSE_FREEZE;
+    open |= (unsigned)(point->is_load && search.stale_reads_left) << CHOOSE_STALE;
     if (!(open & (open - 1)))
         return lowest(open);
     if (search.at == search.forks) {
-        if (visited_before(point->state))
+        if (search.may_cut && visited_before(point->state))
             return CHOOSE_CUT;
         if (search.forks == MAX_FORKS)
             schedule_fail("the run is too long to search");
@@ -60,7 +63,8 @@ static unsigned choose_next_untried(const choice_point *point)
     const unsigned choice = search.taken[search.at++];
     if (!(open >> choice & 1))
         schedule_fail("the case did not repeat itself under the same schedule");
-    search.preemptions_left -= !idle && choice != point->running && choice != CHOOSE_FREEZE;
+    search.preemptions_left -= !idle && choice != point->running && choice < CHOOSE_FREEZE;
+    search.stale_reads_left -= choice == CHOOSE_STALE;
     return choice;
 }
 
@@ -76,13 +80,16 @@ static bool backtrack(void)
     return true;
 }
 
-static bool explore_all(const schedule_case *test, unsigned preemptions)
+static bool explore_all(const schedule_case *test, unsigned depth)
 {
+    const unsigned preemptions = test->preemptions + depth;
+    search.may_cut = !test->stale_reads;
     search.salt = random_next(&search.salt);
     search.forks = 0;
     do {
         search.at = 0;
-        search.preemptions_left = preemptions;
+        search.preemptions_left = preemptions < UINT8_MAX ? preemptions : UINT8_MAX;
+        search.stale_reads_left = test->stale_reads + depth;
         if (!run_once(test, choose_next_untried, false))
             return false;
     } while (backtrack());
@@ -93,11 +100,13 @@ static bool explore_all(const schedule_case *test, unsigned preemptions)
 
 static struct {
     uint64_t state;
-    uint32_t switch_odds[SCHEDULE_MAX_THREADS], freeze_odds;
+    uint32_t switch_odds[SCHEDULE_MAX_THREADS], freeze_odds, stale_odds;
 } dice;
 
 static unsigned choose_at_random(const choice_point *point)
 {
+    if (point->is_load)
+        return random_below(&dice.state, dice.stale_odds) ? point->running : CHOOSE_STALE;
     if (point->may_freeze && !random_below(&dice.state, dice.freeze_odds))
         return CHOOSE_FREEZE;
     if (point->running != NO_THREAD && random_below(&dice.state, dice.switch_odds[point->running]))
@@ -115,6 +124,7 @@ static bool explore_randomly(const schedule_case *test, uint64_t runs)
     for (uint64_t i = 0; i < runs; i++) {
         for (unsigned t = 0; t < test->threads; t++)
             dice.switch_odds[t] = 2U << random_below(&dice.state, 7);
+        dice.stale_odds = test->stale_reads ? 2U << random_below(&dice.state, 3) : 0;
         dice.freeze_odds = 16U << random_below(&dice.state, 10);
         if (!run_once(test, choose_at_random, false))
             return false;
@@ -137,6 +147,10 @@ static unsigned choose_as_written(const choice_point *point)
     if (!script.left && *script.text == '.' && point->may_freeze) {
         script.text++;
         return CHOOSE_FREEZE;
+    }
+    if (!script.left && *script.text == '~' && point->is_load) {
+        script.text++;
+        return CHOOSE_STALE;
     }
     if (!script.left) {
         char *end;
@@ -161,26 +175,29 @@ static bool replay_if_named(const schedule_case *test, const char *text)
     return run_once(test, choose_as_written, true);
 }
 
+bool schedule_is_wanted(const char *name)
+{
+    const char *only = getenv("HOLDFAST_CASE");
+    return !getenv("HOLDFAST_SCHEDULE") && (!only || strstr(name, only));
+}
+
 bool schedule_explore(const schedule_case *test)
 {
     const char *replay = getenv("HOLDFAST_SCHEDULE");
-    const char *only = getenv("HOLDFAST_CASE");
     const char *deeper = getenv("HOLDFAST_DEPTH");
-    if (!test->threads || test->threads > SCHEDULE_MAX_THREADS)
+    if (!test->threads ||
+        test->threads > (test->stale_reads ? WEAK_MAX_THREADS : SCHEDULE_MAX_THREADS))
         schedule_fail("%s has %u threads", test->name, test->threads);
     if (replay)
         return replay_if_named(test, replay);
-    if (only && !strstr(test->name, only))
+    if (!schedule_is_wanted(test->name))
         return true;
     total_cases++;
     const unsigned depth = deeper ? (unsigned)strtoul(deeper, NULL, 10) : 0;
     uint64_t random_runs = test->random_runs;
     for (unsigned i = 0; i < depth; i++)
         random_runs *= 10;
-    const unsigned preemptions = test->preemptions + depth;
-    return (test->only_random ||
-            explore_all(test, preemptions < UINT8_MAX ? preemptions : UINT8_MAX)) &&
-           explore_randomly(test, random_runs);
+    return (test->only_random || explore_all(test, depth)) && explore_randomly(test, random_runs);
 }
 
 void schedule_print_totals(void)

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "schedule/fiber.h"
+#include "schedule/weak_memory.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -14,7 +15,8 @@
 enum {
     DEFAULT_MAX_STEPS = 20000,
     MAX_CHOICES = 1 << 20,
-    ARENA_BYTES = 64 << 20
+    ARENA_BYTES = 64 << 20,
+    FIRST_UNNUMBERED = 64 /* see hfi_schedule_thread in sale/state/thread_number.h */
 };
 
 typedef enum outcome {
@@ -29,6 +31,7 @@ static struct {
     bool replaying;
     outcome outcome;
     unsigned runnable, frozen;
+    unsigned acting_as; /* the fiber that the main context stands in for */
     uint32_t max_steps, steps[FIBERS];
     uint64_t seen[FIBERS], all_seen;
     uint32_t choice_count;
@@ -41,15 +44,17 @@ static hf_tick tick;
 static _Alignas(4096) char arena[ARENA_BYTES];
 static size_t arena_used;
 
-/* A letter is a thread, with the steps it takes in a row; a dot freezes it. */
+/* A letter is a thread, with the steps it takes in a row; a dot freezes it. A tilde makes a
+ * load miss a write, and a load that could have missed one more counts as a further step. */
 static void print_schedule(void)
 {
     (void)fprintf(stderr, "  replay: HOLDFAST_SCHEDULE='%s:", run.test->name);
     for (uint32_t i = 0, end = 0; i < run.choice_count; i = end) {
-        while (end < run.choice_count && choices[end] == choices[i])
+        end++;
+        while (end < run.choice_count && choices[end] == choices[i] && choices[i] != CHOOSE_STALE)
             end++;
-        if (choices[i] == CHOOSE_FREEZE)
-            (void)fputc('.', stderr);
+        if (choices[i] >= CHOOSE_FREEZE)
+            (void)fputc(choices[i] == CHOOSE_FREEZE ? '.' : '~', stderr);
         else
             (void)fprintf(stderr, "%c%u", 'a' + choices[i], end - i);
     }
@@ -89,6 +94,25 @@ static void report_crashes(void)
     (void)sigaction(SIGABRT, &once, NULL);
 }
 
+static unsigned choose_and_note(const choice_point *point)
+{
+    const unsigned choice = run.choose(point);
+    if (run.choice_count == MAX_CHOICES)
+        schedule_fail("the run is too long");
+    choices[run.choice_count++] = (uint8_t)choice;
+    return choice;
+}
+
+static bool ask_if_stale(void)
+{
+    const unsigned thread = fiber_running - 1;
+    const choice_point point = {.running = thread, .runnable = 1U << thread, .is_load = true};
+    const bool stale = choose_and_note(&point) == CHOOSE_STALE;
+    if (stale && run.replaying)
+        (void)fputs("    and misses a write\n", stderr);
+    return stale;
+}
+
 static unsigned ask(unsigned running)
 {
     const choice_point point = {
@@ -97,11 +121,7 @@ static unsigned ask(unsigned running)
         .may_freeze = run.test->freeze && !run.frozen && running != NO_THREAD,
         .state = run.all_seen + hash_mix(running | run.runnable << 8 | run.frozen << 16),
     };
-    const unsigned choice = run.choose(&point);
-    if (run.choice_count == MAX_CHOICES)
-        schedule_fail("the run is too long");
-    choices[run.choice_count++] = (uint8_t)choice;
-    return choice;
+    return choose_and_note(&point);
 }
 
 static void dispatch(unsigned running)
@@ -160,7 +180,13 @@ void hfi_schedule_step(const volatile void *address, bool writes)
 
 uint32_t hfi_schedule_thread(void)
 {
-    return fiber_running == MAIN_FIBER ? 0 : fiber_running + run.test->lane_offset;
+    const unsigned fiber = fiber_running == MAIN_FIBER ? run.acting_as : fiber_running;
+    return fiber != MAIN_FIBER && run.test->overflow ? FIRST_UNNUMBERED : fiber;
+}
+
+void schedule_act_as(unsigned thread)
+{
+    run.acting_as = thread == SCHEDULE_MAIN ? MAIN_FIBER : thread + 1;
 }
 
 static void thread_body(void)
@@ -189,11 +215,16 @@ bool run_once(const schedule_case *test, strategy choose, bool replaying)
         fiber_reset(t + 1, thread_body);
     if (!_setjmp(main_failed)) {
         test->setup(test->context);
+        schedule_act_as(SCHEDULE_MAIN);
+        if (test->stale_reads)
+            weak_memory_start(ask_if_stale);
         dispatch(NO_THREAD);
         run.steps[MAIN_FIBER] = 0;
         if (run.outcome == COMPLETE)
             test->check(test->context);
     }
+    weak_memory_stop();
+    run.acting_as = MAIN_FIBER;
     run.test = NULL;
     if (test->teardown)
         test->teardown(test->context);

@@ -7,6 +7,7 @@
 /* A choice is a thread's number or one of these. */
 enum {
     CHOOSE_FREEZE = SCHEDULE_MAX_THREADS, /* stop the running thread for ever */
+    CHOOSE_STALE,                         /* the running thread's load misses a write */
     CHOOSE_CUT,                           /* drop the run unchecked */
     NO_THREAD
 };
@@ -15,6 +16,7 @@ typedef struct choice_point {
     unsigned running;  /* NO_THREAD if it has just ended or frozen */
     unsigned runnable; /* a bit a thread */
     bool may_freeze;
+    bool is_load; /* the choice is between `running`, for the newer value, and CHOOSE_STALE */
     /* Covers all that each thread has read or overwritten, which settles what memory holds. */
     uint64_t state;
 } choice_point;

@@ -43,6 +43,8 @@ enum {
     ACTIONS = sizeof actions / sizeof *actions
 };
 
+static const char *const state_names[] = {"free", "held", "sold", "blocked"};
+
 typedef struct seat {
     hf_seat_state state;
     uint32_t holder;
@@ -219,10 +221,9 @@ static void teardown(void *context)
 /* `third` is ACTIONS for a pair, which is searched with no bound on preemptions. */
 static bool calls_agree(hf_seat_state start, unsigned first, unsigned second, unsigned third)
 {
-    static const char *const states[] = {"free", "held", "sold", "blocked"};
     const bool pair = third == ACTIONS;
     char name[80];
-    (void)snprintf(name, sizeof name, "%s: %s %s %s", states[start], actions[first].name,
+    (void)snprintf(name, sizeof name, "%s: %s %s %s", state_names[start], actions[first].name,
                    actions[second].name, pair ? "alone" : actions[third].name);
     race.start = start;
     race.racers = pair ? 2 : 3;
@@ -272,6 +273,60 @@ static void each_seat_has_one_winner(void *context)
         schedule_assert(seats_won[t] == 2 || seats[seats_won[t]].holder == t + 1);
 }
 
+/* ---- on weak memory, two threads each give up their seat and claim the other's ---- */
+
+static hf_status claims[2];
+
+/* The context is the state of both seats. */
+static void setup_one_seat_each(void *context)
+{
+    const hf_seat_state *start = context;
+    open_table(2);
+    for (uint32_t i = 0; i < 2; i++) {
+        schedule_assert((*start == HF_SEAT_BLOCKED
+                             ? hf_table_block(race.table, i)
+                             : hf_table_claim(race.table, i, i + 1, TTL_MS)) == HF_OK);
+        if (*start == HF_SEAT_SOLD)
+            schedule_assert(hf_table_confirm(race.table, i, i + 1, NULL) == HF_OK);
+    }
+}
+
+static void swap_seats(void *context, unsigned thread)
+{
+    const hf_seat_state *start = context;
+    const hf_status given_up =
+        *start == HF_SEAT_HELD   ? hf_table_release(race.table, thread, thread + 1)
+        : *start == HF_SEAT_SOLD ? hf_table_cancel(race.table, thread, thread + 1)
+                                 : hf_table_unblock(race.table, thread);
+    schedule_assert(given_up == HF_OK);
+    claims[thread] = hf_table_claim(race.table, !thread, thread + 1, TTL_MS);
+}
+
+static void one_claim_succeeds(void *context)
+{
+    (void)context;
+    schedule_assert(claims[0] == HF_OK || claims[1] == HF_OK);
+}
+
+static bool swaps_pass(void)
+{
+    bool passed = true;
+    for (hf_seat_state start = HF_SEAT_HELD; start <= HF_SEAT_BLOCKED; start++) {
+        char name[80];
+        (void)snprintf(name, sizeof name, "%s: two swap seats on weak memory", state_names[start]);
+        passed &= schedule_explore(&(schedule_case){.name = name,
+                                                    .context = &start,
+                                                    .setup = setup_one_seat_each,
+                                                    .run = swap_seats,
+                                                    .check = one_claim_succeeds,
+                                                    .teardown = teardown,
+                                                    .threads = 2,
+                                                    .preemptions = UINT8_MAX,
+                                                    .stale_reads = UINT8_MAX});
+    }
+    return passed;
+}
+
 int main(void)
 {
     bool passed = schedule_explore(&(schedule_case){.name = "three claim any of two",
@@ -283,6 +338,7 @@ int main(void)
                                                     .preemptions = UINT8_MAX,
                                                     .freeze = true,
                                                     .max_steps = 16});
+    passed &= swaps_pass();
     for (hf_seat_state start = HF_SEAT_FREE; start <= HF_SEAT_BLOCKED; start++)
         for (unsigned a = 0; a < ACTIONS; a++)
             for (unsigned b = a; b < ACTIONS; b++)

@@ -1,4 +1,4 @@
-#include "sale/call.h"
+#include "sale/operation.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,10 +7,10 @@
 const char *const verb_names[VERBS] = {
     "hold",    "buy",    "amend",   "exchange", "confirm_part", "renew", "confirm",
     "release", "cancel", "inspect", "count",    "limit",        "block", "unblock",
-    "sweep",   "notice", "stats",   "restore",  "wait",
+    "clear",   "sweep",  "notice",  "stats",    "restore",      "wait",
 };
 
-static hf_status dispatch(hf_sale *sale, const call *c, answer *a)
+static hf_status dispatch(hf_sale *sale, const operation *c, answer *a)
 {
     const hf_request request = {c->buyer,      c->key,   c->ttl_ms, c->lines,
                                 c->line_count, c->flags, a->lines,  c->room};
@@ -45,6 +45,8 @@ static hf_status dispatch(hf_sale *sale, const call *c, answer *a)
         return hf_sale_block(sale, c->target);
     case UNBLOCK:
         return hf_sale_unblock(sale, c->target);
+    case CLEAR_POOL:
+        return hf_sale_clear_pool(sale, c->target, &a->number);
     case SWEEP:
         a->number = (uint32_t)hf_sale_sweep(sale, c->number);
         return HF_OK;
@@ -63,13 +65,13 @@ static hf_status dispatch(hf_sale *sale, const call *c, answer *a)
     }
 }
 
-void call_perform(hf_sale *sale, const call *c, answer *a)
+void operation_perform(hf_sale *sale, const operation *c, answer *a)
 {
     memset(a, 0, offsetof(answer, lines));
     a->status = dispatch(sale, c, a);
 }
 
-bool call_asks_the_same(const call *a, const call *b)
+bool operation_asks_the_same(const operation *a, const operation *b)
 {
     return a->verb == b->verb && a->line_count == b->line_count &&
            !memcmp(a->lines, b->lines, a->line_count * sizeof *a->lines);
@@ -106,7 +108,7 @@ static void print_hold(const hf_hold *hold)
     print_field("repeat", hold->repeat);
 }
 
-static void print_answer(const call *c, const answer *a)
+static void print_answer(const operation *c, const answer *a)
 {
     print_hold(&a->hold);
     if (a->status == HF_OK && c->verb != CONFIRM)
@@ -125,7 +127,7 @@ static void print_answer(const call *c, const answer *a)
     print_field("number", a->number);
 }
 
-void call_print(const call *c, const answer *a)
+void operation_print(const operation *c, const answer *a)
 {
     (void)fputs(verb_names[c->verb], stderr);
     print_hold(c->verb == RESTORE ? &c->saved : &(hf_hold){.id = c->id});

@@ -1,6 +1,6 @@
 /* A call on a sale and its answer, as data. */
-#ifndef TESTS_SALE_CALL_H
-#define TESTS_SALE_CALL_H
+#ifndef TESTS_SALE_OPERATION_H
+#define TESTS_SALE_OPERATION_H
 
 #include <holdfast/sale.h>
 
@@ -23,6 +23,7 @@ typedef enum verb {
     SET_LIMIT,
     BLOCK,
     UNBLOCK,
+    CLEAR_POOL,
     SWEEP,
     TAKE_EXPIRED,
     STATS, /* after a full sweep */
@@ -33,19 +34,19 @@ typedef enum verb {
 
 extern const char *const verb_names[VERBS];
 
-typedef struct call {
+typedef struct operation {
     hf_hold_id id;
     uint64_t buyer, key;
     verb verb;
     uint32_t ttl_ms, revision, flags, room;
     hf_scope scope;
-    uint32_t target;                  /* the scope's id, or a seat */
-    uint32_t number;                  /* a limit, the most to sweep, or milliseconds */
-    hf_hold saved;                    /* to restore */
-    const struct call *first_request; /* of the hold to restore */
+    uint32_t target;                       /* the scope's id, a seat, or the pool to clear */
+    uint32_t number;                       /* a limit, the most to sweep, or milliseconds */
+    hf_hold saved;                         /* to restore */
+    const struct operation *first_request; /* of the hold to restore */
     uint32_t line_count;
     hf_line lines[CALL_LINES];
-} call;
+} operation;
 
 typedef struct answer {
     hf_hold hold;
@@ -53,7 +54,7 @@ typedef struct answer {
     hf_status status;
     hf_refusal why;
     hf_count count;
-    uint32_t number; /* holds swept, or milliseconds left */
+    uint32_t number; /* holds swept or ended, or milliseconds left */
     hf_line lines[CALL_LINES];
 } answer;
 
@@ -72,12 +73,12 @@ static inline bool names_a_hold(verb v)
     return v >= AMEND && v <= INSPECT;
 }
 
-void call_perform(hf_sale *sale, const call *c, answer *a);
+void operation_perform(hf_sale *sale, const operation *c, answer *a);
 
 /* The same verb and lines. */
-bool call_asks_the_same(const call *a, const call *b);
+bool operation_asks_the_same(const operation *a, const operation *b);
 
 /* One line on standard error. `a` is NULL for a call that never returned. */
-void call_print(const call *c, const answer *a);
+void operation_print(const operation *c, const answer *a);
 
 #endif

@@ -1,30 +1,35 @@
-/* Twins whose key's bucket changes under the first of them. That takes five preemptions, more than
- * sale_races searches, so the turns are fixed here and only their lengths vary. */
+/* Concurrent duplicates whose key's bucket changes under the first of them. That takes five
+ * preemptions, more than sale_races searches, so the turns are fixed here and only their lengths
+ * vary. */
 #include "sale_calls/fixture.h"
 #include "schedule/fiber.h"
 
 enum {
+    STANDING = 1 /* the category of both pools */
+};
+enum {
     FIRST = 1,
     SECOND,
-    TAKING_WRITES = 20,
+    TAKING_WRITES = 32,
     LOOKING_STEPS = 80
 };
 
-typedef struct twins {
+typedef struct duplicates {
     const char *name;
-    uint32_t line_count; /* one line goes the short way, and two the full way */
+    bool general; /* they leave the choice of pool to the sale, and so take the general path */
     uint32_t max_holds, late_capacity;
-} twins;
+} duplicates;
 
 static hf_sale *sale;
 static hf_request request;
 static hf_status answers[SECOND + 1];
 static bool ended[SECOND + 1];
 static uint32_t steps_left, main_number;
-static const volatile void *announcement; /* the word that the first twin writes first */
+static const volatile void
+    *announcement; /* the word that the first duplicate announces its key in */
 static bool withdrawn;
 
-/* The first twin's turns are counted in writes. */
+/* The first duplicate's turns are counted in writes. */
 void hfi_schedule_step(const volatile void *address, bool writes)
 {
     if (fiber_running == MAIN_FIBER || (fiber_running == FIRST && !writes))
@@ -43,7 +48,7 @@ uint32_t hfi_schedule_thread(void)
     return fiber_running == MAIN_FIBER ? main_number : fiber_running;
 }
 
-static void twin(void)
+static void duplicate(void)
 {
     const hf_status answer = try_hold(sale, &request);
     answers[fiber_running] = answer;
@@ -65,20 +70,20 @@ static void hold_and_release(uint32_t thread)
     main_number = MAIN_FIBER;
 }
 
-static bool neither_is_refused(const twins *t, uint32_t taking, uint32_t looking)
+static bool neither_is_refused(const duplicates *t, uint32_t taking, uint32_t looking)
 {
-    static const hf_line lines[] = {POOL(PIT, 1), POOL(LAWN, 1)};
+    static const hf_line lines[] = {POOL(PIT, 1), {HF_LINE_POOL_IN_CATEGORY, STANDING, 1, 0, 0}};
     request = (hf_request){
-        .buyer = 1, .key = 1, .ttl_ms = TTL, .lines = lines, .line_count = t->line_count};
+        .buyer = 1, .key = 1, .ttl_ms = TTL, .lines = &lines[t->general], .line_count = 1};
     sale = open_sale((hf_sale_options){.max_holds = t->max_holds, .max_lines = 2});
     for (unsigned fiber = FIRST; fiber <= SECOND; fiber++) {
-        hold_and_release(fiber); /* so that its lane is in use */
-        fiber_reset(fiber, twin);
+        hold_and_release(fiber); /* so that it has a thread state */
+        fiber_reset(fiber, duplicate);
         ended[fiber] = false;
     }
+    give_turn(FIRST, t->general); /* the general path first counts the call */
     announcement = NULL;
     withdrawn = false;
-    give_turn(FIRST, 0);
     hold_and_release(MAIN_FIBER);
     if (t->late_capacity)
         CHECK(hf_sale_set_limit(sale, HF_SCOPE_SALE, 0, t->late_capacity) == HF_OK);
@@ -93,14 +98,14 @@ static bool neither_is_refused(const twins *t, uint32_t taking, uint32_t looking
     close_sale(sale);
     for (unsigned fiber = FIRST; fiber <= SECOND; fiber++)
         if (answers[fiber] != HF_OK && answers[fiber] != HF_BUSY) {
-            (void)fprintf(stderr, "%s, turns of %u and %u: %s\n", t->name, taking, looking,
+            (void)fprintf(stderr, "FAILED %s, turns of %u and %u: %s\n", t->name, taking, looking,
                           hf_status_name(answers[fiber]));
             return false;
         }
     return true;
 }
 
-static bool all_turns_pass(const twins *t)
+static bool all_turns_pass(const duplicates *t)
 {
     for (uint32_t taking = 1; taking <= TAKING_WRITES; taking++)
         for (uint32_t looking = 1; looking <= LOOKING_STEPS; looking++)
@@ -111,9 +116,9 @@ static bool all_turns_pass(const twins *t)
 
 int main(void)
 {
-    static const twins cases[] = {{"the last record, the short way", 1, 1, 0},
-                                  {"the last record, the full way", 2, 1, 0},
-                                  {"the last unit of a late capacity", 1, 4, 1}};
+    static const duplicates cases[] = {{"the last record, on the fast path", false, 1, 0},
+                                       {"the last record, on the general path", true, 1, 0},
+                                       {"the last unit of a late capacity", false, 4, 1}};
     bool passed = true;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         passed &= all_turns_pass(&cases[i]);
