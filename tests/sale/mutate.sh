@@ -14,14 +14,16 @@ cp -r "$here"/../../{CMakeLists.txt,cmake,engine,include} "$copy"
 mkdir "$copy"/{bench,programs,tests}
 cp -r "$here"/../../programs/common "$copy/programs"
 touch "$copy/bench/CMakeLists.txt"
-cp -r "$here"/../{CMakeLists.txt,sale,schedule,support} "$copy/tests"
-cmake -S "$copy" -B "$copy/build" -G Ninja -DCMAKE_C_FLAGS_RELEASE=-O1 >/dev/null
+cp -r "$here"/../{CMakeLists.txt,sale,sale_calls,schedule,support} "$copy/tests"
+
+# With ccache, putting a source back costs no second compilation.
+export CCACHE_BASEDIR=$copy CCACHE_NOHASHDIR=1
+cmake -S "$copy" -B "$copy/build" -G Ninja -DCMAKE_C_FLAGS_RELEASE=-O1 \
+    -DCMAKE_C_COMPILER_LAUNCHER="$(command -v ccache || true)" >/dev/null
 
 tried=0 missed=0
 name='' program='' case_name='' file='' old='' new=''
 mkdir "$copy/unchanged"
-cmake --build "$copy/build" --target sale_model sale_races table_races >/dev/null
-cp "$copy"/build/tests/bin/* "$copy/unchanged"
 
 builds() {
     cmake --build "$copy/build" --target "$program" >"$copy/log" 2>&1
@@ -29,6 +31,15 @@ builds() {
 
 passes() {
     HOLDFAST_CASE=$case_name timeout 600 "$copy/$1/$program" --stop-at-first >"$copy/log" 2>&1
+}
+
+declare -A has_passed
+passes_unchanged() {
+    if [[ ! -e $copy/unchanged/$program ]]; then
+        builds && cp "$copy/build/tests/bin/$program" "$copy/unchanged" || return 1
+    fi
+    [[ -n ${has_passed[$program $case_name]:-} ]] || passes unchanged || return 1
+    has_passed[$program $case_name]=yes
 }
 
 miss() {
@@ -45,7 +56,7 @@ try_mistake() {
         miss "NO LONGER APPLIES"
         return
     fi
-    if ! passes unchanged; then
+    if ! passes_unchanged; then
         miss "FAILS WITHOUT"
         return
     fi
@@ -70,7 +81,7 @@ while IFS= read -r line <&3; do
         ;;
     '? '*) read -r program case_name <<<"${line:2}" ;;
     '@ '*) file=${line:2} ;;
-    '- '*) old+=${line:2}$'\n' ;;
+    '- '* | -) old+=${line:2}$'\n' ;;
     '+ '*) new+=${line:2}$'\n' ;;
     esac
 done 3<"$here/mutations.txt"

@@ -316,6 +316,7 @@ bool race_passes(const race *r, race_search search)
         .max_lifetime_ms = r->max_lifetime_ms,
         .max_holds = r->max_holds ? r->max_holds : 32,
         .max_lines = CALL_LINES,
+        .max_attempts = 4, /* more would only repeat the wait for a stalled duplicate */
         .max_expired = r->max_expired ? r->max_expired : 16,
         .clock = schedule_clock(),
         .allocator = schedule_allocator(),

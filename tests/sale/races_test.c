@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MADE_UP_RACES = 450,
+    MADE_UP_RACES = 1200,
     SCRIPT_BYTES = 256
 };
 
@@ -20,7 +20,6 @@ static bool part_is_wanted(const char *part)
 static bool written_race_passes(const race *r)
 {
     const unsigned most = r->preemptions ? r->preemptions : r->threads[2] ? 1 : 2;
-    const unsigned weak = r->threads[2] ? 0 : 1;
     const struct {
         const char *part;
         race_search search;
@@ -30,10 +29,10 @@ static bool written_race_passes(const race *r)
         {"overflow", {.threads = OVERFLOW_THREADS, .preemptions = most, .random_runs = 100}},
         {"frozen", {.threads = WARM_THREADS, .freeze = true, .random_runs = 100}},
         {"frozen", {.threads = OVERFLOW_THREADS, .freeze = true, .random_runs = 50}},
+        {"weak", {.threads = WARM_THREADS, .preemptions = 1, .stale_reads = 2, .random_runs = 500}},
+        {"weak", {.threads = NEW_THREADS, .preemptions = 1, .stale_reads = 1, .random_runs = 200}},
         {"weak",
-         {.threads = WARM_THREADS, .preemptions = weak, .stale_reads = 1, .random_runs = 300}},
-        {"weak", {.threads = NEW_THREADS, .stale_reads = 1, .random_runs = 100}},
-        {"weak", {.threads = OVERFLOW_THREADS, .stale_reads = 1, .random_runs = 100}},
+         {.threads = OVERFLOW_THREADS, .preemptions = 1, .stale_reads = 1, .random_runs = 200}},
     };
     for (size_t i = 0; i < sizeof searches / sizeof *searches; i++)
         if (part_is_wanted(searches[i].part) && !race_passes(r, searches[i].search))
