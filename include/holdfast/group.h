@@ -96,14 +96,14 @@ typedef struct hf_batch {
 hf_status hf_group_read(hf_group *group, hf_batch *batch);
 
 /* An entry of the batch that was read last. HF_NOT_FOUND if `index` is past its end. */
-hf_status hf_group_entry(hf_group *group, size_t index, hf_feed_entry *entry);
+hf_status hf_group_entry(hf_group *group, size_t index, hf_feed_entry *out);
 
 /* Walks the state of the group's sales as of the last read, for a checkpoint, while they go on
  * selling. It gives HF_FEED_LIMIT for each pool, quota and sale, HF_FEED_BLOCK for each blocked
  * seat, HF_FEED_HOLD for each held or sold hold, and HF_FEED_EXPIRE for each pending notice. A sale
  * that joined since that read is given as it joined, if the walk meets it at all. Start with
  * *cursor == 0; HF_NOT_FOUND ends the walk. A read, or the start of another walk, ends it too. */
-hf_status hf_group_next_in_state(hf_group *group, uint64_t *cursor, hf_feed_entry *entry);
+hf_status hf_group_next_in_state(hf_group *group, uint64_t *cursor, hf_feed_entry *out);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 /* Recounting a sale at rest from its holds. */
 #include "base/memory.h"
 #include "base/status.h"
+#include "sale/feed/log.h"
 #include "sale/seating/ranked.h"
 #include "sale/state/body.h"
 #include "sale/state/record.h"
@@ -113,6 +114,8 @@ static hf_status check_records(audit *a)
     }
     for (uint32_t i = 0, end = records_end(sale); i < end; i++) {
         const status seen = status_load(&sale->records[i]);
+        if (LOAD(&sale->records[i].feed_marks, RELAXED) & MARK_LEFT)
+            continue;
         if (status_phase(seen) != IDLE || (status_state(seen) > FREE && !status_is_live(seen)))
             return MISMATCH("record %u is in the middle of a call", i);
         if (status_is_live(seen) && check_hold(a, i, seen) != HF_OK)
@@ -158,8 +161,8 @@ static hf_status check_seats(audit *a)
     int64_t owned = 0;
     for (uint32_t seat = 0; seat < sale->seat_count; seat++) {
         const uint64_t word = LOAD(&sale->seats[seat], RELAXED);
-        a->scopes[area_scope(sale->seat_area[seat])].blocked += word == SEAT_BLOCKED;
-        owned += word > SEAT_BLOCKED;
+        a->scopes[area_scope(sale->seat_area[seat])].blocked += word_is_blocked(word);
+        owned += word_kind(word) != UNOWNED;
     }
     if (owned != a->seats)
         return MISMATCH("%" PRId64 " seats are taken and holds have %" PRId64, owned, a->seats);

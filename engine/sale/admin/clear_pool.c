@@ -34,7 +34,7 @@ static bool clear_record(call *c, uint32_t index, uint32_t area)
         } else if (status_state(first) == PENDING) {
             (void)commit_state(r, first, DEAD);
         } else if (hfi_expire_if_due(c, id).bits == first.bits &&
-                   hfi_end_hold(c, id, first, GIVEN_BACK)) {
+                   hfi_end_hold(c, id, first, status_state(first) == SOLD ? CANCELLED : RELEASED)) {
             return true;
         }
     }

@@ -1,4 +1,5 @@
 /* Reading the counts and setting their limits. */
+#include "sale/feed/writer.h"
 #include "sale/stock/counter.h"
 #include "sale/stock/totals.h"
 
@@ -21,17 +22,20 @@ hf_status hf_sale_count(hf_sale *sale, hf_scope scope, uint32_t id, hf_count *ou
 
 hf_status hf_sale_set_limit(hf_sale *sale, hf_scope scope, uint32_t id, uint32_t limit)
 {
-    if (!sale || !hfi_scope_exists(sale, scope, id))
+    if (!sale || !hfi_scope_exists(sale, scope, id) || scope == HF_SCOPE_CATEGORY)
         return HF_INVALID;
-    if (scope == HF_SCOPE_QUOTA) {
-        (void)hfi_counter_set_limit(sale, quota_scope(sale, id), limit);
-    } else if (scope == HF_SCOPE_SALE) {
-        (void)hfi_counter_set_limit(sale, SALE_SCOPE, limit);
-    } else if (scope == HF_SCOPE_AREA && sale->layout->areas[id].pooled) {
-        const uint32_t before = hfi_counter_set_limit(sale, area_scope(id), limit);
+    const uint32_t counted = scope == HF_SCOPE_QUOTA  ? quota_scope(sale, id)
+                             : scope == HF_SCOPE_AREA ? area_scope(id)
+                                                      : SALE_SCOPE;
+    if (is_seated_area(sale, counted))
+        return HF_INVALID;
+    feed_writer *writer = sale->feed ? hfi_feed_announce(sale, LOG_LIMIT, counted) : NULL;
+    if (sale->feed && !writer)
+        return HF_BEHIND;
+    const uint32_t before = hfi_counter_set_limit(sale, counted, limit);
+    if (writer)
+        hfi_feed_report(writer, true, counted, mode_load(&sale->counters[counted]).bits);
+    if (scope == HF_SCOPE_AREA)
         ADD(&sale->area_limits, (uint64_t)limit - before, RELAXED);
-    } else {
-        return HF_INVALID;
-    }
     return HF_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "sale/admin/options.h"
+#include "sale/group/group.h"
 #include "sale/state/body.h"
 #include "sale/stock/counter.h"
 
@@ -240,7 +241,7 @@ static void open_sale(hf_sale *s, const hf_sale_options *o, inventory all)
     open_supplies(s);
     atomic_init(&s->area_limits, all.units);
     atomic_init(&s->threads_end, 1);
-    s->time = hfi_timeline_start(o->clock);
+    s->time = hfi_timeline_start(o->group ? hfi_group_clock(o->group) : o->clock);
     /* Ids give generation_seed away, so it must say nothing of the buckets' secret. No caller can
      * see which bucket a buyer has, so that secret stays random in a sale with a seed. */
     const hash_secret root = hfi_hash_secret();
@@ -280,17 +281,21 @@ hf_status hf_sale_create(const hf_sale_options *options, hf_sale **sale, hf_erro
     made->block = block;
     made->block_size = (size_t)size;
     open_sale(made, options, all);
+    const hf_status answer = options->group ? hf_group_add(options->group, made, error) : HF_OK;
+    if (answer != HF_OK) {
+        hfi_sale_free(made);
+        return answer;
+    }
     *sale = made;
     return HF_OK;
 }
 
 void hf_sale_destroy(hf_sale *sale)
 {
-    if (!sale)
-        return;
-    const hf_allocator allocator = sale->allocator;
-    hf_venue_destroy(sale->venue);
-    hfi_release(&allocator, sale->block, sale->block_size);
+    if (sale && sale->feed)
+        hfi_group_destroy_sale(sale);
+    else if (sale)
+        hfi_sale_free(sale);
 }
 
 const hf_venue *hf_sale_venue(const hf_sale *sale)

@@ -41,6 +41,8 @@ hf_status hfi_check_options(const hf_sale_options *o, hf_error *error)
                             bounded[i].value, bounded[i].most);
     if ((o->quota_count && !o->quota_limits) || (o->tariff_count && !o->tariffs))
         return hfi_fail(error, HF_INVALID, "quota_limits or tariffs is NULL, with a count above 0");
+    if (o->group && o->clock.now_ms)
+        return hfi_fail(error, HF_INVALID, "a sale in a group uses the group's clock");
     if (!allocator_is_valid(&o->allocator))
         return hfi_fail(error, HF_INVALID, "an allocator needs both allocate and release");
     for (uint32_t i = 0; i < o->tariff_count; i++)

@@ -120,7 +120,7 @@ static uint32_t chunks_freed_by(restoration *job, hf_hold_id rival)
 {
     const record *r = record_of(job->call.sale, rival);
     const status seen = status_load(r);
-    if (rival != job->hold->id && job->call.sale->notice_supply.capacity > 1 &&
+    if (rival != job->hold->id && keeps_notices(job->call.sale) &&
         deadline_ms(deadline_load(r)) <= call_now_ms(&job->call))
         return 0;
     return body_chunk_count(&r->body, status_set(seen));
@@ -161,7 +161,8 @@ static void end_rivals(restoration *job)
         const status seen = rival == job->hold->id ? status_load(record_of(job->call.sale, rival))
                                                    : hfi_expire_if_due(&job->call, rival);
         if (status_is_live(seen))
-            (void)hfi_end_hold(&job->call, rival, seen, GIVEN_BACK);
+            (void)hfi_end_hold(&job->call, rival, seen,
+                               status_state(seen) == SOLD ? CANCELLED : RELEASED);
     }
 }
 
@@ -211,6 +212,8 @@ hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lin
 {
     if (!sale || !hold)
         return hfi_fail(error, HF_INVALID, "the sale or the hold is NULL");
+    if (sale->feed)
+        return hfi_fail(error, HF_INVALID, "the sale has a feed; restore it before hf_group_add");
     hf_status answer = check_hold(sale, hold, error);
     if (answer != HF_OK)
         return answer;

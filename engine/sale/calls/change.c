@@ -7,9 +7,8 @@
  * gives back the difference: the increase if it failed, and the decrease if it committed. */
 #include "sale/calls/inspect.h"
 #include "sale/calls/planner.h"
+#include "sale/lifecycle/attempt.h"
 #include "sale/lifecycle/expiry.h"
-#include "sale/lifecycle/give_back.h"
-#include "sale/lifecycle/occupancy.h"
 
 typedef struct edit {
     const hf_change *asked;
@@ -55,38 +54,41 @@ static bool mark_seats(call *c, const edit *e)
     return true;
 }
 
-static bool flip_line_sets(const call *c, const edit *e)
+static hf_status flip_line_sets(const call *c, const edit *e)
 {
     record *r = e->record;
     const uint32_t trees = trees_of_demand(c->sale, &e->plan.demand);
     if (e->to == HELD && trees)
         deadline_enter(c->sale, e->hold.id, trees, deadline_ms(deadline_load(r)));
     count_listed(c, &e->added, 1);
-    if (commit(r, e->opened, status_committed(e->opened, e->to), CONTESTED))
-        return true;
-    count_listed(c, &e->added, -1);
-    return false;
+    const hf_status answer = commit_lines(c->sale, r, e->hold.id, e->opened,
+                                          status_committed(e->opened, e->to), GENERAL);
+    if (answer != HF_OK)
+        count_listed(c, &e->added, -1);
+    return answer;
 }
 
-static bool take_and_commit(call *c, edit *e)
+static hf_status take_and_commit(call *c, edit *e)
 {
     demand *d = &e->plan.demand;
     const int64_t more_units = d->total.units > 0 ? d->total.units : 0;
     /* The record shows its pools before it takes units of them, for admin/clear_pool.c. */
     const uint32_t trees = LOAD(&e->record->trees, RELAXED) | trees_of_demand(c->sale, d);
     STORE(&e->record->trees, (uint16_t)trees, RELEASE);
+    hf_status answer = HF_BUSY;
     demand_choose_sources(c, d);
     demand_reserve(c, d, GENERAL);
     if (mark_seats(c, e) && demand_complete(c, d, e->added.count != 0, GENERAL) &&
         hfi_buyer_add(c, e->hold.buyer, more_units, e->plan.buyer_limit)) {
-        if (flip_line_sets(c, e))
-            return true;
+        answer = flip_line_sets(c, e);
+        if (answer == HF_OK)
+            return HF_OK;
         (void)hfi_buyer_add(c, e->hold.buyer, -more_units, NO_BUYER_LIMIT);
     }
     demand_undo(c, d, GENERAL);
     replace_all(c->sale, &e->added, mark(e, JOINING), SEAT_FREE);
     replace_all(c->sale, &e->dropped, mark(e, LEAVING), e->hold.id);
-    return false;
+    return answer;
 }
 
 static void give_back_dropped(const call *c, edit *e)
@@ -104,12 +106,6 @@ static void give_back_dropped(const call *c, edit *e)
     replace_all(c->sale, &e->added, mark(e, JOINING), e->hold.id);
 }
 
-/* 0 and HF_ANY_REVISION are not revisions. */
-static uint32_t next_revision(uint32_t revision)
-{
-    return revision + 1 == HF_ANY_REVISION ? 1 : revision + 1;
-}
-
 static hf_status apply(call *c, edit *e, status seen)
 {
     const cart *wanted = &e->plan.cart;
@@ -120,14 +116,14 @@ static hf_status apply(call *c, edit *e, status seen)
         if (!expire_due(c, ALL_HOLDS, 1))
             return HF_FULL;
     const uint64_t outer = seat_work_begin(c);
-    bool committed = false;
+    hf_status answer = HF_BUSY;
     e->opened = status_opened(seen);
     if (commit(r, seen, e->opened, CONTESTED)) {
         STORE(&r->opened_ms, call_now_ms(c), RELEASE);
         body_write_set(&r->body, spare, next_revision(e->hold.revision), wanted->lines,
                        wanted->count, chain);
-        committed = take_and_commit(c, e);
-        if (committed) {
+        answer = take_and_commit(c, e);
+        if (answer == HF_OK) {
             give_back_dropped(c, e);
             chain = body_chain(&r->body, !spare);
         }
@@ -135,7 +131,7 @@ static hf_status apply(call *c, edit *e, status seen)
     }
     chain_free(c, chain);
     seat_work_end(c, outer);
-    return committed ? HF_OK : HF_BUSY;
+    return answer;
 }
 
 /* It takes a copy of the edit, because it points the copy at arrays on its own stack. */

@@ -137,7 +137,7 @@ static NEVER_INLINE bool key_is_unused(const hf_sale *sale, const hf_request *re
 ALWAYS_INLINE bool word_is_plainly_taken(const hf_sale *sale, uint64_t word)
 {
     if (UNLIKELY(word_kind(word) != PLAIN))
-        return word == SEAT_BLOCKED;
+        return word_is_blocked(word);
     const record *r = record_of(sale, word);
     const uint64_t due_ms = live_until_ms(r, status_load(r), word);
     return due_ms == NEVER_MS || LIKELY(timeline_now_ms(&sale->time) < due_ms);
@@ -201,7 +201,8 @@ ALWAYS_INLINE bool lines_are_named(const hf_sale *sale, const hf_line *asked, ui
     return *highest_tariff < sale->tariff_count;
 }
 
-/* Whether the request has no key, and no quota or buyer limit bears on this tariff or a lower one.
+/* Whether the request has no key, and no quota, buyer limit or feed bears on this tariff or a lower
+ * one.
  */
 ALWAYS_INLINE bool has_no_limits(const hf_sale *sale, const hf_request *request, uint32_t tariff)
 {

@@ -31,7 +31,7 @@ static shape_code shape_that_fits(const hf_sale *sale, const plan *p, uint64_t k
 {
     if (p->cart.count > FAST_LINES || p->demand.count > FAST_NEEDS)
         return SHAPE_GENERAL;
-    return p->demand.count || is_indexed(sale, key) ? SHAPE_SMALL : SHAPE_SEATS;
+    return p->demand.count || is_indexed(sale, key) || sale->feed ? SHAPE_SMALL : SHAPE_SEATS;
 }
 
 static hf_status attempt_plan(call *c, plan *p, claim *wanted)
@@ -46,8 +46,11 @@ static hf_status attempt_plan(call *c, plan *p, claim *wanted)
             return HF_BUSY;
         demand_choose_sources(c, &p->demand);
         const hf_status answer = attempt(c, wanted, GENERAL);
-        if (answer != HF_FULL || !more_are_due)
+        if (answer != HF_FULL)
             return answer;
+        const hf_status kept = hfi_free_kept_records(c->sale);
+        if (kept == HF_BEHIND || (kept != HF_OK && !more_are_due))
+            return kept;
     }
 }
 
@@ -74,7 +77,7 @@ static hf_status try_once(call *c, plan *p, claim *wanted, const hf_request *req
     if (answer == HF_OK) {
         lines_export(p->cart.lines, p->cart.count, request->granted);
         *out = wanted->hold;
-    } else if (request->key && answer != HF_BUSY &&
+    } else if (request->key && answer != HF_BUSY && answer != HF_BEHIND &&
                hfi_duplicate_was_at_work(c->sale, &p->buyer, misses, answer)) {
         return HF_BUSY;
     }

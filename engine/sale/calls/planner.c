@@ -50,17 +50,9 @@ static hf_status check_counter(call *c, plan *p, uint32_t scope, int64_t units)
     uint32_t at = 0;
     while (at + 1 < p->cart.count && !line_draws_on(sale, p->cart.lines[at], scope))
         at++;
-    const bool quota = scope >= quota_scope(sale, 0);
-    p->why = (hf_refusal){
-        .line = hfi_cart_asked_at(&p->cart, at),
-        .scope = quota   ? HF_SCOPE_QUOTA
-                 : scope ? HF_SCOPE_AREA
-                         : HF_SCOPE_SALE,
-        .scope_id = quota   ? scope - quota_scope(sale, 0)
-                    : scope ? scope - area_scope(0)
-                            : 0,
-        .free = room > 0 ? (uint32_t)room : 0,
-    };
+    p->why = (hf_refusal){.line = hfi_cart_asked_at(&p->cart, at),
+                          .free = room > 0 ? (uint32_t)room : 0};
+    p->why.scope = public_scope(sale, scope, &p->why.scope_id);
     return HF_SOLD_OUT;
 }
 

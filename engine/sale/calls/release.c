@@ -20,7 +20,7 @@ static NEVER_INLINE hf_status end_general(hf_sale *sale, hf_hold_id id, uint32_t
         if (revision_differs(r, seen, revision)) {
             if (status_is_still(r, seen))
                 return HF_CHANGED;
-        } else if (hfi_end_hold(&c, id, seen, GIVEN_BACK)) {
+        } else if (hfi_end_hold(&c, id, seen, from == SOLD ? CANCELLED : RELEASED)) {
             return HF_OK;
         }
     }
@@ -37,7 +37,7 @@ ALWAYS_INLINE hf_status release_shape(hf_sale *sale, hf_hold_id id, uint32_t rev
     const uint32_t count =
         known.lines ? known.lines : body_line_count(&record_of(sale, id)->body, 0);
     const status held = status_granted(id, HELD, known.code);
-    return LIKELY(end_hold(&c, id, held, GIVEN_BACK, (workspace){count, lines, needs}, known))
+    return LIKELY(end_hold(&c, id, held, RELEASED, (workspace){count, lines, needs}, known))
                ? HF_OK
                : end_general(sale, id, revision, HELD);
 }

@@ -1,4 +1,5 @@
 /* The calls on single seats: reading their states, blocking and unblocking. */
+#include "sale/feed/writer.h"
 #include "sale/lifecycle/occupancy.h"
 
 hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t count, uint8_t *states)
@@ -23,10 +24,22 @@ hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t coun
     return HF_OK;
 }
 
-static void count_blocked(hf_sale *sale, uint32_t seat, int64_t change)
+/* Blocks or unblocks a seat that has the word `from`. HF_BUSY if it has another by now. */
+static hf_status swap_block(hf_sale *sale, uint32_t seat, uint64_t from, bool blocks)
 {
+    feed_writer *writer = sale->feed ? hfi_feed_announce(sale, LOG_SEAT, seat) : NULL;
+    if (sale->feed && !writer)
+        return HF_BEHIND;
+    const uint64_t to = !blocks ? SEAT_FREE : SEAT_BLOCKED + (writer ? feed_call_number(sale) : 0);
+    const bool swapped = seat_replace(sale, seat, from, to);
+    if (writer)
+        hfi_feed_report(writer, swapped, seat, to);
+    if (!swapped)
+        return HF_BUSY;
+    const int64_t change = blocks ? 1 : -1;
     ADD(&sale->counters[area_scope(sale->seat_area[seat])].blocked, change, RELAXED);
     SUB(&sale->area_limits, (uint64_t)change, RELAXED);
+    return HF_OK;
 }
 
 hf_status hf_sale_block(hf_sale *sale, uint32_t seat)
@@ -34,13 +47,11 @@ hf_status hf_sale_block(hf_sale *sale, uint32_t seat)
     if (!sale || seat >= sale->seat_count)
         return HF_INVALID;
     call c = call_begin(sale);
-    uint64_t word;
-    do
+    hf_status answer = HF_BUSY;
+    for (uint64_t word; answer == HF_BUSY; answer = swap_block(sale, seat, word, true))
         if (!seat_is_free(&c, seat, &word))
-            return word == SEAT_BLOCKED ? HF_OK : HF_TAKEN;
-    while (!seat_replace(sale, seat, word, SEAT_BLOCKED));
-    count_blocked(sale, seat, 1);
-    return HF_OK;
+            return word_is_blocked(word) ? HF_OK : HF_TAKEN;
+    return answer;
 }
 
 hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat)
@@ -48,9 +59,12 @@ hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat)
     if (!sale || seat >= sale->seat_count)
         return HF_INVALID;
     call c = call_begin(sale);
+    const uint64_t word = LOAD(&sale->seats[seat], SEQ_CST);
+    if (!word_is_blocked(word))
+        return HF_OK;
     const uint64_t outer = seat_work_begin(&c);
-    if (seat_replace(sale, seat, SEAT_BLOCKED, SEAT_FREE))
-        count_blocked(sale, seat, -1);
+    const hf_status answer = swap_block(sale, seat, word, false);
     seat_work_end(&c, outer);
-    return HF_OK;
+    /* If the word has changed, an overlapping call has unblocked the seat. */
+    return answer == HF_BUSY ? HF_OK : answer;
 }

@@ -41,8 +41,24 @@ ALWAYS_INLINE progress take_stock(call *c, const claim *wanted, shape known)
     return HAS_STOCK;
 }
 
+/* The commit that puts a new hold, or a change of its lines, in force. HF_OK, HF_BUSY if another
+ * thread moved the status first, or HF_BEHIND. */
+ALWAYS_INLINE hf_status commit_lines(hf_sale *sale, record *r, hf_hold_id id, status from,
+                                     status to, shape known)
+{
+    if (!has_feed(sale, known))
+        return LIKELY(commit(r, from, to, CONTESTED)) ? HF_OK : HF_BUSY;
+    feed_writer *writer = hfi_feed_propose(sale, id, from, to);
+    if (UNLIKELY(!writer))
+        return HF_BEHIND;
+    const bool committed = commit(r, from, to, CONTESTED);
+    hfi_feed_decide(writer, committed);
+    return committed ? HF_OK : HF_BUSY;
+}
+
 /* Fills in a PENDING record, takes its stock and commits it. If that fails, all is given back. */
-ALWAYS_INLINE bool grant(call *c, const claim *wanted, uint32_t chain, uint64_t due_ms, shape known)
+ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint64_t due_ms,
+                              shape known)
 {
     hf_sale *sale = c->sale;
     const hf_hold_id id = wanted->hold.id;
@@ -50,21 +66,24 @@ ALWAYS_INLINE bool grant(call *c, const claim *wanted, uint32_t chain, uint64_t 
     const uint32_t trees = trees_of_demand(sale, wanted->demand);
     record_fill(r, &wanted->hold, (int64_t)c->now_ms, wanted->lines, chain, trees, due_ms);
     const progress so_far = take_stock(c, wanted, known);
+    hf_status answer = HF_BUSY;
     if (LIKELY(so_far == HAS_STOCK)) {
         if (wanted->verb == HELD)
             deadline_enter(sale, id, trees, due_ms);
         const status pending = status_new(word_generation(id), PENDING);
-        if (LIKELY(commit(r, pending, status_granted(id, wanted->verb, wanted->code), CONTESTED)))
-            return true;
+        answer = commit_lines(sale, r, id, pending, status_granted(id, wanted->verb, wanted->code),
+                              known);
+        if (LIKELY(answer == HF_OK))
+            return HF_OK;
     }
     hfi_undo_attempt(sale, c->thread, id, so_far);
     if (so_far == HAS_RECORD && wanted->hold.key)
         key_count_miss(sale);
-    return false;
+    return answer;
 }
 
-/* HF_OK; or, with nothing taken, HF_FULL, HF_CLOCK_RANGE, or HF_BUSY for a lost race. The call has
- * read the clock. It leaves the call's key announced. */
+/* HF_OK; or, with nothing taken, HF_FULL, HF_BEHIND, HF_CLOCK_RANGE, or HF_BUSY for a lost race.
+ * The call has read the clock. It leaves the call's key announced. */
 ALWAYS_INLINE hf_status attempt(call *c, claim *wanted, shape known)
 {
     hf_hold *hold = &wanted->hold;
@@ -81,11 +100,11 @@ ALWAYS_INLINE hf_status attempt(call *c, claim *wanted, shape known)
         return HF_FULL;
     }
     const uint64_t outer = known.seats ? seat_work_begin(c) : 0;
-    const bool granted = grant(c, wanted, chain, due_ms, known);
+    const hf_status answer = grant(c, wanted, chain, due_ms, known);
     if (known.seats)
         seat_work_end(c, outer);
-    if (UNLIKELY(!granted))
-        return HF_BUSY;
+    if (UNLIKELY(answer != HF_OK))
+        return answer;
     call_count(c, STAT_HOLDS);
     if (wanted->verb == SOLD)
         hfi_count_sold(c->sale, c->thread, wanted->lines, hold->line_count, 1);

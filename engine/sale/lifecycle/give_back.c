@@ -16,8 +16,9 @@ void hfi_undo_attempt(hf_sale *sale, thread_state *thread, hf_hold_id id, progre
     const uint32_t count = body_line_count(&record_of(sale, id)->body, 0);
     line lines[count + 1];
     need needs[most_needs(sale, count)];
-    give_back(&c, id, status_new(word_generation(id), PENDING), so_far, GIVEN_BACK,
-              (workspace){count, lines, needs}, GENERAL);
+    const status pending = status_new(word_generation(id), PENDING);
+    (void)give_back(&c, id, pending, so_far, NOT_ENDED, (workspace){count, lines, needs}, GENERAL);
+    record_free(&c, word_index(id), pending);
 }
 
 void hfi_change_close(const call *c, uint32_t index)
@@ -27,5 +28,5 @@ void hfi_change_close(const call *c, uint32_t index)
     for (; status_state(seen) != FINISHED; seen = status_load(r))
         if (commit_phase(r, seen, IDLE))
             return;
-    record_free(c, index, seen);
+    leave_last(c, index, seen, GENERAL);
 }

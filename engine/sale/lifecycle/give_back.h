@@ -3,6 +3,7 @@
 #ifndef HOLDFAST_SALE_LIFECYCLE_GIVE_BACK_H
 #define HOLDFAST_SALE_LIFECYCLE_GIVE_BACK_H
 
+#include "sale/feed/writer.h"
 #include "sale/lifecycle/records.h"
 #include "sale/state/body.h"
 #include "sale/stock/demand.h"
@@ -17,11 +18,6 @@ typedef enum progress {
     HAS_ENTRY, /* in the buyer index, if it needs one; and perhaps some of its seats */
     HAS_STOCK, /* all its seats and units */
 } progress;
-
-typedef enum ending {
-    GIVEN_BACK,
-    LAPSED, /* leaves a notice */
-} ending;
 
 /* Room on the caller's stack for a hold's lines and needs. */
 typedef struct workspace {
@@ -59,6 +55,18 @@ ALWAYS_INLINE void free_seats(const hf_sale *sale, const line *lines, uint32_t c
     }
 }
 
+ALWAYS_INLINE bool has_feed(const hf_sale *sale, shape known)
+{
+    return known.limits && UNLIKELY(sale->feed);
+}
+
+/* For the last call that uses the record of an ended hold. */
+ALWAYS_INLINE void leave_last(const call *c, uint32_t index, status last, shape known)
+{
+    if (!has_feed(c->sale, known) || !hfi_record_leave_to_reader(&c->sale->records[index]))
+        record_free(c, index, last);
+}
+
 /* A change may be writing the spare line set, so whichever of the two leaves last frees the record.
  */
 ALWAYS_INLINE void leave_record(const call *c, uint32_t index, status seen, shape known)
@@ -67,12 +75,13 @@ ALWAYS_INLINE void leave_record(const call *c, uint32_t index, status seen, shap
     for (; is_general(known) && status_phase(seen) != IDLE; seen = status_load(r))
         if (commit_state(r, seen, FINISHED))
             return;
-    record_free(c, index, seen);
+    leave_last(c, index, seen, known);
 }
 
-/* For the one thread that may: the owner of an attempt, or the thread that committed a hold to
- * DEAD. `ended` is the status before that. The key goes last; see stock/duplicates.h. */
-ALWAYS_INLINE void give_back(const call *c, hf_hold_id id, status ended, progress so_far,
+/* Gives back all but the record. It is for the one thread that may: the owner of an attempt, or the
+ * thread that committed a hold to DEAD. `ended` is the status before that. The key goes last; see
+ * stock/duplicates.h. Returns whether a notice was posted. */
+ALWAYS_INLINE bool give_back(const call *c, hf_hold_id id, status ended, progress so_far,
                              ending how, workspace room, shape known)
 {
     hf_sale *sale = c->sale;
@@ -99,7 +108,7 @@ ALWAYS_INLINE void give_back(const call *c, hf_hold_id id, status ended, progres
     const bool noticed = how == LAPSED && hfi_notice_post(c, b, set);
     if (!noticed && inline_lines(set, count) < count)
         chain_free(c, body_chain(b, set));
-    leave_record(c, word_index(id), status_with_state(ended, DEAD), known);
+    return noticed;
 }
 
 /* Commits a held or sold hold from `seen` to DEAD. True for exactly one caller, which has by then
@@ -109,14 +118,22 @@ ALWAYS_INLINE bool end_hold(call *c, hf_hold_id id, status seen, ending how, wor
 {
     const uint64_t outer = known.seats ? seat_work_begin(c) : 0;
     key_announce(c);
-    const bool won = commit_state(record_of(c->sale, id), seen, DEAD);
+    feed_writer *writer = has_feed(c->sale, known) ? hfi_feed_announce_record(c->sale, id) : NULL;
+    const status dead = status_ended(seen, how);
+    const bool won = commit(record_of(c->sale, id), seen, dead, CONTESTED);
     if (LIKELY(won)) {
         call_count(c, STAT_ENDED);
         if (how == LAPSED) {
             call_count(c, STAT_EXPIRIES);
             c->expired++;
         }
-        give_back(c, id, seen, HAS_STOCK, how, room, known);
+        const bool noticed = give_back(c, id, seen, HAS_STOCK, how, room, known);
+        if (writer)
+            hfi_feed_report_record(writer, how == LAPSED && !noticed ? RECORD_ENDED_WITHOUT_NOTICE
+                                                                     : RECORD_ENDED);
+        leave_record(c, word_index(id), dead, known);
+    } else if (writer) {
+        hfi_feed_report_record(writer, RECORD_UNCHANGED);
     }
     if (known.seats)
         seat_work_end(c, outer);

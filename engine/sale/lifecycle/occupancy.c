@@ -32,7 +32,7 @@ bool hfi_word_is_stale(call *c, uint64_t word)
 {
     if (word_kind(word) == PLAIN)
         return status_state(expire_if_due(c, word)) == FREE;
-    return word != SEAT_BLOCKED && mark_is_stale(c, word);
+    return word_kind(word) != UNOWNED && mark_is_stale(c, word);
 }
 
 hf_seat_state hfi_word_state(const hf_sale *sale, uint64_t word, uint64_t now_ms)

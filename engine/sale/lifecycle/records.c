@@ -1,5 +1,7 @@
 #include "sale/lifecycle/records.h"
 
+#include "sale/feed/log.h"
+
 void hfi_record_list_as_free(hf_sale *sale, uint32_t index)
 {
     /* A record that was taken through a hint may still be on the free list. Then this swap releases
@@ -66,4 +68,42 @@ hf_hold_id hfi_record_find(hf_sale *sale, thread_state *thread)
     if (!id)
         id = take_unused(&c);
     return id ? id : take_from_other_threads(sale);
+}
+
+/* The reader and the record's last call each change the marks once, and the second one frees it. */
+bool hfi_record_leave_to_reader(record *r)
+{
+    uint8_t marks = LOAD(&r->feed_marks, SEQ_CST);
+    while (marks & MARK_KEPT)
+        if (CAS(&r->feed_marks, &marks, (uint8_t)(marks | MARK_LEFT), SEQ_CST, SEQ_CST))
+            return true;
+    return false;
+}
+
+void hfi_record_stop_keeping(hf_sale *sale, uint32_t index)
+{
+    record *r = &sale->records[index];
+    const uint8_t marks = marks_change(r, MARK_KEPT | MARK_LEFT | MARK_NO_NOTICE, 0);
+    if (marks & MARK_LEFT) {
+        const status last = status_load(r);
+        (void)commit(r, last, status_new(status_generation(last), FREE), UNCONTESTED);
+        hfi_record_list_as_free(sale, index);
+    }
+    if (marks & MARK_KEPT)
+        SUB(&sale->kept_records, 1, SEQ_CST);
+}
+
+hf_status hfi_free_kept_records(hf_sale *sale)
+{
+    if (!sale->feed || !LOAD(&sale->kept_records, SEQ_CST))
+        return HF_FULL;
+    if (!LOAD(&sale->feed->stopped, SEQ_CST))
+        return HF_BEHIND;
+    hf_status answer = HF_FULL;
+    for (uint32_t i = 0, end = records_end(sale); i < end; i++)
+        if (LOAD(&sale->records[i].feed_marks, SEQ_CST) & MARK_KEPT) {
+            hfi_record_stop_keeping(sale, i);
+            answer = HF_OK;
+        }
+    return answer;
 }

@@ -43,6 +43,17 @@ ALWAYS_INLINE hf_hold_id record_take(const call *c)
 
 void hfi_record_list_as_free(hf_sale *sale, uint32_t index);
 
+/* For the feed's reader, once it has seen a kept record; see feed/log.h. */
+void hfi_record_stop_keeping(hf_sale *sale, uint32_t index);
+
+/* For a call that has found no free record. HF_FULL if none is kept for the feed's reader, and
+ * HF_BEHIND if some are. If the feed has stopped, it frees them instead, and answers HF_OK. */
+hf_status hfi_free_kept_records(hf_sale *sale);
+
+/* For the last call that uses the record of an ended hold: whether the feed's reader is to free it.
+ */
+bool hfi_record_leave_to_reader(record *r);
+
 /* Only for the record's last user, when no other thread can move its status from `last`. */
 ALWAYS_INLINE void record_free(const call *c, uint32_t index, status last)
 {

@@ -49,6 +49,7 @@ typedef struct record {
     _Atomic uint16_t
         trees; /* a bit for the deadline tree of each pool and quota that it draws on */
     _Atomic bool on_free_list;
+    _Atomic uint8_t feed_marks; /* see feed/log.h */
     body body;
 } record;
 
@@ -151,14 +152,17 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     record *records;
     const uint32_t *seat_area;
     counter *counters;
+    struct feed *feed; /* NULL: none. This and the next are set when the sale joins a group. */
+    struct member *member;
     uint64_t fingerprint;
     timeline time;
     uint32_t seat_count, tariff_count, quota_count, scope_count;
     uint32_t buyer_limit, max_lifetime_ms, max_holds, max_lines, max_attempts;
     uint32_t longest_ttl_ms;
-    uint32_t plain_tariffs; /* how many, from the first, have no quota; 0 with a buyer limit */
-    uint32_t most_quotas;   /* of any one tariff */
-    uint32_t cached_items;  /* the most in a thread_cache */
+    uint32_t
+        plain_tariffs; /* how many, from the first, have no quota; 0 with a buyer limit or a feed */
+    uint32_t most_quotas;  /* of any one tariff */
+    uint32_t cached_items; /* the most in a thread_cache */
     uint32_t deadline_tree_count, longest_segment, thread_cells;
     span *tariffs;             /* into tariff_scopes */
     uint32_t *tariff_scopes;   /* of each tariff's quotas */
@@ -172,6 +176,7 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t *score_nodes; /* none unless ranks vary within segments */
     bounds_tree run_lengths[SEATING_ORDERS];
     bounds_tree pool_room; /* over the layout's category_pools */
+    bool has_group;
     hf_venue *venue;
     hf_allocator allocator;
     void *block;
@@ -194,6 +199,9 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t next_repair_ms;
     _Atomic uint32_t heap_cells;                      /* in use */
     _Alignas(CELL_BYTES) _Atomic uint64_t key_misses; /* see stock/duplicates.h */
+    _Atomic uint64_t feed_calls;                      /* see feed_call_number */
+    _Atomic uint32_t kept_records;                    /* for the feed's reader; see feed/log.h */
+    _Atomic bool has_unreported;                      /* records; likewise */
 
     /* Constant. Tree 0 covers every hold, and each other the holds on some pools and quotas. */
     _Alignas(CELL_BYTES) bounds_tree deadlines[];
@@ -212,5 +220,28 @@ static inline uint32_t quota_scope(const hf_sale *sale, uint32_t quota)
 {
     return sale->scope_count - sale->quota_count + quota;
 }
+
+/* A scope as callers name it. */
+static inline hf_scope public_scope(const hf_sale *sale, uint32_t scope, uint32_t *id)
+{
+    const bool quota = scope >= quota_scope(sale, 0);
+    *id = quota ? scope - quota_scope(sale, 0) : scope ? scope - area_scope(0) : 0;
+    return quota ? HF_SCOPE_QUOTA : scope ? HF_SCOPE_AREA : HF_SCOPE_SALE;
+}
+
+static inline bool is_seated_area(const hf_sale *sale, uint32_t scope)
+{
+    uint32_t id;
+    return public_scope(sale, scope, &id) == HF_SCOPE_AREA && !sale->layout->areas[id].pooled;
+}
+
+/* Whether max_expired is above 0. */
+static inline bool keeps_notices(const hf_sale *sale)
+{
+    return sale->notice_supply.capacity > 1;
+}
+
+/* Gives back the sale's block, and its share of the venue. */
+void hfi_sale_free(hf_sale *sale);
 
 #endif

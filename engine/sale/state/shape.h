@@ -19,7 +19,7 @@ enum {
 
 typedef enum shape_code {
     SHAPE_GENERAL,
-    /* With no key, quota or buyer limit: */
+    /* With no key, quota, buyer limit or feed: */
     SHAPE_ONE_SEAT,
     SHAPE_TWO_SEATS,
     SHAPE_SEATS,
@@ -33,7 +33,7 @@ typedef struct shape {
     shape_code code;
     uint32_t lines;    /* exactly so many; 0: any number */
     bool seats, pools; /* lines of that kind may occur */
-    bool limits;       /* a key, quotas and a buyer limit may occur */
+    bool limits;       /* a key, quotas, a buyer limit and a feed may occur */
 } shape;
 
 ALWAYS_INLINE shape shape_of(shape_code code)

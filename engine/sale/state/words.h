@@ -10,7 +10,8 @@
 #define INDEX_MASK ((UINT64_C(1) << INDEX_BITS) - 1)
 #define GENERATION_MASK ((UINT64_C(1) << 38) - 1)
 
-/* ---- status: generation:38 | unused:14 | shape:3 | changed:1 | set:1 | phase:2 | state:3 ----
+/* ---- status: generation:38 | unused:12 | ending:2 | shape:3 | changed:1 | set:1 | phase:2 |
+ * state:3 ----
  *
  * The generation goes up when the record is taken and when a change opens. Within one generation,
  * state and phase only move forward. So a status never returns to an earlier value. If a CAS on it
@@ -35,6 +36,14 @@ typedef enum change_phase {
     REVOKED,   /* it stalled, and another thread has made sure that it fails */
 } change_phase;
 
+/* How a hold that was granted came to be DEAD. An aborted attempt has NOT_ENDED. */
+typedef enum ending {
+    NOT_ENDED,
+    RELEASED,
+    CANCELLED,
+    LAPSED,
+} ending;
+
 typedef struct status {
     uint64_t bits;
 } status;
@@ -47,6 +56,7 @@ enum {
     STATUS_CHANGED = 1 << 6, /* the generation is no longer the one in the hold's id */
     SHAPE_SHIFT = 7,         /* see shape.h */
     SHAPE_MASK = 7 << SHAPE_SHIFT,
+    ENDING_SHIFT = 10,
     GENERATION_SHIFT = INDEX_BITS, /* the same place as in an id */
 };
 
@@ -90,6 +100,22 @@ static inline status status_with_phase(status s, change_phase phase)
     return (status){(s.bits & ~(uint64_t)PHASE_MASK) | (uint64_t)phase << PHASE_SHIFT};
 }
 
+static inline ending status_ending(status s)
+{
+    return (ending)(s.bits >> ENDING_SHIFT & 3);
+}
+
+static inline status status_ended(status s, ending how)
+{
+    return (status){status_with_state(s, DEAD).bits | (uint64_t)how << ENDING_SHIFT};
+}
+
+/* 0 and HF_ANY_REVISION are not revisions. */
+static inline uint32_t next_revision(uint32_t revision)
+{
+    return revision + 1 == HF_ANY_REVISION ? 1 : revision + 1;
+}
+
 static inline status status_opened(status s)
 {
     const status next = status_new(status_generation(s) + 1, status_state(s));
@@ -108,14 +134,14 @@ static inline status status_committed(status s, record_state state)
  * words bear the generation of that change. */
 
 typedef enum seat_kind {
-    UNOWNED, /* SEAT_FREE or SEAT_BLOCKED */
+    UNOWNED, /* free or blocked */
     PLAIN,
     JOINING,
     LEAVING,
 } seat_kind;
 
 #define SEAT_FREE UINT64_C(0)
-#define SEAT_BLOCKED UINT64_C(1)
+#define SEAT_BLOCKED UINT64_C(1) /* with a feed, each block has a higher number of its own */
 
 static inline uint64_t seat_word(seat_kind kind, uint64_t generation, uint32_t index)
 {
@@ -125,6 +151,11 @@ static inline uint64_t seat_word(seat_kind kind, uint64_t generation, uint32_t i
 static inline seat_kind word_kind(uint64_t word)
 {
     return (seat_kind)(word >> 62);
+}
+
+static inline bool word_is_blocked(uint64_t word)
+{
+    return word != SEAT_FREE && word_kind(word) == UNOWNED;
 }
 
 static inline uint64_t word_generation(uint64_t word)

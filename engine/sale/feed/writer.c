@@ -1,0 +1,244 @@
+#include "sale/feed/writer.h"
+
+#include "sale/feed/note.h"
+#include "sale/state/body.h"
+
+/* ---- whose log ---- */
+
+static NEVER_INLINE feed_writer *list_writer(feed *f, uint32_t number)
+{
+    uint32_t end = LOAD(&f->writers_end, SEQ_CST);
+    while (end <= number && !CAS(&f->writers_end, &end, number + 1, SEQ_CST, SEQ_CST)) {
+    }
+    f->writers[number].is_listed = true;
+    return &f->writers[number];
+}
+
+/* It goes round again only while 127 threads that have no number are each inside a pair. */
+static NEVER_INLINE feed_writer *borrow_writer(feed *f)
+{
+    for (;;)
+        for (uint32_t number = PRIVATE_THREADS + 1; number < FEED_WRITERS; number++) {
+            _Atomic bool *borrowed = &f->writers[number].borrowed;
+            /* Acquires the writer that return_writer released. */
+            if (!LOAD(borrowed, RELAXED) && !SWAP(borrowed, true, ACQUIRE))
+                return list_writer(f, number);
+        }
+}
+
+ALWAYS_INLINE feed_writer *own_writer(feed *f)
+{
+    const uint32_t number = thread_number();
+    if (LIKELY(f->writers[number].is_listed))
+        return &f->writers[number];
+    return number == NO_THREAD_NUMBER ? borrow_writer(f) : list_writer(f, number);
+}
+
+ALWAYS_INLINE void return_writer(feed_writer *w)
+{
+    if (UNLIKELY(atomic_load_explicit(&w->borrowed, RELAXED)))
+        STORE(&w->borrowed, false, RELEASE);
+}
+
+/* ---- room in the log ---- */
+
+/* Only this thread writes the tail, so reading it is no step of the protocol. */
+ALWAYS_INLINE uint64_t own_tail(const feed_writer *w)
+{
+    return atomic_load_explicit(&w->tail, RELAXED) & ~TAIL_PROPOSED;
+}
+
+/* Releases the words before `position` to the reader, and withdraws a proposal that is not among
+ * them. */
+ALWAYS_INLINE void move_tail(feed_writer *w, uint32_t position)
+{
+    STORE(&w->tail, link_after(own_tail(w), position) & ~TAIL_PROPOSED, RELEASE);
+}
+
+/* A block's number plus 1, or 0 if the feed is full. */
+static uint32_t take_block(feed *f, feed_writer *w)
+{
+    if (LOAD(&w->jumps, RELAXED) && LOAD(&f->jumps, RELAXED) >= f->most_jumps)
+        return 0;
+    uint32_t item = hfi_free_list_pop(&f->free_blocks);
+    for (uint32_t issued = LOAD(&f->blocks_issued, RELAXED); !item && issued < f->block_count;)
+        if (CAS(&f->blocks_issued, &issued, issued + 1, RELAXED, RELAXED))
+            item = issued + 1;
+    if (item) {
+        ADD(&w->jumps, 1, RELAXED);
+        ADD(&f->jumps, 1, RELAXED);
+    }
+    return item;
+}
+
+static NEVER_INLINE bool start_next_block(feed_writer *w)
+{
+    feed *f = w->feed;
+    if (!LOAD(&f->stopped, RELAXED)) {
+        const uint32_t item = take_block(f, w);
+        if (!item)
+            return false;
+        STORE(&f->words[link_item(own_tail(w))], header_new(LOG_JUMP, 1, item - 1), RELEASE);
+        w->block_end = item * BLOCK_WORDS;
+    }
+    move_tail(w, w->block_end - BLOCK_WORDS);
+    return true;
+}
+
+/* A block's last word is kept for the jump. */
+ALWAYS_INLINE bool make_room(feed_writer *w, uint32_t words)
+{
+    return LIKELY(link_item(own_tail(w)) + words < w->block_end) || start_next_block(w);
+}
+
+/* The words are released one by one, because the reader may be copying an earlier proposal from the
+ * same place. If it sees one of them, it also sees that the tail has changed. */
+ALWAYS_INLINE _Atomic uint64_t *write_note(const feed_writer *w, uint64_t header,
+                                           const hf_sale *sale, note what)
+{
+    _Atomic uint64_t *words = &w->feed->words[link_item(own_tail(w))];
+    STORE(&words[WORD_HEADER], header, RELEASE);
+    STORE(&words[WORD_SALE], (uintptr_t)sale, RELEASE);
+    STORE(&words[WORD_SUBJECT], what.subject, RELEASE);
+    STORE(&words[WORD_VALUE], what.value, RELEASE);
+    STORE(&words[WORD_STATE], what.state, RELEASE);
+    return words;
+}
+
+ALWAYS_INLINE uint64_t epoch_load(const feed *f)
+{
+    return LOAD(&f->epoch, SEQ_CST);
+}
+
+/* ---- proposals ---- */
+
+static NEVER_INLINE void write_all_lines(const hf_sale *sale, const body *b, uint32_t set,
+                                         uint32_t count, _Atomic uint64_t *to)
+{
+    line lines[count + 1];
+    body_read_lines(sale, b, set, lines, count);
+    for (uint32_t i = 0; i < count; i++)
+        STORE(&to[i], lines[i].bits, RELEASE);
+}
+
+/* The caller has written what this reads from the body, so those readings are no steps. */
+#define OWN(field) atomic_load_explicit(&(field), RELAXED)
+
+feed_writer *hfi_feed_propose(hf_sale *sale, hf_hold_id id, status from, status to)
+{
+    feed_writer *w = own_writer(sale->feed);
+    const record *r = record_of(sale, id);
+    const body *b = &r->body;
+    const uint32_t set = status_set(to), count = OWN(b->line_count[set]);
+    w->proposed_words = WORD_LINES + count;
+    if (UNLIKELY(!make_room(w, w->proposed_words))) {
+        return_writer(w);
+        return NULL;
+    }
+    const uint32_t flags = (status_state(to) == SOLD ? SUMMARY_SOLD : 0) |
+                           (status_state(from) == SOLD ? SUMMARY_WAS_SOLD : 0);
+    const note head = {id, deadline_ms(deadline_load(r)),
+                       summary_new(OWN(b->revision[set]), NOT_ENDED, flags).bits};
+    const log_kind kind = status_state(from) == PENDING ? LOG_HOLD : LOG_CHANGE;
+    _Atomic uint64_t *words =
+        write_note(w, header_new(kind, w->proposed_words, epoch_load(sale->feed)), sale, head);
+    STORE(&words[WORD_START_MS], (uint64_t)OWN(b->start_ms), RELEASE);
+    STORE(&words[WORD_BUYER], OWN(b->buyer), RELEASE);
+    STORE(&words[WORD_KEY], OWN(b->key), RELEASE);
+    STORE(&words[WORD_DIGEST], OWN(b->digest), RELEASE);
+    if (LIKELY(inline_lines(set, count) == count))
+        for (uint32_t i = 0; i < count; i++)
+            STORE(&words[WORD_LINES + i], OWN(b->lines[i]), RELEASE);
+    else
+        write_all_lines(sale, b, set, count, &words[WORD_LINES]);
+    STORE(&w->tail, own_tail(w) | TAIL_PROPOSED, RELEASE);
+    return w;
+}
+
+void hfi_feed_decide(feed_writer *writer, bool committed)
+{
+    move_tail(writer, link_item(own_tail(writer)) + (committed ? writer->proposed_words : 0));
+    return_writer(writer);
+}
+
+/* ---- announcements ---- */
+
+/* The CAS that makes the change releases the announcement. */
+ALWAYS_INLINE feed_writer *announce(feed_writer *w, hf_sale *sale, log_kind kind, uint32_t index)
+{
+    w->epoch = epoch_load(sale->feed);
+    STORE(&w->sale, sale, RELEASE);
+    STORE(&w->subject, (uint64_t)index << 32 | kind, RELEASE);
+    return w;
+}
+
+ALWAYS_INLINE void withdraw(feed_writer *w)
+{
+    /* A reader that sees the announcement gone also sees the note or the marks. */
+    STORE(&w->subject, 0, RELEASE);
+    return_writer(w);
+}
+
+ALWAYS_INLINE void log_note(feed_writer *w, log_kind kind, note what)
+{
+    (void)write_note(w, header_new(kind, NOTE_WORDS, w->epoch), OWN(w->sale), what);
+    move_tail(w, link_item(own_tail(w)) + NOTE_WORDS);
+}
+
+feed_writer *hfi_feed_announce_record(hf_sale *sale, hf_hold_id id)
+{
+    return announce(own_writer(sale->feed), sale, LOG_RECORD, word_index(id));
+}
+
+/* The reader clears the flags from the feed down to the record, so they are set from the record up.
+ */
+static NEVER_INLINE void mark_unreported(hf_sale *sale, uint32_t index, record_outcome outcome)
+{
+    uint32_t marks = MARK_UNREPORTED;
+    if (outcome != RECORD_CHANGED) {
+        marks |= outcome == RECORD_ENDED ? MARK_KEPT : MARK_KEPT | MARK_NO_NOTICE;
+        ADD(&sale->kept_records, 1, SEQ_CST);
+    }
+    (void)marks_change(&sale->records[index], 0, marks);
+    STORE(&sale->has_unreported, true, SEQ_CST);
+    STORE(&sale->feed->has_unreported, true, SEQ_CST);
+}
+
+void hfi_feed_report_record(feed_writer *writer, record_outcome outcome)
+{
+    hf_sale *sale = OWN(writer->sale);
+    const uint32_t index = (uint32_t)(OWN(writer->subject) >> 32);
+    note state;
+    /* If the record has been freed since, the thread that ended its hold has reported that. */
+    if (outcome != RECORD_UNCHANGED && note_record(sale, index, &state)) {
+        state.state |= outcome == RECORD_ENDED_WITHOUT_NOTICE ? SUMMARY_NO_NOTICE : 0;
+        if (LIKELY(make_room(writer, NOTE_WORDS)))
+            log_note(writer, LOG_RECORD, state);
+        else
+            mark_unreported(sale, index, outcome);
+    }
+    withdraw(writer);
+}
+
+feed_writer *hfi_feed_announce(hf_sale *sale, log_kind kind, uint32_t index)
+{
+    feed_writer *w = own_writer(sale->feed);
+    if (make_room(w, NOTE_WORDS))
+        return announce(w, sale, kind, index);
+    return_writer(w);
+    return NULL;
+}
+
+void hfi_feed_report(feed_writer *writer, bool changed, uint64_t subject, uint64_t value)
+{
+    hf_sale *sale = OWN(writer->sale);
+    const log_kind kind = (log_kind)(uint32_t)OWN(writer->subject);
+    /* A block depends on whatever freed the seat, and a taken notice on its expiry. Both may have
+     * come after the announcement. Nothing else depends on these two, so their epoch can be late.
+     */
+    if (kind == LOG_NOTICE_GONE || (kind == LOG_SEAT && value))
+        writer->epoch = epoch_load(sale->feed);
+    if (changed)
+        log_note(writer, kind, (note){subject, value, feed_call_number(sale)});
+    withdraw(writer);
+}

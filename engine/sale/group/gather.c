@@ -1,0 +1,218 @@
+#include "sale/group/gather.h"
+
+#include "sale/feed/note.h"
+#include "sale/lifecycle/records.h"
+#include "sale/stock/counter.h"
+
+/* The reader looks at the sales twice. Whatever it sees before the new epoch starts depends only on
+ * entries of earlier epochs, so it belongs in this batch. That covers every change that took effect
+ * before the read began. What it sees afterwards may depend on later entries, and apply.c takes
+ * only what is safe. That covers every change on which an entry of this batch depends. */
+typedef enum moment {
+    BEFORE_NEW_EPOCH,
+    AFTER_NEW_EPOCH,
+} moment;
+
+static void add_entry(hf_group *g, const uint64_t *words)
+{
+    g->gathered[entry_kind(words)]++;
+    g->mirror.words.count += entry_words(words);
+}
+
+/* Room has been reserved. */
+static void add_note(hf_group *g, log_kind kind, const hf_sale *sale, note what)
+{
+    uint64_t *words = mirror_entry(&g->mirror, g->mirror.words.count);
+    words[WORD_HEADER] = header_new(kind, NOTE_WORDS, 0);
+    words[WORD_SALE] = (uintptr_t)sale;
+    words[WORD_SUBJECT] = what.subject;
+    words[WORD_VALUE] = what.value;
+    words[WORD_STATE] = what.state;
+    add_entry(g, words);
+}
+
+/* ---- subjects that are announced ---- */
+
+/* The writer may have moved on between the two loads, so the index is checked against the sale. To
+ * look at a subject that nobody is changing does no harm. */
+static void look_at_announced(hf_group *g, const feed_writer *w, moment when)
+{
+    const uint64_t subject = LOAD(&w->subject, SEQ_CST);
+    if (!subject)
+        return;
+    const hf_sale *sale = LOAD(&w->sale, ACQUIRE);
+    const uint32_t index = (uint32_t)(subject >> 32);
+    const log_kind kind = (log_kind)(uint32_t)subject;
+    note seen = {.subject = index, .state = UINT64_MAX};
+    if (kind == LOG_RECORD && index < sale->max_holds && note_record(sale, index, &seen)) {
+        add_note(g, kind, sale, seen);
+    } else if (kind == LOG_LIMIT && index < sale->scope_count) {
+        seen.value = mode_load(&sale->counters[index]).bits;
+        add_note(g, kind, sale, seen);
+    } else if (kind == LOG_SEAT && index < sale->seat_count) {
+        const uint64_t word = LOAD(&sale->seats[index], SEQ_CST);
+        seen.value = when == BEFORE_NEW_EPOCH && word_is_blocked(word) ? word : 0;
+        add_note(g, kind, sale, seen);
+    }
+}
+
+/* ---- records that are marked ---- */
+
+/* Flags are cleared before what they lead to is read, and only when all of that will be reported.
+ */
+static bool flag_is_set(_Atomic bool *flag, moment when)
+{
+    return LOAD(flag, SEQ_CST) && (when == AFTER_NEW_EPOCH || SWAP(flag, false, SEQ_CST));
+}
+
+static bool look_at_marked(hf_group *g, hf_sale *sale, moment when)
+{
+    for (uint32_t i = 0, end = records_end(sale); i < end; i++) {
+        record *r = &sale->records[i];
+        uint32_t marks = LOAD(&r->feed_marks, SEQ_CST);
+        if (!(marks & MARK_UNREPORTED))
+            continue;
+        if (!mirror_reserve_entry(&g->mirror, NOTE_WORDS))
+            return false;
+        if (when == BEFORE_NEW_EPOCH)
+            marks = marks_change(r, MARK_UNREPORTED, 0);
+        note seen;
+        if (note_record(sale, i, &seen)) {
+            seen.state |= marks & MARK_NO_NOTICE ? SUMMARY_NO_NOTICE : 0;
+            add_note(g, LOG_RECORD, sale, seen);
+        }
+        if (when == BEFORE_NEW_EPOCH && marks & MARK_KEPT)
+            hfi_record_stop_keeping(sale, i);
+    }
+    return true;
+}
+
+/* Announcements come before marks, and marks before logs: a caller writes them in the other order.
+ */
+static bool look_at_sales(hf_group *g, moment when)
+{
+    feed *f = g->feed;
+    const uint32_t writers = LOAD(&f->writers_end, SEQ_CST);
+    if (!mirror_reserve_entry(&g->mirror, (size_t)(writers + 1) * NOTE_WORDS))
+        return false;
+    for (uint32_t i = 0; i < writers; i++)
+        look_at_announced(g, &f->writers[i], when);
+    if (!flag_is_set(&f->has_unreported, when))
+        return true;
+    for (const member *m = g->members; m; m = m->next)
+        if (flag_is_set(&m->sale->has_unreported, when) && !look_at_marked(g, m->sale, when)) {
+            STORE(&m->sale->has_unreported, true, SEQ_CST);
+            STORE(&f->has_unreported, true, SEQ_CST);
+            return false;
+        }
+    return true;
+}
+
+/* ---- logs ---- */
+
+typedef enum log_reading {
+    READ_TO_TAIL,
+    READ_TO_NEW_EPOCH,
+    READ_FAILED, /* for want of memory */
+} log_reading;
+
+static void follow_jump(feed *f, feed_writer *w, log_cursor *cursor, uint64_t header)
+{
+    hfi_free_list_push(&f->free_blocks, cursor->position / BLOCK_WORDS + 1);
+    SUB(&f->jumps, 1, RELAXED);
+    SUB(&w->jumps, 1, RELAXED);
+    cursor->position = (uint32_t)header_epoch(header) * BLOCK_WORDS;
+}
+
+/* Published words do not change, so reading them is no step of the protocol. */
+static log_reading read_published(hf_group *g, uint32_t writer, uint64_t tail, uint64_t last_epoch)
+{
+    feed *f = g->feed;
+    log_cursor *cursor = &g->cursors[writer];
+    while (cursor->position != link_item(tail)) {
+        const _Atomic uint64_t *from = &f->words[cursor->position];
+        const uint64_t header = atomic_load_explicit(from, RELAXED);
+        if (header_kind(header) == LOG_JUMP) {
+            follow_jump(f, &f->writers[writer], cursor, header);
+            continue;
+        }
+        if (header_epoch(header) > last_epoch)
+            return READ_TO_NEW_EPOCH;
+        uint64_t *words = mirror_reserve_entry(&g->mirror, header_words(header));
+        if (!words)
+            return READ_FAILED;
+        memcpy(words, (const void *)from, header_words(header) * sizeof *words);
+        add_entry(g, words);
+        cursor->position += header_words(header);
+    }
+    return READ_TO_TAIL;
+}
+
+/* This holds only while the proposal is neither published nor withdrawn. A failed attempt withdraws
+ * before it frees its record, so a record that has moved on shows that the hold was granted. A
+ * change keeps its record, and its phase, until it has decided. */
+static bool was_committed(const uint64_t *words)
+{
+    const hf_hold_id id = words[WORD_SUBJECT];
+    const status seen = status_load(record_of(entry_sale(words), id));
+    if (entry_kind(words) == LOG_CHANGE)
+        return status_phase(seen) == COMMITTED;
+    const bool never_granted = status_state(seen) == PENDING ||
+                               (status_state(seen) == DEAD && status_ending(seen) == NOT_ENDED);
+    return status_generation(seen) != word_generation(id) || !never_granted;
+}
+
+/* Takes the proposal at the tail if it has been committed. It may be overwritten at any time, so
+ * nothing in the copy is used until the tail has been found unchanged. */
+static bool read_proposal(hf_group *g, uint32_t writer, uint64_t tail, uint64_t last_epoch)
+{
+    const feed_writer *w = &g->feed->writers[writer];
+    const _Atomic uint64_t *from = &g->feed->words[link_item(tail)];
+    const uint64_t header = LOAD(from, ACQUIRE);
+    if (LOAD(&w->tail, SEQ_CST) != tail || header_epoch(header) > last_epoch)
+        return true;
+    uint64_t *words = mirror_reserve_entry(&g->mirror, header_words(header));
+    if (!words)
+        return false;
+    words[WORD_HEADER] = header;
+    for (uint32_t i = 1; i < header_words(header); i++)
+        words[i] = LOAD(&from[i], ACQUIRE);
+    if (LOAD(&w->tail, SEQ_CST) == tail && was_committed(words) &&
+        LOAD(&w->tail, SEQ_CST) == tail) {
+        add_entry(g, words);
+        g->cursors[writer] = (log_cursor){link_item(tail) + header_words(header), tail};
+    }
+    return true;
+}
+
+static bool read_log(hf_group *g, uint32_t writer, uint64_t last_epoch)
+{
+    const feed_writer *w = &g->feed->writers[writer];
+    const log_cursor *cursor = &g->cursors[writer];
+    uint64_t tail = LOAD(&w->tail, SEQ_CST);
+    if (tail == cursor->taken_proposal)
+        return true;
+    const log_reading reading = read_published(g, writer, tail, last_epoch);
+    if (reading != READ_TO_TAIL || !(tail & TAIL_PROPOSED))
+        return reading != READ_FAILED;
+    if (!read_proposal(g, writer, tail, last_epoch))
+        return false;
+    /* The proposal may have been published meanwhile. Any proposal after it has the new epoch. */
+    tail = LOAD(&w->tail, SEQ_CST);
+    return tail == cursor->taken_proposal ||
+           read_published(g, writer, tail, last_epoch) != READ_FAILED;
+}
+
+bool hfi_gather(hf_group *group)
+{
+    feed *f = group->feed;
+    if (!look_at_sales(group, BEFORE_NEW_EPOCH))
+        return false;
+    const uint64_t last_epoch = ADD(&f->epoch, 1, SEQ_CST);
+    if (!look_at_sales(group, AFTER_NEW_EPOCH))
+        return false;
+    for (uint32_t i = 0, writers = LOAD(&f->writers_end, SEQ_CST); i < writers; i++)
+        if (!read_log(group, i, last_epoch))
+            return false;
+    return true;
+}

@@ -1,0 +1,74 @@
+/* What a group consists of. Apart from its feed, all of it is used under `lock`. */
+#ifndef HOLDFAST_SALE_GROUP_STATE_H
+#define HOLDFAST_SALE_GROUP_STATE_H
+
+#include "base/system.h"
+#include "sale/group/mirror.h"
+
+#include <holdfast/group.h>
+
+/* A sale of a group that has a feed, and its limits and blocks as the feed last reported them. */
+typedef struct member {
+    hf_group *group;
+    hf_sale *sale;
+    struct member *previous, *next; /* among the group's members */
+    struct member *next_destroyed;
+    bool is_destroyed; /* by the host; the group frees it after its last changes have been read */
+    uint64_t *modes;   /* by scope */
+    uint64_t *blocks;  /* by seat: its word if it is blocked, or 0 */
+    size_t size;
+} member;
+
+/* How far the reader has come in one writer's log. */
+typedef struct log_cursor {
+    uint32_t position;
+    uint64_t taken_proposal; /* the tail, when the reader found its proposal committed */
+} log_cursor;
+
+/* One entry of a batch. */
+typedef struct report {
+    size_t at;      /* the hold's copy, or the note, in the mirror's words */
+    uint64_t value; /* the hold's deadline, or the limit */
+    hf_feed_kind kind;
+    bool sold;
+} report;
+
+/* A report of the entry at `at`, as it now stands. */
+static inline report report_of(const mirror *m, hf_feed_kind kind, size_t at)
+{
+    const uint64_t *words = mirror_entry(m, at);
+    return (report){at, words[WORD_VALUE], kind, (words[WORD_STATE] & SUMMARY_SOLD) != 0};
+}
+
+/* Where hf_group_next_in_state has come to: first the members, then the mirror's words. */
+typedef struct state_walk {
+    const member *member;
+    uint64_t index; /* its scopes, then its seats */
+    size_t at, end;
+} state_walk;
+
+struct hf_group {
+    hf_clock clock;
+    hf_allocator allocator;
+    size_t size; /* of the block that starts with this struct */
+    feed *feed;  /* in that block, or NULL */
+
+    system_mutex lock;
+    bool is_destroyed; /* by the host; the last of its sales frees it */
+    member *members;
+    member *destroyed, *last_read; /* lists: before and after the read of their last changes */
+
+    log_cursor cursors[FEED_WRITERS];
+    mirror mirror;
+    /* The entries that are gathered and not yet applied: */
+    size_t gathered_from; /* where they start in the mirror's words */
+    size_t gathered[LOG_KINDS];
+
+    hf_batch batch;
+    array reports;
+    array sorted; /* see apply.c */
+    state_walk walk;
+    hf_line *lines; /* for the caller: room for the longest entry's, in the block */
+};
+
+#endif
