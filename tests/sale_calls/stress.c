@@ -138,7 +138,7 @@ int main(void)
                           .buyer_limit = 12,
                           .max_holds = 12},
         4);
-    /* More threads than there are private lanes. */
+    /* More threads than there are private thread states. */
     run((hf_sale_options){0}, 160);
     return 0;
 }

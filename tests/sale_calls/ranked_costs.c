@@ -1,21 +1,8 @@
-/* What a request costs, in accesses to shared memory: unlike time, that is the same on every run.
- */
+/* What one best-available party costs where ranks vary from seat to seat. */
+#include "sale_calls/accesses.h"
 #include "sale_calls/ranked.h"
 
 #include <criterion/criterion.h>
-
-static uint64_t accesses;
-
-void hfi_schedule_step(const volatile void *address, bool writes)
-{
-    (void)address, (void)writes;
-    accesses++;
-}
-
-uint32_t hfi_schedule_thread(void)
-{
-    return 0;
-}
 
 /* The mean for parties of 2 to 5, once a quarter of the hall has gone to such parties. */
 static uint64_t cost_of_a_party(const ranked_hall *hall)
@@ -34,7 +21,7 @@ static uint64_t cost_of_a_party(const ranked_hall *hall)
     return cost;
 }
 
-Test(costs, ranks_that_vary_by_seat_do_not_make_a_search_read_the_hall)
+Test(ranked_costs, ranks_that_vary_by_seat_do_not_make_a_search_read_the_hall)
 {
     for (ranking how = 0; how < RANKINGS; how++) {
         const uint64_t small = cost_of_a_party(&(ranked_hall){200, 20, 0, how});
@@ -61,12 +48,12 @@ static uint64_t cost_of_a_split(uint32_t rows, uint32_t width, uint32_t run, uin
     return cost;
 }
 
-Test(costs, a_group_longer_than_any_row_is_split_without_reading_the_hall)
+Test(ranked_costs, a_group_longer_than_any_row_is_split_without_reading_the_hall)
 {
     cr_expect_lt(cost_of_a_split(1000, 50, 50, 250), UINT64_C(1000) * 50);
 }
 
-Test(costs, a_large_group_does_not_read_the_hall_once_for_each_length)
+Test(ranked_costs, a_large_group_does_not_read_the_hall_once_for_each_length)
 {
     cr_expect_lt(cost_of_a_split(100, 200, 45, 180), UINT64_C(20) * 100 * 200);
 }
