@@ -319,7 +319,8 @@ hf_status hf_sale_next_hold(hf_sale *sale, uint64_t *cursor, hf_hold_id *id);
  * the id's record) and touches no others. Later ids never repeat restored ones. The host subtracts
  * downtime from ms_left (at 0 the hold lapses at once) and restores blocks and limits itself.
  * HF_CHANGED: older than the hold in place (a lower revision, or held over sold).
- * HF_TAKEN: a sold hold or a blocked seat is in the way. HF_INVALID. `error` says which. */
+ * HF_TAKEN: a sold hold or a blocked seat is in the way. HF_FULL: the result would have no room for
+ * its lines. HF_CLOCK_RANGE, HF_INVALID. `error` says which. */
 hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
                           hf_error *error);
 

@@ -13,7 +13,7 @@
 typedef struct call {
     hf_sale *sale;
     thread_state *thread;
-    bool is_private;    /* whether `thread` is, or is the overflow state */
+    bool is_private;    /* false if `thread` is the overflow state */
     bool key_announced; /* see stock/duplicates.h */
     uint64_t key_tag;   /* likewise; 0 if the request has no key */
     uint64_t now_ms;    /* read on first need */
