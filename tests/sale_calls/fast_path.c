@@ -98,7 +98,10 @@ Test(fast_path, is_kept_by_refusals_on_restored_seats_and_by_grants_after_a_rest
 Test(fast_path, is_kept_by_carts_with_keys_two_tariffs_and_both_seats_and_pools)
 {
     const hf_tariff tariffs[] = {{0}, {(uint32_t[]){0}, 1}, {(uint32_t[]){0, 1}, 2}};
-    const hf_request carts[] = {
+    const struct {
+        const hf_line *lines;
+        uint32_t line_count;
+    } carts[] = {
         {LINES(ON_TARIFF(0, 0), ON_TARIFF(1, 1))},
         {LINES(ON_TARIFF(1, 2), ON_TARIFF(0, 1), ON_TARIFF(2, 2))},
         {LINES(SEAT(0), POOL(PIT, 2))},

@@ -83,5 +83,5 @@ static uint64_t cost_of_one_request(uint32_t parties)
 
 Test(pool_costs, many_equal_parties_in_one_request_cost_in_proportion)
 {
-    cr_expect_lt(cost_of_one_request(4096), 2 * 16 * cost_of_one_request(256));
+    cr_expect_lt(cost_of_one_request(4096), cost_of_one_request(256) * 16 * 2);
 }
