@@ -40,7 +40,7 @@ typedef struct hf_renumbering {
 } hf_renumbering;
 
 /* Frees the arrays and zeroes the struct. NULL and a zeroed struct are ignored. */
-void hf_renumbering_free(hf_renumbering *renumbering);
+void hf_renumbering_free(hf_renumbering *numbers);
 
 typedef struct hf_load_options {
     hf_clock clock;

@@ -12,8 +12,6 @@
 enum {
     DEFAULT_LINES = 256,
     DEFAULT_ATTEMPTS = 64,
-    SPARE_HOLDS = 4096, /* for empty holds, and pools that grow */
-    MOST_DEFAULT_HOLDS = 1 << 22,
     MOST_CHUNKS = 1 << 24,
     CHANGES_IN_FLIGHT = 16, /* that have lines ready and then lose the race to open */
     /* For the copies that calls in flight make. Only a call that has a record makes any. */
@@ -84,8 +82,9 @@ static void copy_settings(hf_sale *s, const hf_sale_options *o, const layout *ve
     s->buyer_limit = o->buyer_limit;
     s->max_lifetime_ms = o->max_lifetime_ms;
     s->longest_ttl_ms = o->max_lifetime_ms ? o->max_lifetime_ms : UINT32_MAX;
-    s->max_holds =
-        o->max_holds ? o->max_holds : (uint32_t)least(all.units + SPARE_HOLDS, MOST_DEFAULT_HOLDS);
+    s->max_holds = o->max_holds ? o->max_holds : default_max_holds(all.units);
+    s->max_holds_is_default = !o->max_holds;
+    s->seed = o->seed;
     s->max_lines = o->max_lines ? o->max_lines : DEFAULT_LINES;
     s->max_attempts = o->max_attempts ? o->max_attempts : DEFAULT_ATTEMPTS;
     s->venue = (hf_venue *)o->venue;

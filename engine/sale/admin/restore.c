@@ -1,11 +1,11 @@
-/* Putting a stored hold back. The caller has the sale to itself. Every check comes before any
- * change, so that a refusal changes nothing. */
+/* Putting a stored hold or notice back. The caller has the sale to itself. Every check comes before
+ * any change, so that a refusal changes nothing. */
+#include "sale/admin/restore.h"
+
 #include "base/status.h"
 #include "sale/lifecycle/expiry.h"
 #include "sale/lifecycle/give_back.h"
-#include "sale/lifecycle/occupancy.h"
 #include "sale/seating/cart.h"
-#include "sale/stock/deadlines.h"
 
 #include <inttypes.h>
 
@@ -13,34 +13,61 @@ typedef struct restoration {
     call call;
     const hf_hold *hold;
     cart cart;
-    demand demand;
     hf_error *error;
 } restoration;
 
-static hf_status check_hold(const hf_sale *sale, const hf_hold *hold, hf_error *error)
+/* Says why head_is_possible is false. */
+static hf_status refuse_head(const hf_sale *sale, const hf_hold *hold, hf_error *error)
 {
-    if (hold->venue_fingerprint != sale->fingerprint)
-        return hfi_fail(error, HF_INVALID,
-                        "the hold was made on another seat map (venue fingerprint %016" PRIx64
-                        ", here %016" PRIx64 ")",
-                        hold->venue_fingerprint, sale->fingerprint);
     if (word_kind(hold->id) != PLAIN)
         return hfi_fail(error, HF_INVALID, "%" PRIu64 " is not a hold's id", hold->id);
     if (!id_is_possible(sale, hold->id))
         return hfi_fail(error, HF_INVALID, "the hold needs a max_holds of %u or more, not %u",
                         word_index(hold->id) + 1, sale->max_holds);
-    if (hold->state != HF_HOLD_HELD && hold->state != HF_HOLD_SOLD)
-        return hfi_fail(error, HF_INVALID, "the hold is neither held nor sold");
-    if (hold->state == HF_HOLD_SOLD && !hold->line_count)
-        return hfi_fail(error, HF_INVALID, "a sold hold needs at least one line");
     if (!hold->revision || hold->revision == HF_ANY_REVISION)
         return hfi_fail(error, HF_INVALID, "%u is not a revision", hold->revision);
-    if (!hold->buyer && (hold->key || sale->buyer_limit))
-        return hfi_fail(error, HF_INVALID, "buyer 0 cannot have a key or a buyer limit");
-    if (hold->age_ms > INT64_MAX / 2)
+    if (hold->age_ms > OLDEST_MS)
         return hfi_fail(error, HF_INVALID, "the hold's age is out of range");
+    return hfi_fail(error, HF_INVALID, "buyer 0 cannot have a key or a buyer limit");
+}
+
+static hf_status refuse_lines(const hf_sale *sale, hf_error *error)
+{
+    return hfi_fail(error, HF_INVALID,
+                    "the lines must be at most %u seats and pools, on tariffs of this sale",
+                    sale->max_lines);
+}
+
+/* What a hold and a notice have in common, but for what each line says. */
+ALWAYS_INLINE hf_status check_stored(const hf_sale *sale, const hf_hold *hold, const hf_line *lines,
+                                     hf_error *error)
+{
+    if (UNLIKELY(!sale || !hold))
+        return hfi_fail(error, HF_INVALID, "the sale or the hold is NULL");
+    if (UNLIKELY(sale->feed))
+        return hfi_fail(error, HF_INVALID, "the sale has a feed; restore it before hf_group_add");
+    if (UNLIKELY(hold->venue_fingerprint != sale->fingerprint))
+        return hfi_fail(error, HF_INVALID,
+                        "the hold was made on another seat map (venue fingerprint %016" PRIx64
+                        ", here %016" PRIx64 ")",
+                        hold->venue_fingerprint, sale->fingerprint);
+    if (UNLIKELY(!head_is_possible(sale, hold)))
+        return refuse_head(sale, hold, error);
+    if (UNLIKELY(hold->line_count > sale->max_lines || (hold->line_count && !lines)))
+        return refuse_lines(sale, error);
     return HF_OK;
 }
+
+ALWAYS_INLINE bool pack_lines(const hf_sale *sale, const hf_line *lines, uint32_t count,
+                              line *packed)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (UNLIKELY(!line_pack(sale, lines[i], &packed[i])))
+            return false;
+    return true;
+}
+
+/* ---- a hold that others may stand in the way of ---- */
 
 static buyer_lookup look_up_buyer(const hf_sale *sale, const hf_hold *hold)
 {
@@ -94,7 +121,7 @@ static hf_status check_rivals(const restoration *job)
     return HF_OK;
 }
 
-/* Limits are ignored, but a count that has a limit must still fit in 32 bits. */
+/* Once the hold in its record has ended. */
 static bool fits_the_counters(const restoration *job)
 {
     const hf_sale *sale = job->call.sale;
@@ -107,12 +134,7 @@ static bool fits_the_counters(const restoration *job)
     body_read_lines(sale, &r->body, status_set(seen), replaced, count);
     demand_add(&net, sale, replaced, count, -1, GENERAL);
     demand_add(&net, sale, job->cart.lines, job->cart.count, 1, GENERAL);
-    if (mode_limit(mode_load(&sale->counters[SALE_SCOPE])) != HF_NO_LIMIT)
-        needs[net.count++] = net.total;
-    for (uint32_t i = 0; i < net.count; i++)
-        if (hfi_counter_taken(sale, needs[i].scope) + needs[i].units > UINT32_MAX)
-            return false;
-    return true;
+    return demand_fits(sale, &net);
 }
 
 /* The chunks that come free if the rival ends. A lapsed one passes its chunks to its notice. */
@@ -166,85 +188,103 @@ static void end_rivals(restoration *job)
     }
 }
 
-/* The generation for the restored hold's status, from which the record's later ids count on. It is
- * the record's own random one, because the ids just after the restored one may have been handed out
- * by the process that made it. If counting on would soon reach the restored id, it jumps past that.
- */
-static uint64_t generation_after(const hf_sale *sale, hf_hold_id id)
+/* Ends the holds that keep this one from being restored, if then it can be. Its lines are valid. */
+static NEVER_INLINE hf_status make_way(call *c, const hf_hold *hold, const hf_line *lines,
+                                       hf_error *error)
 {
-    const uint64_t generation =
-        record_generation(sale, status_load(record_of(sale, id)), word_index(id));
-    if (((word_generation(id) - generation) & GENERATION_MASK) > GENERATION_MASK / 4)
-        return generation + 1;
-    return word_generation(id) + 1 + (hash_mix(sale->generation_seed ^ id) & GENERATION_MASK / 4);
-}
-
-static void install(restoration *job, uint32_t chain, uint64_t due_ms)
-{
-    call *c = &job->call;
-    hf_sale *sale = c->sale;
-    const hf_hold *hold = job->hold;
-    const cart *lines = &job->cart;
-    const bool sold = hold->state == HF_HOLD_SOLD;
-    record *r = record_of(sale, hold->id);
-    const status restored = status_new(generation_after(sale, hold->id), sold ? SOLD : HELD);
-    record_fill(r, hold, (int64_t)call_now_ms(c) - (int64_t)hold->age_ms, lines->lines, chain,
-                trees_of_demand(sale, &job->demand), due_ms);
-    (void)commit(r, status_load(r), (status){restored.bits | STATUS_CHANGED}, UNCONTESTED);
-
-    (void)take_seats(c, lines->seats.items, lines->seats.count, hold->id, GENERAL);
-    FOR_EACH_NEED(n, &job->demand, hfi_counter_force(sale, n->scope, n->units));
-    count_seats(c, lines->lines, lines->count, 1, GENERAL);
-    if (sold)
-        hfi_count_sold(sale, c->thread, lines->lines, lines->count, 1);
-    else
-        deadline_enter(sale, hold->id, trees_of_demand(sale, &job->demand), due_ms);
-    if (is_indexed(sale, hold->key)) {
-        const buyer_lookup buyer = look_up_buyer(sale, hold);
-        (void)buyer_enter(c, &buyer, hold->id, job->demand.total.units);
-    }
-    if (word_index(hold->id) >= sale->restored_end)
-        sale->restored_end = word_index(hold->id) + 1;
-    sale->restored_holds++;
-}
-
-hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines, hf_error *error)
-{
-    if (!sale || !hold)
-        return hfi_fail(error, HF_INVALID, "the sale or the hold is NULL");
-    if (sale->feed)
-        return hfi_fail(error, HF_INVALID, "the sale has a feed; restore it before hf_group_add");
-    hf_status answer = check_hold(sale, hold, error);
-    if (answer != HF_OK)
-        return answer;
-    restoration job = {.call = call_begin(sale), .hold = hold, .error = error};
-    cart *stored = &job.cart;
-    if (!hfi_cart_measure(sale, lines, hold->line_count, stored) || stored->chooses)
-        return hfi_fail(error, HF_INVALID,
-                        "the lines must be at most %u seats and pools, on tariffs of this sale",
-                        sale->max_lines);
-    line packed[stored->count + 1];
-    uint32_t seats[stored->count + 1], chain;
-    need needs[most_needs(sale, stored->count)];
-    stored->lines = packed;
-    stored->seats.items = seats;
-    if (!hfi_cart_name(sale, stored))
+    line packed[hold->line_count + 1];
+    uint32_t seats[hold->line_count + 1];
+    restoration job = {.call = *c, .hold = hold, .error = error};
+    (void)hfi_cart_measure(c->sale, lines, hold->line_count, &job.cart);
+    job.cart.lines = packed;
+    job.cart.seats.items = seats;
+    if (!hfi_cart_name(c->sale, &job.cart))
         return hfi_fail(error, HF_INVALID, "the hold names a seat twice");
-    const bool held = hold->state == HF_HOLD_HELD;
-    const uint64_t due_ms = held ? call_now_ms(&job.call) + hold->ms_left : NEVER_MS;
-    if (held && due_ms >= NEVER_MS)
-        return hfi_fail(error, HF_CLOCK_RANGE, "the deadline is past the sale's clock range");
-    if ((answer = check_rivals(&job)) != HF_OK)
+    const hf_status answer = check_rivals(&job);
+    if (answer != HF_OK)
         return answer;
     if (!fits_the_counters(&job))
         return hfi_fail(error, HF_INVALID, "a counter would pass %u units", UINT32_MAX);
     if (!lines_fit(&job))
         return hfi_fail(error, HF_FULL, "the sale has no room for more lines");
-
     end_rivals(&job);
-    (void)chain_make(&job.call, 0, packed, stored->count, &chain);
-    job.demand = demand_new(needs);
-    demand_add(&job.demand, sale, packed, stored->count, 1, GENERAL);
-    install(&job, chain, due_ms);
+    return HF_OK;
+}
+
+hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines, hf_error *error)
+{
+    hf_status answer = check_stored(sale, hold, lines, error);
+    if (UNLIKELY(answer != HF_OK))
+        return answer;
+    if (UNLIKELY(!state_is_possible(hold)))
+        return hfi_fail(error, HF_INVALID,
+                        hold->state == HF_HOLD_SOLD ? "a sold hold needs at least one line"
+                                                    : "the hold is neither held nor sold");
+    line packed[hold->line_count + 1];
+    need needs[most_needs(sale, hold->line_count)];
+    if (UNLIKELY(!pack_lines(sale, lines, hold->line_count, packed)))
+        return refuse_lines(sale, error);
+    call c = call_begin(sale);
+    for (bool way_is_made = false;; way_is_made = true) {
+        answer = restore_unopposed(&c, hold, packed, needs);
+        if (LIKELY(answer == HF_OK))
+            return HF_OK;
+        if (answer == HF_CLOCK_RANGE)
+            return hfi_fail(error, answer, "the deadline is past the sale's clock range");
+        if (way_is_made)
+            return hfi_fail(error, answer, "another call overlapped the restore");
+        if ((answer = make_way(&c, hold, lines, error)) != HF_OK)
+            return answer;
+    }
+}
+
+/* ---- a notice ---- */
+
+bool hfi_notice_has_room(const hf_sale *sale)
+{
+    const item_supply *supply = &sale->notice_supply;
+    return link_item(LOAD(&supply->returned.top, RELAXED)) ||
+           LOAD(&supply->issued, RELAXED) < supply->capacity;
+}
+
+bool hfi_notice_put_back(call *c, const hf_hold *hold, const line *lines)
+{
+    uint32_t chain;
+    if (!chain_make(c, 0, lines, hold->line_count, &chain))
+        return false;
+    body lapsed = {0};
+    body_write_head(&lapsed, hold, (int64_t)call_now_ms(c) - (int64_t)hold->age_ms);
+    body_write_set(&lapsed, 0, hold->revision, lines, hold->line_count, chain);
+    return hfi_notice_post(c, &lapsed, 0);
+}
+
+/* Keeps the record's later ids from repeating this one, as they soon would under the same seed. */
+static void step_past(hf_sale *sale, hf_hold_id id)
+{
+    record *r = record_of(sale, id);
+    const status seen = status_load(r);
+    const uint64_t generation = generation_after(sale, seen, id);
+    const status live = {status_new(generation, status_state(seen)).bits |
+                         (seen.bits & STATUS_SET) | STATUS_CHANGED};
+    (void)commit(r, seen, status_is_live(seen) ? live : status_new(generation, FREE), UNCONTESTED);
+    note_record_used(sale, id);
+}
+
+hf_status hf_sale_restore_notice(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
+                                 hf_error *error)
+{
+    const hf_status answer = check_stored(sale, hold, lines, error);
+    if (answer != HF_OK)
+        return answer;
+    line packed[hold->line_count + 1];
+    if (!pack_lines(sale, lines, hold->line_count, packed))
+        return refuse_lines(sale, error);
+    if (!hfi_notice_has_room(sale))
+        return hfi_fail(error, HF_FULL, "the sale has its max_expired of %u notices already",
+                        sale->notice_supply.capacity - 1);
+    call c = call_begin(sale);
+    if (!hfi_notice_put_back(&c, hold, packed))
+        return hfi_fail(error, HF_FULL, "the sale has no room for more lines");
+    step_past(sale, hold->id);
     return HF_OK;
 }

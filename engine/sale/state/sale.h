@@ -181,6 +181,8 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     hf_allocator allocator;
     void *block;
     size_t block_size;
+    uint64_t seed;
+    bool max_holds_is_default;
 
     /* Written a few times in a sale's life. */
     _Atomic uint32_t indexed_orders; /* a bit for each seating order that has been searched */

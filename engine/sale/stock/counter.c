@@ -1,11 +1,5 @@
 #include "sale/stock/counter.h"
 
-enum {
-    MODE_OPEN = 1,
-    MODE_EVER_OPEN = 2, /* until then every thread's own count is 0 */
-    MODE_SWITCH = 4,
-};
-
 /* A lease has room for this many units, or for this many requests like the one that asked for it,
  * whichever is more. All leases together take about a quarter of the room at most. */
 enum {
@@ -227,11 +221,4 @@ uint32_t hfi_counter_set_limit(hf_sale *sale, uint32_t scope, uint32_t limit)
     }
     pool_index_touch(sale, scope);
     return mode_limit(mode);
-}
-
-void hfi_counter_force(hf_sale *sale, uint32_t scope, int64_t units)
-{
-    counter *k = &sale->counters[scope];
-    mode_switch(k, mode_load(k), false);
-    ADD(&k->direct, (uint64_t)units, RELAXED);
 }

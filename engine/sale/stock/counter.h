@@ -26,6 +26,12 @@ typedef struct counter_mode {
     uint64_t bits;
 } counter_mode;
 
+enum {
+    MODE_OPEN = 1,
+    MODE_EVER_OPEN = 2, /* until then every thread's own count is 0 */
+    MODE_SWITCH = 4,
+};
+
 static inline counter_mode mode_new(uint32_t limit)
 {
     return (counter_mode){(uint64_t)limit << 32};
@@ -117,7 +123,23 @@ bool hfi_counter_is_empty(const hf_sale *sale, uint32_t scope);
 /* Voids every lease. Returns the limit before. */
 uint32_t hfi_counter_set_limit(hf_sale *sale, uint32_t scope, uint32_t limit);
 
-/* For restore, which has the sale to itself: takes the units whatever the limit. */
-void hfi_counter_force(hf_sale *sale, uint32_t scope, int64_t units);
+/* ---- for restore, which has the sale to itself ---- */
+
+ALWAYS_INLINE int64_t counter_taken_at_rest(const hf_sale *sale, uint32_t scope)
+{
+    const counter *k = &sale->counters[scope];
+    return mode_load(k).bits & MODE_EVER_OPEN ? hfi_counter_taken(sale, scope)
+                                              : (int64_t)LOAD(&k->direct, RELAXED);
+}
+
+/* Takes the units whatever the limit. */
+ALWAYS_INLINE void counter_force(hf_sale *sale, uint32_t scope, int64_t units)
+{
+    counter *k = &sale->counters[scope];
+    const counter_mode mode = mode_load(k);
+    if (UNLIKELY(mode.bits & MODE_OPEN))
+        (void)hfi_counter_set_limit(sale, scope, mode_limit(mode));
+    add_alone(&k->direct, (uint64_t)units);
+}
 
 #endif
