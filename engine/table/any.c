@@ -3,7 +3,11 @@
  * A thread first tries the seat after the last one that it claimed, so that it fills cache lines
  * that no other thread is using. If that seat is taken, the thread tries a few at random, which
  * moves it away from the thread that it ran into. Only then does it scan the whole range, and it
- * answers HF_SOLD_OUT only after that scan. */
+ * answers HF_SOLD_OUT only after that scan.
+ *
+ * Normally each thread remembers its own last seat, and its address seeds the random choices. A
+ * table with a seed must not depend on threads, addresses or other tables, so it remembers the last
+ * seat itself, and uses its seed. */
 #include "base/hash.h"
 #include "base/system.h"
 #include "table/handle.h"
@@ -115,10 +119,12 @@ static uint32_t random_offset(uint64_t *state, uint32_t count)
     return (uint32_t)((*state >> 32) * count >> 32);
 }
 
-static NEVER_INLINE bool search(claimant who, uint32_t first, uint32_t count, uint32_t *won)
+/* *won is the hint on entry, and the seat that was claimed on success. */
+static NEVER_INLINE bool search(claimant who, uint64_t salt, uint32_t first, uint32_t count,
+                                uint32_t *won)
 {
     /* Forked workers have equal addresses and hints, so the holder is mixed in to spread them. */
-    uint64_t state = hash_mix(word_holder(who.wanted) ^ (uint64_t)THREAD_HINT << 32) ^ THREAD_SALT;
+    uint64_t state = hash_mix(word_holder(who.wanted) ^ (uint64_t)*won << 32) ^ salt;
     for (uint32_t probe = 0; probe < PROBES && probe < count / SEATS_PER_PROBE; probe++) {
         *won = first + random_offset(&state, count);
         if (try_seat(&who, *won))
@@ -128,12 +134,10 @@ static NEVER_INLINE bool search(claimant who, uint32_t first, uint32_t count, ui
     return scan(&who, start, first + count, won) || scan(&who, first, start, won);
 }
 
-hf_status hf_table_claim_any(hf_table *table, uint32_t first, uint32_t count, uint64_t holder,
-                             uint32_t ttl_ms, uint32_t *seat)
+/* It is compiled twice, so that a table without a seed does not pay for the choice. */
+ALWAYS_INLINE hf_status claim_any(bool seeded, hf_table *table, uint32_t first, uint32_t count,
+                                  uint64_t holder, uint32_t ttl_ms, uint32_t *seat)
 {
-    if (UNLIKELY(!table_has_seat(table, first) || count - 1 >= table->seats - first ||
-                 !holder_is_valid(holder) || !ttl_ms || !seat))
-        return HF_INVALID;
     const uint64_t now_ms = timeline_now_ms(&table->time);
     if (UNLIKELY(!deadline_fits(now_ms, ttl_ms)))
         return HF_CLOCK_RANGE;
@@ -143,11 +147,26 @@ hf_status hf_table_claim_any(hf_table *table, uint32_t first, uint32_t count, ui
         .wanted = word_held(holder, now_ms + ttl_ms),
     };
 
-    uint32_t won = THREAD_HINT;
+    uint32_t won = seeded ? LOAD(&table->seeded_hint, RELAXED) : THREAD_HINT;
     const bool hint_applies = won > first && won - first < count;
-    if (!(hint_applies && try_seat(&who, won)) && !search(who, first, count, &won))
+    if (!(hint_applies && try_seat(&who, won)) &&
+        !search(who, seeded ? hash_mix(table->seed) : THREAD_SALT, first, count, &won))
         return HF_SOLD_OUT;
-    SET_THREAD_HINT(won + 1);
+    if (seeded)
+        STORE(&table->seeded_hint, won + 1, RELAXED);
+    else
+        SET_THREAD_HINT(won + 1);
     *seat = won;
     return HF_OK;
+}
+
+hf_status hf_table_claim_any(hf_table *table, uint32_t first, uint32_t count, uint64_t holder,
+                             uint32_t ttl_ms, uint32_t *seat)
+{
+    if (UNLIKELY(!table_has_seat(table, first) || count - 1 >= table->seats - first ||
+                 !holder_is_valid(holder) || !ttl_ms || !seat))
+        return HF_INVALID;
+    if (UNLIKELY(table->seed))
+        return claim_any(true, table, first, count, holder, ttl_ms, seat);
+    return claim_any(false, table, first, count, holder, ttl_ms, seat);
 }

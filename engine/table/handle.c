@@ -51,6 +51,7 @@ hf_status hf_table_create(const hf_table_options *options, hf_table **table, hf_
         .words = words,
         .seats = options->seats,
         .time = hfi_timeline_start(options->clock),
+        .seed = options->seed,
     };
     status = hfi_table_new_handle(&view, table, error);
     if (status != HF_OK)

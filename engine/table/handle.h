@@ -1,4 +1,4 @@
-/* A process's view of a table. Nothing in it changes after creation. */
+/* A process's view of a table. Only `seeded_hint` changes after creation. */
 #ifndef HOLDFAST_TABLE_HANDLE_H
 #define HOLDFAST_TABLE_HANDLE_H
 
@@ -13,6 +13,8 @@ struct hf_table {
     timeline time;
     void *mapping; /* of a shared table, otherwise NULL */
     size_t mapping_size;
+    uint64_t seed;
+    _Atomic uint32_t seeded_hint; /* see any.c; written only if there is a seed */
 };
 
 /* Checks what both kinds of creation take. */

@@ -173,6 +173,7 @@ hf_status hf_table_create_shared(const hf_table_options *options, int fd, hf_tab
     status = map_table(fd, options->seats, time, &made, error);
     if (!made)
         return status;
+    made->seed = options->seed;
     status = reserve(fd, made->mapping_size, error);
     if (status == HF_OK)
         status = write_header(made, boot_id, error);

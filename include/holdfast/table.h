@@ -12,8 +12,8 @@
  *
  * The calls that name a seat take effect in one order, across all seats, on which all threads
  * agree. What a thread wrote before a release, confirm or cancel that ended a hold or a sale is
- * visible to every later claimant of that seat. Refusals order nothing, and neither does expiry: a
- * holder that outlives its deadline overlaps the next one, and learns so from confirm. */
+ * visible to every later claimant of that seat. A refusal promises no such thing, nor does expiry:
+ * a holder that outlives its deadline overlaps the next one, and learns so from confirm. */
 #ifndef HOLDFAST_TABLE_H
 #define HOLDFAST_TABLE_H
 
@@ -36,6 +36,10 @@ typedef struct hf_table hf_table;
 typedef struct hf_table_options {
     uint32_t seats; /* numbered from 0; at least 1 */
     hf_clock clock;
+    /* Not 0: hf_table_claim_any chooses by this seed, so the same calls on this table, made one at
+     * a time, get the same seats in every run and on every machine. Threads that claim at once then
+     * slow each other. It applies to the handle that is created, not to attached ones. */
+    uint64_t seed;
 } hf_table_options;
 
 typedef struct hf_seat {

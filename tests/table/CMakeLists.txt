@@ -1,5 +1,5 @@
 holdfast_unit_test(table_test SOURCES calls_test.c time_test.c any_test.c model_test.c shared_test.c
-                   LIBRARIES holdfast::holdfast)
+                   replay_test.c LIBRARIES holdfast::holdfast)
 holdfast_stress_test(table_stress SOURCES stress.c LIBRARIES holdfast::holdfast)
 holdfast_test_program(table_kill system SOURCES kill.c LIBRARIES holdfast::holdfast)
 if(NOT HOLDFAST_POSIX)
