@@ -25,6 +25,10 @@ function(holdfast_test_program name label)
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77)
   if(NOT label STREQUAL slow)
     add_dependencies(quick_tests ${name})
+  elseif(CMAKE_CROSSCOMPILING_EMULATOR)
+    # Emulation is several times slower. Deferring this overrides a limit that the caller sets.
+    cmake_language(EVAL CODE
+                   "cmake_language(DEFER CALL set_tests_properties ${name} PROPERTIES TIMEOUT 3600)")
   endif()
 endfunction()
 
