@@ -1,11 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
-project(holdfast VERSION 0.1.0 LANGUAGES C
+project(holdfast VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "An in-memory, lock-free inventory engine")
 
 if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
   message(FATAL_ERROR "Holdfast needs a 64-bit target, and this compiler's pointers have "
                       "${CMAKE_SIZEOF_VOID_P} bytes.")
 endif()
+
+# The number in both libraries' SONAMEs. It rises with a release that programs must be rebuilt for.
+set(HOLDFAST_SOVERSION 1)
+set(HOLDFAST_LIBRARY_VERSION ${HOLDFAST_SOVERSION}.${PROJECT_VERSION})
 
 option(HOLDFAST_CORE_ONLY "Build libholdfast and nothing else" OFF)
 option(HOLDFAST_CATALOG "Build the catalog, if liburcu is found" ON)

@@ -32,7 +32,8 @@ holdfast_strict(holdfast_objects)
 
 add_library(holdfast SHARED $<TARGET_OBJECTS:holdfast_objects>)
 add_library(holdfast_static STATIC $<TARGET_OBJECTS:holdfast_objects>)
-set_target_properties(holdfast PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(holdfast PROPERTIES VERSION ${HOLDFAST_LIBRARY_VERSION}
+                      SOVERSION ${HOLDFAST_SOVERSION})
 set_target_properties(holdfast_static PROPERTIES OUTPUT_NAME holdfast)
 # nodelete: a thread that exits after dlclose still runs destructors of ours and of liburcu.
 target_link_options(holdfast PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions

@@ -20,7 +20,7 @@ holdfast_strict(holdfast_formats_objects)
 
 add_library(holdfast_formats SHARED $<TARGET_OBJECTS:holdfast_formats_objects>)
 set_target_properties(holdfast_formats PROPERTIES OUTPUT_NAME holdfast-formats EXPORT_NAME formats
-                      VERSION ${PROJECT_VERSION} SOVERSION 0)
+                      VERSION ${HOLDFAST_LIBRARY_VERSION} SOVERSION ${HOLDFAST_SOVERSION})
 target_link_options(holdfast_formats PRIVATE
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_libraries(holdfast_formats PUBLIC holdfast PRIVATE ${dependencies} m)

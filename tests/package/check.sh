@@ -38,7 +38,7 @@ use_from_pkg_config() {
 check_libraries() {
     local library
     for library in "$libdir"/libholdfast*.so; do
-        [[ $(readelf -d "$library") == *"soname: [${library##*/}.0]"* ]] || fail "$library: SONAME"
+        [[ $(readelf -d "$library") == *"soname: [${library##*/}.1]"* ]] || fail "$library: SONAME"
         nm -D --defined-only -j "$library" | grep -v '^hf_' && fail "$library exports the above"
     done
     nm -g --defined-only -j "$libdir"/libholdfast*.a | grep -Ev '^(hfi?_|$)|:$' &&
