@@ -23,7 +23,7 @@ static uint64_t cost_at_the_box_office(uint32_t holds)
     return cost;
 }
 
-/* Which keys share a bucket is random, so the two means may differ a little. */
+/* The two means differ a little, by how many keys happen to share a bucket. */
 Test(limit_costs, a_buyer_with_100000_keyed_holds_pays_for_each_what_one_with_1000_does)
 {
     const uint64_t few = cost_at_the_box_office(1000), many = cost_at_the_box_office(100000);

@@ -127,7 +127,7 @@ Test(limits, sums_never_wrap)
     close_sale(sale);
 }
 
-Test(limits, after_a_mass_lapse_a_call_retires_only_what_it_needs)
+Test(limits, after_a_mass_lapse_a_call_expires_only_what_it_needs)
 {
     hf_sale *sale = open_sale((hf_sale_options){.max_holds = 101000});
     cr_assert_eq(hf_sale_set_limit(sale, HF_SCOPE_AREA, LAWN, 100000), HF_OK);
@@ -159,7 +159,7 @@ Test(limits, a_pool_raised_after_creation_can_have_max_holds_amended_holds)
     close_sale(sale);
 }
 
-Test(limits, a_full_pool_retires_no_other_pools_holds_however_many_seated_areas_lie_between)
+Test(limits, a_full_pool_expires_no_other_pools_holds_however_many_seated_areas_lie_between)
 {
     for (uint32_t between = 0; between < 32; between++) {
         hf_venue *venue = small_venue();
