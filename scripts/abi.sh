@@ -20,7 +20,8 @@ cmake --build "$build" --target holdfast holdfast_formats -- --quiet
 for library in libholdfast libholdfast-formats; do
     abidw --headers-dir include/holdfast --drop-private-types --drop-undefined-syms \
         --exported-interfaces-only --no-corpus-path --no-comp-dir-path --no-show-locs \
-        --no-elf-needed --type-id-style hash --out-file "$build/$library.abi" \
+        --no-elf-needed --type-id-style hash --suppressions abi/private.suppr \
+        --out-file "$build/$library.abi" \
         "$build/lib/$library.so"
     if [[ ! $mode ]]; then
         cp "$build/$library.abi" abi/
