@@ -41,7 +41,7 @@ static int64_t seconds_until_date(const char *text, int64_t unix_time_s)
 /* 0 if the reply names no time in the future: obeying "0" for ever would be a busy loop. */
 static uint64_t retry_after_ms(sender_reply reply)
 {
-    if (!reply.retry_after || (reply.status != 429 && reply.status != 503))
+    if (!reply.retry_after)
         return 0;
     const char *text = reply.retry_after + strspn(reply.retry_after, " \t");
     int64_t seconds = read_seconds(text);

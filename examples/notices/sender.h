@@ -56,8 +56,9 @@ uint64_t sender_wait_ms(const sender *self, uint64_t now_ms);
 /* True if a request may start now. Each true must be followed by one sender_finish. */
 bool sender_begin(sender *self, uint64_t now_ms);
 
-/* After a 429 or 503 with a readable Retry-After in the future, nothing is sent until then. Any
- * other failure waits between half and all of a ceiling that doubles up to max_backoff_ms. */
+/* If a reply that is to be retried has a readable Retry-After in the future, nothing is sent until
+ * then. Otherwise the wait is between half and all of a ceiling that doubles up to max_backoff_ms.
+ */
 sender_verdict sender_finish(sender *self, uint64_t now_ms, sender_reply reply);
 
 #endif

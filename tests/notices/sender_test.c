@@ -29,6 +29,8 @@ Test(sender, retry_after_is_honoured_even_beyond_the_backoff_bound)
     cr_assert_eq(first_wait(429, "7"), 7000);
     cr_assert_eq(first_wait(429, " 3600\r\n"), 3600000);
     cr_assert_eq(first_wait(503, "12"), 12000);
+    cr_assert_eq(first_wait(500, "60"), 60000);
+    cr_assert_eq(first_wait(403, "5"), 5000);
     cr_assert_eq(first_wait(429, "99999999999999999999999999"), SENDER_MAX_RETRY_AFTER_MS);
 }
 
@@ -46,7 +48,6 @@ Test(sender, an_unusable_retry_after_falls_back_to_backoff)
         const uint64_t wait_ms = first_wait(429, values[i]);
         cr_assert(wait_ms >= 500 && wait_ms <= 1000, "value %zu", i);
     }
-    cr_assert_leq(first_wait(500, "60"), 1000);
 }
 
 Test(sender, backoff_doubles_up_to_its_bound_with_jitter_and_resets_on_success)
