@@ -25,6 +25,20 @@ Test(misreading, a_total_is_refused_with_its_line)
     expect_refused(HEADER "Total,,3\n" FLOOR, "line 2 looks like a total");
 }
 
+Test(misreading, a_last_line_that_adds_up_is_noted_in_any_language)
+{
+    expect_seats(HEADER FLOOR "Razem,,3\n", "1 2 3 / 3");
+    expect_note("line 5 is read as a seat, but its number is the sum");
+    expect_seats("section,seat,capacity\nFloor,1,\nPit,,20\nLawn,,30\nInsgesamt,,50\n", "1");
+    expect_note("line 5 is read as a standing area, but its number is the sum");
+    expect_seats(HEADER FLOOR "Box,,1\n", "1 2 3 / 1");
+    expect_no_note("the sum");
+    expect_seats(HEADER "Box,A,1\nFloor,A,1\nFloor,A,2\n", "1 / 1 2");
+    expect_no_note("the sum");
+    expect_seats("section,seat,capacity\nFloor,1,\nPit,,20\nLawn,,20\n", "1");
+    expect_no_note("the sum");
+}
+
 Test(misreading, a_stand_may_be_called_total)
 {
     expect_seats(HEADER FLOOR "Total,A,3\nTotal,A,4\n", "1 2 3 / 3 4");

@@ -185,13 +185,36 @@ static bool refuse_total(const seat_map *map, size_t number)
                   map_row_at(map, seat->row)->pooled ? "standing area" : "seat");
 }
 
+/* A total may have a caption that is not among our words, as in "Razem,,961". But a last line that
+ * stands apart and adds up the others may also be a real place, so it gets only a note. */
+static void note_if_last_line_adds_up(const total_finder *finder, const seat_map *map)
+{
+    if (map->seats.count < 3)
+        return;
+    const map_seat *last = map_seat_at(map, map->seats.count - 1);
+    const map_row *row = map_row_at(map, last->row);
+    const uint64_t figure = row->pooled ? row->units : figure_in(map_name(map, last->label));
+    const uint64_t seats = finder->seats - !row->pooled;
+    const uint64_t standing = finder->standing - (row->pooled ? row->units : 0);
+    const bool sums_pools = row->pooled && figure == standing && map->seats.count - seats > 2;
+    const bool adds_up = figure == seats + standing || (!row->pooled && figure == seats);
+    if (row->seat_count == 1 && figure > 1 && (adds_up || sums_pools))
+        hfi_note(map->job,
+                 "line %u is read as a %s, but its number is the sum of the lines above; if it is "
+                 "a total, remove it",
+                 last->line, row->pooled ? "standing area" : "seat");
+}
+
 bool hfi_totals_check(const total_finder *finder, const seat_map *map)
 {
     const suspect *suspects = finder->suspects.items;
     for (size_t i = 0; i < finder->suspects.count; i++)
         if (is_total(finder, map, &suspects[i]))
             return refuse_total(map, suspects[i].seat);
-    return !ends_with_bare_count(finder, map) || refuse_total(map, map->seats.count - 1);
+    if (ends_with_bare_count(finder, map))
+        return refuse_total(map, map->seats.count - 1);
+    note_if_last_line_adds_up(finder, map);
+    return true;
 }
 
 void hfi_totals_free(total_finder *finder)

@@ -24,7 +24,7 @@ bool hfi_is_called_total(const records *file, const column_layout *columns);
 bool hfi_totals_add_line(total_finder *finder, const seat_map *map, const records *file,
                          const column_layout *columns);
 
-/* Refuses the first line that is a total. */
+/* Refuses the first line that is a total, and notes a last line that may be one. */
 bool hfi_totals_check(const total_finder *finder, const seat_map *map);
 
 void hfi_totals_free(total_finder *finder);
