@@ -13,6 +13,7 @@ set(dependencies ${CSV_LIBRARY} ${FORMATS_JANSSON_LINK_LIBRARIES}
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(holdfast_formats_objects OBJECT ${sources})
 target_include_directories(holdfast_formats_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include
+                           ${PROJECT_SOURCE_DIR}/programs # for common/integer.h
                            ${CSV_INCLUDE_DIR} ${FORMATS_JANSSON_INCLUDE_DIRS}
                            ${FORMATS_UTF8PROC_INCLUDE_DIRS})
 target_compile_options(holdfast_formats_objects PRIVATE -fno-semantic-interposition)

@@ -5,7 +5,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 add_library(holdfast-valkey MODULE ${sources})
-target_include_directories(holdfast-valkey PRIVATE .)
+target_include_directories(holdfast-valkey PRIVATE . ${PROJECT_SOURCE_DIR}/programs)
 set_target_properties(holdfast-valkey PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
 target_link_libraries(holdfast-valkey PRIVATE holdfast::formats_static holdfast::holdfast_static)
 # --as-needed leaves out liburcu, which the library links for parts that the module does not use.

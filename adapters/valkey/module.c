@@ -6,12 +6,11 @@
  *   keyspace/  sales under keys: the data type, replication, expiry timers and the notice stream
  *   commands/  the HF.* commands: their arguments, work and replies */
 #include "commands/table.h"
+#include "common/integer.h"
 #include "keyspace/datatype.h"
 #include "keyspace/expiry.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 static bool configure(vk_string **argv, int argc)
@@ -20,9 +19,11 @@ static bool configure(vk_string **argv, int argc)
         return true;
     if (argc != 2 || strcasecmp(server.StringPtrLen(argv[0], NULL), "max-sale-bytes") != 0)
         return false;
-    const char *bytes = server.StringPtrLen(argv[1], NULL);
-    max_sale_bytes = strtoull(bytes, NULL, 10);
-    return max_sale_bytes > 0 && bytes[strspn(bytes, "0123456789")] == '\0';
+    uint64_t bytes;
+    if (!integer_parse(server.StringPtrLen(argv[1], NULL), 1, SIZE_MAX, &bytes))
+        return false;
+    max_sale_bytes = bytes;
+    return true;
 }
 
 static void write_info(vk_info *out, int for_crash_report)

@@ -13,12 +13,12 @@
 #include <string.h>
 
 /* Reads exactly `size` bytes, which need not end in a NUL. Leading zeros are allowed. */
-static inline bool integer_parse_bytes(const char *text, size_t size, uint64_t least, uint64_t most,
-                                       uint64_t *value)
+static inline bool integer_parse_bytes(const char *digits, size_t size, uint64_t least,
+                                       uint64_t most, uint64_t *value)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < size; i++) {
-        const unsigned digit = (unsigned)(unsigned char)text[i] - '0';
+        const unsigned digit = (unsigned)(unsigned char)digits[i] - '0';
         if (digit > 9 || __builtin_mul_overflow(sum, 10U, &sum) ||
             __builtin_add_overflow(sum, digit, &sum))
             return false;
@@ -30,17 +30,17 @@ static inline bool integer_parse_bytes(const char *text, size_t size, uint64_t l
 }
 
 /* Reads a whole C string. Leading zeros are allowed. */
-static inline bool integer_parse(const char *text, uint64_t least, uint64_t most, uint64_t *value)
+static inline bool integer_parse(const char *digits, uint64_t least, uint64_t most, uint64_t *value)
 {
-    return integer_parse_bytes(text, strlen(text), least, most, value);
+    return integer_parse_bytes(digits, strlen(digits), least, most, value);
 }
 
 /* Also refuses leading zeros. Use it for identifiers, where "007" must not be a second name for 7.
  */
-static inline bool integer_parse_canonical(const char *text, uint64_t least, uint64_t most,
+static inline bool integer_parse_canonical(const char *digits, uint64_t least, uint64_t most,
                                            uint64_t *value)
 {
-    return !(text[0] == '0' && text[1]) && integer_parse(text, least, most, value);
+    return !(digits[0] == '0' && digits[1]) && integer_parse(digits, least, most, value);
 }
 
 #endif

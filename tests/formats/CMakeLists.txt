@@ -28,7 +28,7 @@ file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/format
      ${PROJECT_SOURCE_DIR}/engine/venue/*.c)
 add_library(formats_fuzzed OBJECT ${fuzzed} same_venue.c fuzz.c)
 target_include_directories(formats_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/engine
-                           ${PROJECT_SOURCE_DIR}/adapters/formats)
+                           ${PROJECT_SOURCE_DIR}/adapters/formats ${PROJECT_SOURCE_DIR}/programs)
 target_compile_options(formats_fuzzed PRIVATE -O1 -g ${CMAKE_REQUIRED_FLAGS}
                        -fno-sanitize-recover=all)
 target_link_options(formats_fuzzed INTERFACE ${CMAKE_REQUIRED_FLAGS})

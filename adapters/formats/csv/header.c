@@ -2,6 +2,7 @@
  * columns. A file may also have no header, if the caller names its columns by number. */
 #include "csv/header.h"
 
+#include "common/integer.h"
 #include "csv/column_names.h"
 #include "csv/column_notes.h"
 #include "csv/first_seat.h"
@@ -39,7 +40,11 @@ static bool is_by_number(const char *wanted)
 /* The cell that a name such as "#3" stands for. NO_CELL for "#0", and for any other name. */
 static size_t numbered_cell(const char *wanted)
 {
-    return is_by_number(wanted) ? strtoul(wanted + 1, NULL, 10) - 1 : NO_CELL;
+    uint64_t number;
+    if (!is_by_number(wanted) ||
+        !integer_parse_bytes(wanted + 1, strspn(wanted + 1, "0123456789"), 1, SIZE_MAX, &number))
+        return NO_CELL;
+    return number - 1;
 }
 
 /* Release 0.1 did not join an accent that was typed apart, so it missed such a "Catégorie". */

@@ -1,5 +1,7 @@
 #include "csv/values.h"
 
+#include "common/integer.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,9 +95,10 @@ bool hfi_parse_whole(text cell, uint32_t *number)
     char *digits = plain.characters + (plain.characters[0] == '+');
     const char *end = close_groups(digits, group_mark(digits));
     const bool zero_fraction = (*end == '.' || *end == ',') && !end[1 + strspn(end + 1, "0")];
-    const unsigned long long value = strtoull(digits, NULL, 10);
+    uint64_t value = 0;
+    const bool fits = integer_parse_bytes(digits, (size_t)(end - digits), 0, UINT32_MAX, &value);
     *number = (uint32_t)value;
-    return end > digits && (!*end || zero_fraction) && value <= UINT32_MAX;
+    return fits && (!*end || zero_fraction);
 }
 
 bool hfi_parse_decimal(text cell, locale_t c_locale, decimal *number)

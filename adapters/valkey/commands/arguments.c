@@ -1,5 +1,6 @@
 #include "commands/arguments.h"
 
+#include "common/integer.h"
 #include "keyspace/expiry.h"
 #include "keyspace/keys.h"
 
@@ -71,24 +72,10 @@ bool take_sized_keyword(invocation *self, const char *keyword, size_t size)
     return true;
 }
 
-static bool parse_decimal(const char *text, size_t size, uint64_t *out)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++) {
-        const unsigned digit = (unsigned)text[i] - '0';
-        if (digit > 9 || __builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, digit, &value))
-            return false;
-    }
-    *out = value;
-    return size > 0;
-}
-
 uint64_t take_number(invocation *self, const char *what, uint64_t least, uint64_t most)
 {
     uint64_t value;
-    if (parse_decimal(self->argument, self->argument_size, &value) && value >= least &&
-        value <= most) {
+    if (integer_parse_bytes(self->argument, self->argument_size, least, most, &value)) {
         advance(self);
         return value;
     }
@@ -142,7 +129,7 @@ uint64_t take_request_key(invocation *self)
     if (size == 0)
         fail(self, HF_INVALID, "the request's key is empty");
     uint64_t key;
-    if (text[0] != '0' && parse_decimal(text, size, &key))
+    if (text[0] != '0' && integer_parse_bytes(text, size, 1, UINT64_MAX, &key))
         return key;
     /* FNV-1a. The hashes are stored, so the function can never change. The result must not be 0,
      * which the engine reads as no key. */
