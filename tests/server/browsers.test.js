@@ -72,6 +72,18 @@ test("a browser has at most five carts, empty ones included, however many it ask
   await ann.hold([1999]);
 });
 
+test("a browser that is past its bounds can still repeat a request", async (t) => {
+  const s = await start(t, { venue });
+  const ann = await s.browser();
+  const keyed = (expected, seats) => ann.expect(expected, "POST", `${E}/holds`, { seats }, { "Idempotency-Key": "k" });
+  const { id } = await keyed(201, [0]);
+  for (const seat of range(5, 1)) await ann.expect(200, "PUT", await s.hold([seat], { buyer: ann.buyer }), { seats: [seat] });
+  assert.equal((await keyed(201, [0])).id, id);
+  await keyed("422 key_conflict", [9]);
+  await ann.expect(204, "DELETE", `${E}/holds/${id}`);
+  await keyed("409 too_many_carts", [0]);
+});
+
 test("an event can change the bounds, and a buyer limit replaces the 50", async (t) => {
   const s = await start(t, { venue });
   const ann = await s.browser();

@@ -63,6 +63,9 @@ bool browser_begin_hold(const struct request *request, const struct lines *asked
     /* A repeat gets the cart that already has its key, so that cart must not count against it. */
     const struct cart_usage others =
         browser_carts_count(event->browser_carts, request->guest, 0, key);
+    /* That is so even if the browser is past its limits, as it may be after a restart. */
+    if (others.has_excepted && lines_units(asked) <= others.excepted_units)
+        return true;
     const uint32_t most = event->browser_limits.carts;
     if (most > 0 && others.carts >= most)
         *refusal = problem(409, "too_many_carts",

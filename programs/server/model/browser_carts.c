@@ -67,11 +67,13 @@ static struct cart_usage prune(const struct browser_carts *table, json_t *ids, h
         if (hf_sale_inspect(table->sale, id, &hold, lines, MAX_LINES) != HF_OK ||
             hold.state != HF_HOLD_HELD || (hold.line_count == 0 && table->limits.carts == 0)) {
             json_array_remove(ids, i);
-        } else if (id != except_id && (except_key == 0 || hold.key != except_key)) {
-            usage.carts++;
-            for (uint32_t line = 0; line < hold.line_count; line++)
-                usage.units += lines[line].units;
+            continue;
         }
+        const bool excepted = id == except_id || (except_key != 0 && hold.key == except_key);
+        usage.has_excepted |= excepted;
+        usage.carts += !excepted;
+        for (uint32_t line = 0; line < hold.line_count; line++)
+            *(excepted ? &usage.excepted_units : &usage.units) += lines[line].units;
     }
     return usage;
 }

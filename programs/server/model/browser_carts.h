@@ -18,6 +18,8 @@ struct browser_limits {
 struct cart_usage {
     uint64_t units;
     uint32_t carts;
+    bool has_excepted; /* the cart that was left out of the count is live */
+    uint64_t excepted_units;
 };
 
 struct browser_carts *browser_carts_create(hf_sale *sale, struct browser_limits limits);
