@@ -51,6 +51,9 @@ test("a malformed or ambiguous request gets one problem, and nothing after it is
     [400, "GET /healthz HTTP/1.1\r\nHost: a\r\nX: a\rb\r\n\r\n"],
     [400, "GET /healthz HTTP/1.1\r\nHost: a\r\nX:\rxY: b\r\n\r\n"],
     [400, "GET /healthz HTTP/1.1\r\nHost: a\r\n\rX"],
+    [400, "\nGET /healthz HTTP/1.1\r\nHost: a\r\nX: a\nY: b\r\n\r\n"],
+    [400, "GET /healthz HTTP/1.1\nHost: a\nX: a\n b\n\n"],
+    [400, "GET /healthz \xc3HTTP/1.1\r\nHost: a\r\n\r\n"],
     [400, "GET /healthz HTTP/1.1\r\nHost: a\r\n: a\r\n\r\n"],
     [400, "GET /healthz HTTP/1.1\r\n Host: a\r\n\r\n"],
     [400, `${POST}Content-Length: 0\r\n${sized(HEALTH)}`],
@@ -87,7 +90,7 @@ test("a malformed or ambiguous request gets one problem, and nothing after it is
   assert.deepEqual(await s.counts(), [35, 0, 0]);
 });
 
-test("every legal way to write a request is understood", async (t) => {
+test("every legal or customary way to write a request is understood", async (t) => {
   const s = await start(t);
   const forms = [
     (body) => `${CHUNKED}${chunk(body, ";name=value")}0;last\r\n\r\n`,
@@ -101,6 +104,10 @@ test("every legal way to write a request is understood", async (t) => {
     (body) => `${POST}Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AA\r\n${sized(body)}`,
     (body) => `${POST.replace("HTTP/1.1\r\nHost: a", "HTTP/1.0")}Connection: keep-alive\r\n${sized(body)}`,
     (body) => POST + sized(body.padEnd(65536)),
+    (body) => `${POST}Expect:\r\n${sized(body)}`,
+    (body) => POST.replace("holds", "holds?buyer=a") + sized(body),
+    (body) => POST.replace("holds", "holds?from=M\xc3\xbcnchen") + sized(body),
+    (body) => `\n${POST}${sized(body)}`.replaceAll("\r", ""),
   ];
   for (const [seat, form] of forms.entries())
     assert.deepEqual(statuses(await exchange(s, form(bodyFor(seat)) + HEALTH)), [201, 200], `${form}`);
@@ -123,6 +130,18 @@ test("a connection closes when HTTP says so, and 100 Continue is sent when it is
   talk.socket.end(bodyFor(0));
   await talk.ended;
   assert.deepEqual(statuses(talk.heard), [100, 201]);
+});
+
+test("a stream sends each message as a chunk and ends with an empty one, except in HTTP/1.0", async (t) => {
+  const s = await start(t);
+  const talks = ["1.1", "1.0"].map((version) => converse(s, `GET ${E}/stream HTTP/${version}\r\nHost: a\r\n\r\n`));
+  await until(() => talks.every((talk) => /event: snapshot/.test(talk.heard)));
+  await s.expect(204, "DELETE", E);
+  await Promise.all(talks.map((talk) => talk.ended));
+  const [chunked, plain] = talks.map(({ heard }) => heard.slice(heard.indexOf("\r\n\r\n") + 4));
+  assert.deepEqual(talks.map((talk) => /Transfer-Encoding: chunked/.test(talk.heard)), [true, false]);
+  assert.match(plain, /^event: snapshot\n.*\n\nevent: retired\ndata: {}\n\n$/);
+  assert.equal(chunked, [...plain.split(/(?<=\n\n)/), ""].map((message) => chunk(message)).join(""));
 });
 
 test("pipelined requests are answered in order, also across the writer thread", async (t) => {

@@ -95,13 +95,14 @@ static bool check_headers(struct request *request)
     return true;
 }
 
-/* A query is ignored, unless it names one of the route's fields: refund?seats=4 must not refund the
- * whole order. */
+/* A query is ignored, unless it names one of the route's fields that the body lacks: refund?seats=4
+ * must not refund the whole order. */
 static bool check_query(struct request *request)
 {
     for (const char *at = request->http->query; *at; at += strspn(at, "&")) {
         const size_t length = strcspn(at, "=&[%");
-        if (fields_include(request->route->fields, at, length))
+        if (fields_include(request->route->fields, at, length) &&
+            !json_object_getn(request->body, at, length))
             return fail(&request->error, "\"%.*s\" belongs in the JSON body, not in the query.",
                         (int)length, at);
         at += strcspn(at, "&");
@@ -133,8 +134,8 @@ static struct answer handle(const struct route *routes, struct request *request)
         return unauthorized(request);
     if (route->access == BACK_END && !request->back_end)
         return problem(403, "back_end_only", "Only the shop's back end may do this.");
-    if (!check_headers(request) || !check_query(request) || !idempotency_read_key(request) ||
-        !read_body(request))
+    if (!check_headers(request) || !idempotency_read_key(request) || !read_body(request) ||
+        !check_query(request))
         return problem_invalid(request);
     if (request->event_name[0]) {
         request->event = event_find(request->server, request->event_name);

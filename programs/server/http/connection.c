@@ -7,6 +7,7 @@
 #include "http/problem.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -46,7 +47,7 @@ struct http_connection {
     char *unparsed;
     size_t unparsed_size;
     struct evbuffer *output;
-    size_t shared_bytes; /* the size of the blob at the end of `output`, if one is there */
+    size_t shared_bytes; /* the size of the blob at the end of `output`, if any, with its framing */
     size_t buffered_bytes;
 };
 
@@ -128,6 +129,8 @@ static void write_head(struct http_connection *connection, const struct http_res
     if (response->type && !response->is_stream)
         end = put_number(stpcpy(end, "\r\nContent-Length: "),
                          response->shared_body ? response->shared_body->size : response->body_size);
+    if (response->is_stream && !connection->is_http_1_0)
+        end = stpcpy(end, "\r\nTransfer-Encoding: chunked");
     if (response->status == 503)
         end = stpcpy(end, "\r\nRetry-After: 1");
     if (!connection->keep_alive)
@@ -151,7 +154,7 @@ void http_respond(struct http_connection *connection, const struct http_response
 {
     struct connection_set *set = connection->set;
     atomic_fetch_add_explicit(&set->responses[response->status / 100], 1, memory_order_relaxed);
-    connection->keep_alive &= !response->is_stream; /* closing is what ends a stream's body */
+    connection->keep_alive &= !response->is_stream;
     connection->phase = response->is_stream      ? STREAMING
                         : connection->keep_alive ? READING
                                                  : FINISHING;
@@ -172,17 +175,35 @@ void http_respond(struct http_connection *connection, const struct http_response
     schedule(connection);
 }
 
+/* Closing would be enough to end a stream's body. But some clients, such as Python's requests, pass
+ * on a body without chunks only when their buffer is full, and so would hold messages back. */
+static void append_chunk(struct http_connection *connection, struct blob *blob)
+{
+    char line[24];
+    const size_t line_size = (size_t)snprintf(line, sizeof line, "%zx\r\n", blob->size);
+    evbuffer_add(connection->output, line, line_size);
+    append_shared(connection, blob);
+    evbuffer_add(connection->output, "\r\n", 2);
+    connection->shared_bytes += line_size + 2;
+}
+
 void http_stream_send(struct http_connection *connection, struct blob *bytes)
 {
     if (http_is_closed(connection))
         return;
     connection->since_ms = connection->set->now_ms;
-    append_shared(connection, bytes);
+    if (connection->is_http_1_0)
+        append_shared(connection, bytes);
+    else
+        append_chunk(connection, bytes);
     schedule(connection);
 }
 
 void http_stream_end(struct http_connection *connection)
 {
+    static const char last_chunk[] = "0\r\n\r\n";
+    if (!http_is_closed(connection) && !connection->is_http_1_0 && !connection->is_head)
+        evbuffer_add(connection->output, last_chunk, sizeof last_chunk - 1);
     connection->phase = FINISHING;
     connection->since_ms = connection->set->now_ms;
     schedule(connection);

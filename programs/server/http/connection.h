@@ -34,6 +34,7 @@ struct http_response {
 /* Leaves the body out if the request was a HEAD. */
 void http_respond(struct http_connection *connection, const struct http_response *response);
 
+/* `bytes` must not be empty. */
 void http_stream_send(struct http_connection *connection, struct blob *bytes);
 void http_stream_end(struct http_connection *connection);
 bool http_has_unsent(const struct http_connection *connection);

@@ -149,9 +149,9 @@ static int on_head_complete(llhttp_t *llhttp)
     if (!has_valid_host(request))
         return refuse(parser, 400, "bad_http", "A request needs exactly one valid Host header.");
     const char *expectation = request->is_http_1_0 ? NULL : http_header(request, "Expect", 0);
-    if (expectation && strcasecmp(expectation, "100-continue") != 0)
+    parser->expects_continue = expectation && expectation[0];
+    if (parser->expects_continue && strcasecmp(expectation, "100-continue") != 0)
         return refuse(parser, 417, "unsupported", "The only expectation is \"100-continue\".");
-    parser->expects_continue = expectation != NULL;
     return check_framing(parser);
 }
 
@@ -233,24 +233,67 @@ static bool skip_in_chunk_line(struct http_parser *parser, unsigned char c)
     return false;
 }
 
+/* The number of bytes up to and including the first LF, or all of them. */
+static size_t line_size(const char *bytes, size_t size)
+{
+    const char *line_end = memchr(bytes, '\n', size);
+    return line_end ? (size_t)(line_end + 1 - bytes) : size;
+}
+
+static bool is_bare_lf(const struct http_parser *parser, const char *bytes, size_t index)
+{
+    return bytes[index] == '\n' && (index > 0 ? bytes[index - 1] : parser->last_byte) != '\r';
+}
+
+/* Passes some of one line of the head to llhttp, and mends two things that llhttp would refuse:
+ * - curl sends non-ASCII bytes of a URL as they are. No route has any, so each becomes a "%".
+ * - Scripts end lines with a bare LF. If the request line ends so, every line of the head may.
+ *   Otherwise a proxy may have taken that LF for part of a value (RFC 9112, section 2.2). */
+static llhttp_errno_t execute_head(struct http_parser *parser, const char *bytes, size_t *size)
+{
+    const bool in_request_line = !parser->past_request_line;
+    /* llhttp 8 would join such a line to the one before, while a proxy may have taken it for a
+     * header of its own (RFC 9112, section 5.2). */
+    if (parser->last_byte == '\n' && (bytes[0] == ' ' || bytes[0] == '\t')) {
+        refuse(parser, 400, "bad_http", "A line of the headers starts with white space.");
+        return HPE_USER;
+    }
+    *size = line_size(bytes, *size);
+    for (size_t i = 0; in_request_line && i < *size; i++)
+        if (!isascii(bytes[i]))
+            *size = i > 0 ? i : 1; /* such a byte goes on its own, as does a bare LF */
+    const bool bare_lf = is_bare_lf(parser, bytes, *size - 1);
+    if (bare_lf && *size > 1)
+        --*size;
+    parser->last_byte = bytes[*size - 1];
+
+    llhttp_errno_t result = HPE_OK;
+    if (bare_lf && parser->last_byte == '\n' && (in_request_line || parser->allows_bare_lf))
+        result = llhttp_execute(&parser->llhttp, "\r", 1);
+    if (in_request_line && !isascii(bytes[0]))
+        bytes = "%";
+    if (result == HPE_OK)
+        result = llhttp_execute(&parser->llhttp, bytes, *size);
+    /* Empty lines may come before the request line. */
+    if (in_request_line && parser->last_byte == '\n' && parser->size > 0) {
+        parser->past_request_line = true;
+        parser->allows_bare_lf = bare_lf;
+    }
+    return result;
+}
+
 /* Passes bytes to llhttp, and reduces `size` to the number that it took. The head and a chunked
  * body go a line at a time, so that the start of each line can be examined here first. */
 static llhttp_errno_t execute(struct http_parser *parser, const char *bytes, size_t *size)
 {
+    if (!parser->head_is_complete)
+        return execute_head(parser, bytes, size);
     if (parser->chunk_line != CHUNK_LINE_OUTSIDE) {
         *size = 1;
         if (skip_in_chunk_line(parser, (unsigned char)bytes[0]))
             return HPE_OK;
-    } else if (!parser->head_is_complete || parser->llhttp.flags & F_CHUNKED) {
-        /* llhttp 8 would join such a line to the one before, while a proxy may have taken it for a
-         * header of its own (RFC 9112, section 5.2). */
-        if (!parser->head_is_complete && parser->at_line_start &&
-            (bytes[0] == ' ' || bytes[0] == '\t'))
-            refuse(parser, 400, "bad_http", "A line of the headers starts with white space.");
-        const char *line_end = memchr(bytes, '\n', *size);
-        parser->at_line_start = line_end != NULL;
-        if (line_end)
-            *size = (size_t)(line_end + 1 - bytes);
+    } else if (parser->llhttp.flags & F_CHUNKED) {
+        *size = line_size(bytes, *size);
     }
     return parser->refusal.status ? HPE_USER : llhttp_execute(&parser->llhttp, bytes, *size);
 }

@@ -56,7 +56,8 @@ struct http_parser {
     llhttp_t llhttp;
     size_t size, token_start, wire_bytes;
     enum chunk_line chunk_line;
-    bool head_is_complete, at_line_start;
+    char last_byte; /* of the head so far */
+    bool past_request_line, allows_bare_lf, head_is_complete;
 };
 
 enum http_progress {
