@@ -2,6 +2,7 @@
  * any change, so that a refusal changes nothing. */
 #include "sale/admin/restore.h"
 
+#include "base/memory.h"
 #include "base/status.h"
 #include "sale/lifecycle/expiry.h"
 #include "sale/lifecycle/give_back.h"
@@ -65,6 +66,20 @@ ALWAYS_INLINE bool pack_lines(const hf_sale *sale, const hf_line *lines, uint32_
         if (UNLIKELY(!line_pack(sale, lines[i], &packed[i])))
             return false;
     return true;
+}
+
+void hfi_expect_more_restores(const hf_sale *sale)
+{
+    const size_t holds = (size_t)holds_counted(sale);
+    if (sale->allocator.allocate || holds < RESTORES_PER_ADVICE)
+        return;
+    hfi_prefer_huge_pages(sale->records,
+                          (3 * holds < sale->max_holds ? 3 * holds : sale->max_holds) *
+                              sizeof(record));
+    const size_t cells = (size_t)3 * LOAD(&sale->heap_cells, RELAXED);
+    const size_t reserved = (size_t)((const char *)sale - (const char *)sale->block) / CELL_BYTES;
+    const uint32_t advised = (uint32_t)(cells < reserved ? cells : reserved);
+    hfi_prefer_huge_pages(heap_item(sale, advised), (size_t)advised * CELL_BYTES);
 }
 
 /* ---- a hold that others may stand in the way of ---- */
@@ -189,8 +204,7 @@ static void end_rivals(restoration *job)
 }
 
 /* Ends the holds that keep this one from being restored, if then it can be. Its lines are valid. */
-static NEVER_INLINE hf_status make_way(call *c, const hf_hold *hold, const hf_line *lines,
-                                       hf_error *error)
+static hf_status make_way(call *c, const hf_hold *hold, const hf_line *lines, hf_error *error)
 {
     line packed[hold->line_count + 1];
     uint32_t seats[hold->line_count + 1];
@@ -211,23 +225,26 @@ static NEVER_INLINE hf_status make_way(call *c, const hf_hold *hold, const hf_li
     return HF_OK;
 }
 
-hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines, hf_error *error)
+ALWAYS_INLINE hf_status try_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
+                                    uint32_t count, line *packed, need *needs)
 {
-    hf_status answer = check_stored(sale, hold, lines, error);
-    if (UNLIKELY(answer != HF_OK))
-        return answer;
-    if (UNLIKELY(!state_is_possible(hold)))
-        return hfi_fail(error, HF_INVALID,
-                        hold->state == HF_HOLD_SOLD ? "a sold hold needs at least one line"
-                                                    : "the hold is neither held nor sold");
+    call c = call_begin(sale);
+    return pack_lines(sale, lines, count, packed)
+               ? restore_unopposed(&c, hold, packed, count, needs)
+               : HF_INVALID;
+}
+
+static NEVER_INLINE hf_status restore_any(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
+                                          hf_error *error)
+{
     line packed[hold->line_count + 1];
     need needs[most_needs(sale, hold->line_count)];
-    if (UNLIKELY(!pack_lines(sale, lines, hold->line_count, packed)))
+    if (!pack_lines(sale, lines, hold->line_count, packed))
         return refuse_lines(sale, error);
     call c = call_begin(sale);
     for (bool way_is_made = false;; way_is_made = true) {
-        answer = restore_unopposed(&c, hold, packed, needs);
-        if (LIKELY(answer == HF_OK))
+        hf_status answer = restore_unopposed(&c, hold, packed, hold->line_count, needs);
+        if (answer == HF_OK)
             return HF_OK;
         if (answer == HF_CLOCK_RANGE)
             return hfi_fail(error, answer, "the deadline is past the sale's clock range");
@@ -236,6 +253,24 @@ hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lin
         if ((answer = make_way(&c, hold, lines, error)) != HF_OK)
             return answer;
     }
+}
+
+hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines, hf_error *error)
+{
+    const hf_status answer = check_stored(sale, hold, lines, error);
+    if (UNLIKELY(answer != HF_OK))
+        return answer;
+    if (UNLIKELY(!state_is_possible(hold)))
+        return hfi_fail(error, HF_INVALID,
+                        hold->state == HF_HOLD_SOLD ? "a sold hold needs at least one line"
+                                                    : "the hold is neither held nor sold");
+    line packed[2];
+    need needs[FAST_NEEDS];
+    if (most_needs(sale, 2) <= FAST_NEEDS &&
+        ((hold->line_count == 1 && try_restore(sale, hold, lines, 1, packed, needs) == HF_OK) ||
+         (hold->line_count == 2 && try_restore(sale, hold, lines, 2, packed, needs) == HF_OK)))
+        return HF_OK;
+    return restore_any(sale, hold, lines, error);
 }
 
 /* ---- a notice ---- */

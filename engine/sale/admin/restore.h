@@ -94,14 +94,22 @@ ALWAYS_INLINE bool take_free_seats(const hf_sale *sale, const line *lines, uint3
     return true;
 }
 
-/* Puts back a hold that has been checked, if nothing has its record, its key or its seats. `needs`
- * has room for most_needs. Otherwise it changes nothing, and answers HF_TAKEN; or HF_CLOCK_RANGE,
- * HF_INVALID if a counter would overflow, or HF_FULL if the lines have no room. */
+enum {
+    RESTORES_PER_ADVICE = 16384
+};
+
+/* Page faults are most of the cost of a large restore, so this asks for huge pages where the next
+ * holds are likely to go. What that can waste is in proportion to the holds that there are. */
+void hfi_expect_more_restores(const hf_sale *sale);
+
+/* Puts back a hold that has been checked, if nothing has its record, its key or its seats. `count`
+ * is its line count, apart so that a caller can compile copies for the usual ones. `needs` has room
+ * for most_needs. Otherwise it changes nothing, and answers HF_TAKEN; or HF_CLOCK_RANGE, HF_INVALID
+ * if a counter would overflow, or HF_FULL if the lines have no room. */
 ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const line *lines,
-                                          need *needs)
+                                          uint32_t count, need *needs)
 {
     hf_sale *sale = c->sale;
-    const uint32_t count = hold->line_count;
     const bool sold = hold->state == HF_HOLD_SOLD, indexed = is_indexed(sale, hold->key);
     const uint64_t now_ms = call_now_ms(c), due_ms = sold ? NEVER_MS : now_ms + hold->ms_left;
     if (UNLIKELY(!sold && due_ms >= NEVER_MS))
@@ -132,7 +140,9 @@ ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const li
 
     const uint32_t trees = trees_of_demand(sale, &d);
     const status restored = status_new(generation_after(sale, seen, hold->id), sold ? SOLD : HELD);
-    record_fill(r, hold, (int64_t)now_ms - (int64_t)hold->age_ms, lines, chain, trees, due_ms);
+    hf_hold head = *hold;
+    head.line_count = count;
+    record_fill(r, &head, (int64_t)now_ms - (int64_t)hold->age_ms, lines, chain, trees, due_ms);
     (void)commit(r, seen, (status){restored.bits | STATUS_CHANGED}, UNCONTESTED);
     FOR_EACH_NEED(n, &d, counter_force(sale, n->scope, n->units));
     count_seats(c, lines, count, 1, GENERAL);
@@ -143,7 +153,8 @@ ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const li
     if (indexed)
         (void)buyer_enter(c, &buyer, hold->id, d.total.units);
     note_record_used(sale, hold->id);
-    sale->restored_holds++;
+    if (UNLIKELY(++sale->restored_holds % RESTORES_PER_ADVICE == 0))
+        hfi_expect_more_restores(sale);
     return HF_OK;
 }
 

@@ -9,8 +9,7 @@
 #define PRIME_5 UINT64_C(0x27d4eb2f165667c5)
 
 enum {
-    LANES = 4,
-    STRIPE_BYTES = LANES * 8,
+    STRIPE_BYTES = 32
 };
 
 ALWAYS_INLINE uint64_t rotate(uint64_t x, unsigned bits)
@@ -23,19 +22,22 @@ ALWAYS_INLINE uint64_t lane_add(uint64_t lane, uint64_t word)
     return rotate(lane + word * PRIME_2, 31) * PRIME_1;
 }
 
+static uint64_t lane_merge(uint64_t sum, uint64_t lane)
+{
+    return (sum ^ lane_add(0, lane)) * PRIME_1 + PRIME_4;
+}
+
 static uint64_t sum_stripes(const uint8_t *at, const uint8_t *end)
 {
-    uint64_t lanes[LANES] = {PRIME_1 + PRIME_2, PRIME_2, 0, -PRIME_1};
+    uint64_t a = PRIME_1 + PRIME_2, b = PRIME_2, c = 0, d = -PRIME_1;
     for (; at < end; at += STRIPE_BYTES) {
-        UNROLLED
-        for (size_t i = 0; i < LANES; i++)
-            lanes[i] = lane_add(lanes[i], number_at(at + 8 * i, 8));
+        a = lane_add(a, number_at(at, 8));
+        b = lane_add(b, number_at(at + 8, 8));
+        c = lane_add(c, number_at(at + 16, 8));
+        d = lane_add(d, number_at(at + 24, 8));
     }
-    uint64_t sum =
-        rotate(lanes[0], 1) + rotate(lanes[1], 7) + rotate(lanes[2], 12) + rotate(lanes[3], 18);
-    for (size_t i = 0; i < LANES; i++)
-        sum = (sum ^ lane_add(0, lanes[i])) * PRIME_1 + PRIME_4;
-    return sum;
+    const uint64_t sum = rotate(a, 1) + rotate(b, 7) + rotate(c, 12) + rotate(d, 18);
+    return lane_merge(lane_merge(lane_merge(lane_merge(sum, a), b), c), d);
 }
 
 uint64_t hfi_checksum(const uint8_t *bytes, size_t size)

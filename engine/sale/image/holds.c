@@ -1,5 +1,4 @@
 /* The sections for the holds and for the pending notices, whose rows are alike. */
-#include "base/memory.h"
 #include "sale/admin/restore.h"
 #include "sale/calls/inspect.h"
 #include "sale/image/digests.h"
@@ -151,8 +150,10 @@ static NEVER_INLINE hf_status renumber_lines(loading *job, hf_hold *hold, const 
     return HF_OK;
 }
 
-/* `lines` has room for max_lines. */
-ALWAYS_INLINE hf_status get_row(loading *job, reader *from, hf_hold *hold, line *lines)
+/* `known` is the row's line count, on a venue that is not edited; or 0, and then `lines` has room
+ * for max_lines. */
+ALWAYS_INLINE hf_status get_row(loading *job, reader *from, hf_hold *hold, line *lines,
+                                uint32_t known)
 {
     const hf_sale *sale = job->call.sale;
     const uint64_t downtime_ms = job->options->downtime_ms;
@@ -160,17 +161,14 @@ ALWAYS_INLINE hf_status get_row(loading *job, reader *from, hf_hold *hold, line 
     if (UNLIKELY(!row))
         return HF_CORRUPT;
     *hold = hold_at(row, downtime_ms < OLDEST_MS ? downtime_ms : OLDEST_MS);
+    hold->line_count = known ? known : hold->line_count;
     const uint8_t *saved = get_bytes(from, (uint64_t)LINE_BYTES * hold->line_count);
     if (UNLIKELY(!saved))
         return HF_CORRUPT;
     if (UNLIKELY(hold->line_count > sale->max_lines || !head_is_possible(sale, hold)))
         return DAMAGED(job, "hold %" PRIu64 " is none that the sale could have had", hold->id);
-    if (UNLIKELY(is_edited(&job->numbers))) {
-        hf_hold renumbered = *hold; /* so that `hold` can stay in registers */
-        const hf_status answer = renumber_lines(job, &renumbered, saved, lines);
-        *hold = renumbered;
-        return answer;
-    }
+    if (!known && is_edited(&job->numbers))
+        return renumber_lines(job, hold, saved, lines);
     for (uint32_t i = 0; i < hold->line_count; i++)
         if (UNLIKELY(!line_pack(sale, line_at(saved, i), &lines[i])))
             return refuse_lines(job, hold->id);
@@ -187,23 +185,71 @@ static hf_status refuse_row(const loading *job, hf_status answer, hf_hold_id id)
     return DAMAGED(job, "hold %" PRIu64 " does not fit beside those before it", id);
 }
 
+enum {
+    ROWS_AHEAD = 16
+};
+
+/* Runs ahead of the rows being loaded, so that their cache misses in the buyer index overlap. */
+typedef struct scout {
+    reader rows;
+    uint32_t next;
+    const _Atomic uint64_t *buckets[ROWS_AHEAD / 2];
+} scout;
+
+/* Fetches one row's bucket, and the first entry in the bucket of a row half as far ahead. */
+ALWAYS_INLINE void scout_advance(const hf_sale *sale, scout *s)
+{
+    const uint8_t *row = get_bytes(&s->rows, ROW_BYTES);
+    if (!row)
+        return;
+    (void)get_bytes(&s->rows, LINE_BYTES * number_at(row + ROW_LINE_COUNT, 2));
+    const uint64_t key = number_at(row + ROW_KEY, 8);
+    if (!is_indexed(sale, key))
+        return;
+    const _Atomic uint64_t **slot = &s->buckets[s->next++ % (ROWS_AHEAD / 2)];
+    const uint32_t item = *slot ? link_item(LOAD(*slot, RELAXED)) : 0;
+    if (item)
+        __builtin_prefetch(heap_item(sale, item));
+    buyer_lookup l;
+    buyer_lookup_start(sale, number_at(row + ROW_BUYER, 8), key, &l);
+    prefetch_for_writing(l.home.bucket);
+    *slot = l.home.bucket;
+}
+
+ALWAYS_INLINE hf_status load_hold(loading *job, reader *from, line *lines, need *needs,
+                                  uint32_t known)
+{
+    hf_hold hold;
+    hf_status answer = get_row(job, from, &hold, lines, known);
+    if (UNLIKELY(answer != HF_OK))
+        return answer;
+    if (UNLIKELY(!state_is_possible(&hold)))
+        return DAMAGED(job, "hold %" PRIu64 " is neither held nor sold", hold.id);
+    answer = restore_unopposed(&job->call, &hold, lines, hold.line_count, needs);
+    return LIKELY(answer == HF_OK) ? HF_OK : refuse_row(job, answer, hold.id);
+}
+
 hf_status hfi_load_holds(loading *job, reader *from)
 {
     const hf_sale *sale = job->call.sale;
     line lines[sale->max_lines];
     need needs[most_needs(sale, sale->max_lines)];
-    while (bytes_left(from)) {
-        hf_hold hold;
-        hf_status answer = get_row(job, from, &hold, lines);
-        if (UNLIKELY(answer != HF_OK))
-            return answer;
-        if (UNLIKELY(!state_is_possible(&hold)))
-            return DAMAGED(job, "hold %" PRIu64 " is neither held nor sold", hold.id);
-        answer = restore_unopposed(&job->call, &hold, lines, needs);
-        if (UNLIKELY(answer != HF_OK))
-            return refuse_row(job, answer, hold.id);
+    scout ahead = {.rows = *from};
+    for (uint32_t i = 0; i < ROWS_AHEAD; i++)
+        scout_advance(sale, &ahead);
+    const bool edited = is_edited(&job->numbers);
+    hf_status answer = HF_OK;
+    while (answer == HF_OK && bytes_left(from)) {
+        scout_advance(sale, &ahead);
+        /* The usual counts of lines each get a copy of the steps with no loops. */
+        const uint64_t count =
+            edited || bytes_left(from) < ROW_BYTES ? 0 : number_at(from->at + ROW_LINE_COUNT, 2);
+        line few[2];
+        answer = count == 1   ? load_hold(job, from, few, needs, 1)
+                 : count == 2 ? load_hold(job, from, few, needs, 2)
+                              : load_hold(job, from, lines, needs, 0);
     }
-    return HF_OK;
+    return answer;
 }
 
 hf_status hfi_load_notices(loading *job, reader *from)
@@ -212,7 +258,7 @@ hf_status hfi_load_notices(loading *job, reader *from)
     line lines[sale->max_lines];
     while (bytes_left(from)) {
         hf_hold hold;
-        const hf_status answer = get_row(job, from, &hold, lines);
+        const hf_status answer = get_row(job, from, &hold, lines, 0);
         if (answer != HF_OK)
             return answer;
         if (hold.state != HF_HOLD_EXPIRED || !hfi_notice_has_room(sale))

@@ -1,11 +1,15 @@
-/* The section from which the later ids of a seeded sale follow: each record's generation, and the
- * order in which the saving thread would take free records (lifecycle/records.h). That order also
- * decides in which order holds that lapse together give their notices. */
+/* The section from which the later ids of a seeded sale follow, and the order of its notices: each
+ * record's generation, and the order in which the saving thread would take free records
+ * (lifecycle/records.h). It also has the deadline trees that lead to each held hold. An amended
+ * hold stays in those of pools and quotas that it has left, which bears on when it is found lapsed.
+ */
 #include "sale/image/sections.h"
 #include "sale/lifecycle/records.h"
+#include "sale/stock/deadlines.h"
 
 enum {
     GENERATION_BYTES = 5,
+    TREES_BYTES = 2,
     INDEX_BYTES = 4,
 };
 
@@ -17,9 +21,12 @@ void hfi_save_next_ids(call *c, writer *to)
         return;
     const uint32_t end = records_end(sale);
     put(to, 4, end);
-    for (uint32_t i = 0; i < end; i++)
-        put(to, GENERATION_BYTES,
-            record_generation(sale, status_load(&sale->records[i]), i) & GENERATION_MASK);
+    for (uint32_t i = 0; i < end; i++) {
+        const record *r = &sale->records[i];
+        const status seen = status_load(r);
+        put(to, GENERATION_BYTES, record_generation(sale, seen, i) & GENERATION_MASK);
+        put(to, TREES_BYTES, status_state(seen) == HELD ? LOAD(&r->trees, RELAXED) : 0);
+    }
     put(to, 4, LOAD(&supply->issued, RELAXED));
     put(to, 4, c->thread->hint_count);
     for (uint32_t i = c->thread->hint_count; i-- > 0;)
@@ -37,6 +44,15 @@ static void set_generation(record *r, uint64_t generation)
         status_generation(to) != word_generation(LOAD(&r->body.id, RELAXED)))
         to.bits |= STATUS_CHANGED;
     (void)commit(r, seen, to, UNCONTESTED);
+}
+
+static void enter_in_trees(const hf_sale *sale, record *r, uint32_t trees)
+{
+    if (status_state(status_load(r)) != HELD)
+        return;
+    trees &= (1U << sale->deadline_tree_count) - 2;
+    STORE(&r->trees, (uint16_t)(LOAD(&r->trees, RELAXED) | trees), RELAXED);
+    deadline_enter(sale, LOAD(&r->body.id, RELAXED), trees, deadline_ms(deadline_load(r)));
 }
 
 /* Records in the order in which they are tried. */
@@ -94,11 +110,13 @@ hf_status hfi_load_next_ids(loading *job, reader *from)
         (void)get_bytes(from, bytes_left(from));
         return HF_OK;
     }
-    const uint32_t end = get_count(from, GENERATION_BYTES);
+    const uint32_t end = get_count(from, GENERATION_BYTES + TREES_BYTES);
     if (end > sale->max_holds || end < sale->restored_end)
         return DAMAGED(job, "the sale cannot have used %u records", end);
-    for (uint32_t i = 0; i < end; i++)
+    for (uint32_t i = 0; i < end; i++) {
         set_generation(&sale->records[i], get(from, GENERATION_BYTES));
+        enter_in_trees(sale, &sale->records[i], (uint32_t)get(from, TREES_BYTES));
+    }
     const uint32_t issued = get_u32(from);
     const record_list hinted = get_list(from, get_count(from, INDEX_BYTES), end);
     const record_list listed = get_list(from, (uint32_t)(bytes_left(from) / INDEX_BYTES), end);
