@@ -75,6 +75,10 @@ void hfi_schedule_fence(memory_order order);
 #define NOTE_FENCE(order) hfi_schedule_fence(order)
 #endif
 
+/* Reads a word that only this thread writes, which is no step of any protocol. It is a plain load,
+ * since compilers spend an instruction more on the address of an atomic one. */
+#define LOAD_OWN(at) (*(const __typeof__(atomic_load_explicit(at, RELAXED)) *)(at))
+
 /* Adds to a word that other threads only read. */
 ALWAYS_INLINE void add_alone(_Atomic uint64_t *at, uint64_t amount)
 {
@@ -83,6 +87,30 @@ ALWAYS_INLINE void add_alone(_Atomic uint64_t *at, uint64_t amount)
     __asm__ volatile("addq %1, %0" : "+m"(*(uint64_t *)at) : "er"(amount));
 #else
     STORE(at, atomic_load_explicit(at, RELAXED) + amount, RELAXED);
+#endif
+}
+
+/* Swaps two words, aligned to 16 bytes, if both are `from`: as two sequentially consistent CASes
+ * with nothing in between, at the cost of one. It may always fail, and the caller then swaps them
+ * one by one. So it adds no behaviour, and builds that watch each access leave it out. */
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define __SANITIZE_THREAD__ 1
+#endif
+#endif
+ALWAYS_INLINE bool try_swap_two(_Atomic uint64_t *at, uint64_t from, uint64_t to)
+{
+#if defined(__x86_64__) && !defined(HOLDFAST_SCHEDULED) && !defined(__SANITIZE_THREAD__)
+    uint64_t low = from, high = from;
+    bool swapped;
+    __asm__ volatile("lock cmpxchg16b %1"
+                     : "=@ccz"(swapped), "+m"(*(__uint128_t *)at), "+a"(low), "+d"(high)
+                     : "b"(to), "c"(to)
+                     : "memory");
+    return swapped;
+#else
+    (void)at, (void)from, (void)to;
+    return false;
 #endif
 }
 

@@ -46,6 +46,9 @@ typedef struct layout {
     uint64_t fingerprint;
     uint32_t seat_count, area_count, category_count, segment_count;
     const uint32_t *seat_area;
+    /* For each SEATS_PER_AREA_GROUP seats, their area, or SEVERAL_AREAS. Neighbouring seats nearly
+     * always share their area, and this table is small enough to stay in the processor's cache. */
+    const uint32_t *group_area;
     const uint32_t *seat_segment;
     const uint32_t *seat_rank; /* NULL if each segment's seats share one rank */
     const segment *segments;   /* by first seat */
@@ -56,6 +59,12 @@ typedef struct layout {
     const uint32_t *segment_at[SEATING_ORDERS];      /* position -> segment */
     const uint32_t *position_of[SEATING_ORDERS];     /* segment -> position */
 } layout;
+
+enum {
+    SEATS_PER_AREA_GROUP = 32
+};
+
+#define SEVERAL_AREAS UINT32_MAX
 
 /* Seals the venue if it is not sealed yet, and takes a reference to it, which hf_venue_destroy
  * drops. Any threads may call it at once. Returns NULL if memory ran out, and then the venue is

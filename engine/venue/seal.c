@@ -9,7 +9,7 @@ typedef struct layout_builder {
     const hf_venue *venue;
     uint32_t segment_count;
     bool ranks_vary;
-    uint32_t *seat_area, *seat_segment, *seat_rank;
+    uint32_t *seat_area, *group_area, *seat_segment, *seat_rank;
     segment *segments;
     layout_area *areas;
     layout_category *categories;
@@ -52,6 +52,7 @@ static size_t place_arrays(layout_builder *builder, char *memory)
     const size_t word = sizeof(uint32_t);
     size_t used = sizeof(sealed_layout);
     builder->seat_area = take(memory, &used, venue->seat_count, word);
+    builder->group_area = take(memory, &used, venue->seat_count / SEATS_PER_AREA_GROUP + 1, word);
     builder->seat_segment = take(memory, &used, venue->seat_count, word);
     builder->seat_rank = builder->ranks_vary ? take(memory, &used, venue->seat_count, word) : NULL;
     builder->segments = take(memory, &used, builder->segment_count, sizeof(segment));
@@ -81,6 +82,9 @@ static void cut_segments(layout_builder *builder)
         if (rank < current->best_rank)
             current->best_rank = rank;
         builder->seat_area[seat] = row->area;
+        uint32_t *shared = &builder->group_area[seat / SEATS_PER_AREA_GROUP];
+        *shared =
+            seat % SEATS_PER_AREA_GROUP == 0 || *shared == row->area ? row->area : SEVERAL_AREAS;
         builder->seat_segment[seat] = count - 1;
         if (builder->ranks_vary)
             builder->seat_rank[seat] = rank;
@@ -207,6 +211,7 @@ static layout arrange(layout_builder *builder)
         .category_count = builder->venue->category_count,
         .segment_count = builder->segment_count,
         .seat_area = builder->seat_area,
+        .group_area = builder->group_area,
         .seat_segment = builder->seat_segment,
         .seat_rank = builder->seat_rank,
         .segments = builder->segments,

@@ -161,7 +161,7 @@ static hf_status check_seats(audit *a)
     int64_t owned = 0;
     for (uint32_t seat = 0; seat < sale->seat_count; seat++) {
         const uint64_t word = LOAD(&sale->seats[seat], RELAXED);
-        a->scopes[area_scope(sale->seat_area[seat])].blocked += word_is_blocked(word);
+        a->scopes[area_scope(seat_area(sale, seat))].blocked += word_is_blocked(word);
         owned += word_kind(word) != UNOWNED;
     }
     if (owned != a->seats)

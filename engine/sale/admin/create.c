@@ -73,7 +73,7 @@ static uint32_t entries_needed(const hf_sale *s)
 static void copy_settings(hf_sale *s, const hf_sale_options *o, const layout *venue, inventory all)
 {
     s->layout = venue;
-    s->seat_area = venue->seat_area;
+    s->group_area = venue->group_area;
     s->fingerprint = venue->fingerprint;
     s->seat_count = venue->seat_count;
     s->tariff_count = o->tariff_count ? o->tariff_count : 1;
@@ -106,7 +106,7 @@ static void size_up(hf_sale *s, const hf_sale_options *o, inventory all)
            (!o->tariff_count || !o->tariffs[s->plain_tariffs].quota_count))
         s->plain_tariffs++;
     s->deadline_tree_count = (uint32_t)least(1 + all.pools + o->quota_count, MOST_DEADLINE_TREES);
-    while (s->bucket_mask < s->max_holds / 2)
+    while (s->bucket_mask < s->max_holds / 3)
         s->bucket_mask = 2 * s->bucket_mask + 1;
 
     const size_t state_bytes = sizeof(thread_state) + s->scope_count * sizeof(counter_share);

@@ -42,7 +42,7 @@ static void replace_all(const hf_sale *sale, const sorted_list *list, uint64_t f
 static void count_listed(const call *c, const sorted_list *list, int64_t sign)
 {
     for (uint32_t i = 0; i < list->count; i++)
-        count_seat(c, c->sale->seat_area[list->items[i]], sign);
+        count_seat(c, seat_area(c->sale, list->items[i]), sign);
 }
 
 static bool mark_seats(call *c, const edit *e)

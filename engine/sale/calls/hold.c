@@ -20,7 +20,6 @@ ALWAYS_INLINE bool asks_for_pool(const hf_line *asked, shape known)
 ALWAYS_INLINE uint32_t pack_lines(const hf_sale *sale, const hf_line *asked, uint32_t count,
                                   line *lines, uint32_t *seats, shape known)
 {
-    const uint32_t *areas = sale->seat_area;
     uint32_t seat_count = 0;
     UNROLLED
     for (uint32_t i = 0; i < count; i++) {
@@ -28,7 +27,7 @@ ALWAYS_INLINE uint32_t pack_lines(const hf_sale *sale, const hf_line *asked, uin
         if (asks_for_pool(l, known)) {
             lines[i] = line_of_pool(l->id, l->units, l->tariff);
         } else {
-            lines[i] = line_of_seat(l->id, areas[l->id], l->tariff);
+            lines[i] = line_of_seat(l->id, seat_area(sale, l->id), l->tariff);
             seats[seat_count++] = l->id;
         }
     }
@@ -53,13 +52,19 @@ ALWAYS_INLINE bool attempt_request(call *c, const hf_request *request, hf_hold *
     line lines[FAST_LINES];
     uint32_t seats[FAST_LINES];
     need needs[FAST_NEEDS];
+    needs[0] = (need){0}; /* gcc cannot tell that it is read only if it was written */
     demand d = demand_new(needs);
     const uint32_t seat_count = pack_lines(sale, request->lines, count, lines, seats, known);
+    if (known.simple_limits && UNLIKELY(!share_a_simple_tariff(sale, lines, count)))
+        return false;
     demand_add(&d, sale, lines, count, 1, known);
     if (UNLIKELY(!demand_has_room(c, &d, known)))
         return false;
     if (indexed) {
-        buyer_lookup_read(sale, &buyer);
+        if (!known.simple_limits)
+            buyer_lookup_read(sale, &buyer);
+        else if (UNLIKELY(!lookup_finds_nothing(sale, &buyer.home)))
+            return false;
         const uint64_t limit = buyer_limit_for(sale, request->flags);
         if (UNLIKELY(buyer.key_id || !buyer_has_room(&buyer, d.total.units, limit)))
             return false;
@@ -95,10 +100,9 @@ ALWAYS_INLINE bool attempt_request(call *c, const hf_request *request, hf_hold *
     static NEVER_INLINE hf_status name(hf_sale *sale, const hf_request *request, hf_hold *out,     \
                                        hf_refusal *why)                                            \
     {                                                                                              \
-        const uint64_t now_ms = sale_now_ms(sale);                                                 \
+        const uint64_t now_ms = (verb) == HELD ? timeline_now_ms(&sale->time) : sale_now_ms(sale); \
         const uint32_t item = own_thread_item(sale);                                               \
-        call c = call_on_private_state(sale, item);                                                \
-        c.now_ms = now_ms;                                                                         \
+        call c = fast_call(sale, item, now_ms);                                                    \
         return LIKELY(item && attempt_request(&c, request, out, verb, shape_of(code)))             \
                    ? HF_OK                                                                         \
                    : otherwise(sale, request, out, why);                                           \
@@ -212,7 +216,7 @@ ALWAYS_INLINE bool has_no_limits(const hf_sale *sale, const hf_request *request,
 static hf_status ask_for_any(hf_sale *sale, const hf_request *request, hf_hold *out,
                              hf_refusal *why, record_state verb);
 
-/* `known` is a first guess: SHAPE_ONE_SEAT or SHAPE_TWO_SEATS, or SHAPE_SMALL for any lines. */
+/* `known` is a first guess: a shape of seats alone, or SHAPE_SMALL for any lines. */
 ALWAYS_INLINE hf_status ask_for(hf_sale *sale, const hf_request *request, hf_hold *out,
                                 hf_refusal *why, record_state verb, shape known)
 {
@@ -224,9 +228,6 @@ ALWAYS_INLINE hf_status ask_for(hf_sale *sale, const hf_request *request, hf_hol
                  !lines_are_named(sale, asked, count, &highest_tariff, &any_pool, known)))
         return (known.pools ? hfi_hold_general : ask_for_any)(sale, request, out, why, verb);
 
-    /* So that a grant waits for its two cache misses at once. */
-    if (!any_pool)
-        __builtin_prefetch(&sale->seat_area[asked->id]);
     const _Atomic uint64_t *seats = sale->seats;
     UNROLLED
     for (uint32_t i = 0; i < count; i++) {
@@ -254,10 +255,17 @@ static NEVER_INLINE hf_status ask_for_any(hf_sale *sale, const hf_request *reque
     return ask_for(sale, request, out, why, verb, shape_of(SHAPE_SMALL));
 }
 
+static NEVER_INLINE hf_status ask_for_seats(hf_sale *sale, const hf_request *request, hf_hold *out,
+                                            hf_refusal *why, record_state verb)
+{
+    return ask_for(sale, request, out, why, verb, shape_of(SHAPE_SEATS));
+}
+
 ALWAYS_INLINE hf_status hold_or_buy(hf_sale *sale, const hf_request *request, hf_hold *out,
                                     hf_refusal *why, record_state verb)
 {
-    if (UNLIKELY(!sale || !request || !out || !request_is_valid(sale, request, verb)))
+    if (UNLIKELY(!sale) || UNLIKELY(!request) || UNLIKELY(!request_is_valid(sale, request, verb)) ||
+        UNLIKELY(!out))
         return HF_INVALID;
     const hf_line *first = request->lines;
     const uint32_t count = request->line_count;
@@ -270,7 +278,8 @@ ALWAYS_INLINE hf_status hold_or_buy(hf_sale *sale, const hf_request *request, hf
     if (count == 1 && verb == HELD && names_a_pool(sale, first) &&
         has_no_limits(sale, request, first->tariff))
         return hold_one_pool(sale, request, out, why);
-    return ask_for_any(sale, request, out, why, verb);
+    return (first->kind == HF_LINE_SEAT ? ask_for_seats : ask_for_any)(sale, request, out, why,
+                                                                       verb);
 }
 
 hf_status hf_sale_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why)

@@ -97,7 +97,7 @@ bool hfi_try_again(call *c, uint32_t *attempts)
 {
     const bool counted = c->expired == 0;
     c->expired = 0;
-    c->now_ms = UNREAD_MS;
+    c->has_time = false;
     if (!counted)
         return true;
     call_count(c, STAT_RETRIES);

@@ -30,10 +30,10 @@ static NEVER_INLINE hf_status end_general(hf_sale *sale, hf_hold_id id, uint32_t
 ALWAYS_INLINE hf_status release_shape(hf_sale *sale, hf_hold_id id, uint32_t revision,
                                       uint32_t item, uint64_t now_ms, shape known)
 {
-    call c = call_on_private_state(sale, item);
-    c.now_ms = now_ms;
+    call c = fast_call(sale, item, now_ms);
     line lines[FAST_LINES];
     need needs[FAST_NEEDS];
+    needs[0] = (need){0}; /* gcc cannot tell that it is read only if it was written */
     const uint32_t count =
         known.lines ? known.lines : body_line_count(&record_of(sale, id)->body, 0);
     const status held = status_granted(id, HELD, known.code);
@@ -58,7 +58,7 @@ hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
     if (UNLIKELY(!sale || !id_is_possible(sale, id) ||
                  (revision != 1 && revision != HF_ANY_REVISION)))
         return end_general(sale, id, revision, HELD);
-    const uint64_t now_ms = sale_now_ms(sale);
+    const uint64_t now_ms = timeline_now_ms(&sale->time); /* goes on only if before the deadline */
     const uint32_t item = own_thread_item(sale);
     const record *r = record_of(sale, id);
     /* If the hold is held and was never changed, only the bits of its shape are left. */

@@ -37,7 +37,7 @@ static hf_status swap_block(hf_sale *sale, uint32_t seat, uint64_t from, bool bl
     if (!swapped)
         return HF_BUSY;
     const int64_t change = blocks ? 1 : -1;
-    ADD(&sale->counters[area_scope(sale->seat_area[seat])].blocked, change, RELAXED);
+    ADD(&sale->counters[area_scope(seat_area(sale, seat))].blocked, change, RELAXED);
     SUB(&sale->area_limits, (uint64_t)change, RELAXED);
     return HF_OK;
 }

@@ -87,9 +87,9 @@ ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint
 ALWAYS_INLINE hf_status attempt(call *c, claim *wanted, shape known)
 {
     hf_hold *hold = &wanted->hold;
-    const uint64_t due_ms = wanted->verb == HELD ? c->now_ms + hold->ms_left : NEVER_MS;
-    if (UNLIKELY(wanted->verb == HELD && due_ms >= NEVER_MS))
+    if (UNLIKELY(wanted->verb == HELD && c->now_ms >= NEVER_MS - hold->ms_left))
         return HF_CLOCK_RANGE;
+    const uint64_t due_ms = wanted->verb == HELD ? c->now_ms + hold->ms_left : NEVER_MS;
     key_announce(c);
     uint32_t chain;
     if (UNLIKELY(!chain_make(c, 0, wanted->lines, hold->line_count, &chain)))

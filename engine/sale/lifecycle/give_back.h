@@ -39,11 +39,16 @@ ALWAYS_INLINE void free_seats(const hf_sale *sale, const line *lines, uint32_t c
                               status ended, shape known)
 {
     _Atomic uint64_t *seats = sale->seats;
+    bool paired = false; /* whether the last swap freed the next seat too */
     UNROLLED
     for (uint32_t i = 0; i < count; i++) {
+        const bool done = paired || is_pool_line(lines[i], known);
+        paired = !done && i + 1 < count && !is_pool_line(lines[i + 1], known) &&
+                 seats_swap_two(seats, line_seat(lines[i]), line_seat(lines[i + 1]), id, SEAT_FREE);
+        if (done || paired)
+            continue;
         uint64_t word = id;
-        while (!is_pool_line(lines[i], known) &&
-               !seat_swap(&seats[line_seat(lines[i])], &word, SEAT_FREE) && is_general(known) &&
+        while (!seat_swap(&seats[line_seat(lines[i])], &word, SEAT_FREE) && is_general(known) &&
                word_is_of(word, id, ended)) {
         }
     }

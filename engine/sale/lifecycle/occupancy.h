@@ -28,11 +28,18 @@ ALWAYS_INLINE bool take_seats(call *c, const uint32_t *seats, uint32_t count, ui
                               shape known)
 {
     _Atomic uint64_t *words = c->sale->seats;
+    bool paired = false; /* whether the last swap took the next seat too */
     UNROLLED
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        const bool done = paired;
+        paired = !done && i + 1 < count &&
+                 seats_swap_two(words, seats[i], seats[i + 1], SEAT_FREE, word);
+        if (done || paired)
+            continue;
         for (uint64_t seen = SEAT_FREE; UNLIKELY(!seat_swap(&words[seats[i]], &seen, word));)
             if (!is_general(known) || (seen != SEAT_FREE && !hfi_word_is_stale(c, seen)))
                 return false;
+    }
     if (known.seats && index_is_kept(c->sale)) {
         UNROLLED
         for (uint32_t i = 0; i < count; i++)

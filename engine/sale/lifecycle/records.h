@@ -14,8 +14,10 @@ ALWAYS_INLINE hf_hold_id record_try(hf_sale *sale, uint32_t index)
 {
     record *r = &sale->records[index];
     const status seen = {LOAD(&r->status, RELAXED)};
+    if (UNLIKELY(status_state(seen) != FREE) && seen.bits)
+        return 0;
     const status pending = status_new(record_generation(sale, seen, index) + 1, PENDING);
-    if (status_state(seen) > FREE || !commit(r, seen, pending, CONTESTED))
+    if (!commit(r, seen, pending, CONTESTED))
         return 0;
     return seat_word(PLAIN, status_generation(pending), index);
 }
@@ -24,7 +26,8 @@ ALWAYS_INLINE hf_hold_id record_take_hinted(const call *c)
 {
     thread_state *own = c->thread;
     while (own->hint_count) {
-        const uint32_t hint = atomic_load_explicit(&own->hints[--own->hint_count], RELAXED);
+        own->hint_count--;
+        const uint32_t hint = LOAD_OWN(&own->hints[own->hint_count]);
         const hf_hold_id id = record_try(c->sale, hint - 1);
         if (LIKELY(id))
             return id;

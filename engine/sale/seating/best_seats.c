@@ -103,7 +103,7 @@ static bool seat_party(hf_sale *sale, plan *p, view *v, const party *who, bool t
             of_line = 0;
         }
         to->lines[who->position + i] =
-            line_of_seat(chosen[i], sale->seat_area[chosen[i]], asked->tariff);
+            line_of_seat(chosen[i], seat_area(sale, chosen[i]), asked->tariff);
     }
     return true;
 }

@@ -51,7 +51,7 @@ bool hfi_cart_name(const hf_sale *sale, cart *to)
         if (l->kind == HF_LINE_POOL) {
             to->lines[at] = line_of_pool(l->id, l->units, l->tariff);
         } else if (l->kind == HF_LINE_SEAT) {
-            to->lines[at] = line_of_seat(l->id, sale->seat_area[l->id], l->tariff);
+            to->lines[at] = line_of_seat(l->id, seat_area(sale, l->id), l->tariff);
             if (!sorted_list_add(&to->seats, l->id))
                 return false;
         }

@@ -49,7 +49,8 @@ static inline hf_hold_id record_id(const record *r, status seen, uint32_t index)
 /* Generations start at random, so that ids of other sales and earlier processes name nothing. */
 static inline uint64_t record_generation(const hf_sale *sale, status seen, uint32_t index)
 {
-    return LIKELY(seen.bits) ? status_generation(seen) : hash_mix(sale->generation_seed + index);
+    return LIKELY(status_state(seen) != FRESH) ? status_generation(seen)
+                                               : hash_mix(sale->generation_seed + index);
 }
 
 /* No record from here on has been used. */

@@ -150,7 +150,7 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* Constant after creation. */
     _Atomic uint64_t *seats;
     record *records;
-    const uint32_t *seat_area;
+    const uint32_t *group_area; /* the layout's */
     counter *counters;
     struct feed *feed; /* NULL: none. This and the next are set when the sale joins a group. */
     struct member *member;
@@ -216,6 +216,12 @@ enum {
 static inline uint32_t area_scope(uint32_t area)
 {
     return 1 + area;
+}
+
+ALWAYS_INLINE uint32_t seat_area(const hf_sale *sale, uint32_t seat)
+{
+    const uint32_t area = sale->group_area[seat / SEATS_PER_AREA_GROUP];
+    return LIKELY(area != SEVERAL_AREAS) ? area : sale->layout->seat_area[seat];
 }
 
 static inline uint32_t quota_scope(const hf_sale *sale, uint32_t quota)

@@ -25,7 +25,7 @@ typedef enum shape_code {
     SHAPE_SEATS,
     SHAPE_ONE_POOL,
     /* With or without them: */
-    SHAPE_LIMITED_PAIR, /* two seats */
+    SHAPE_LIMITED_PAIR, /* two seats, with simple limits */
     SHAPE_SMALL,        /* seats and pools */
 } shape_code;
 
@@ -34,6 +34,9 @@ typedef struct shape {
     uint32_t lines;    /* exactly so many; 0: any number */
     bool seats, pools; /* lines of that kind may occur */
     bool limits;       /* a key, quotas, a buyer limit and a feed may occur */
+    /* The lines share a tariff, which draws on one quota at most. When the hold is made, its buyer
+     * or key has no entry in the buyer index yet. */
+    bool simple_limits;
 } shape;
 
 ALWAYS_INLINE shape shape_of(shape_code code)
@@ -48,7 +51,7 @@ ALWAYS_INLINE shape shape_of(shape_code code)
     case SHAPE_ONE_POOL:
         return (shape){code, .lines = 1, .pools = true};
     case SHAPE_LIMITED_PAIR:
-        return (shape){code, .lines = 2, .seats = true, .limits = true};
+        return (shape){code, .lines = 2, .seats = true, .limits = true, .simple_limits = true};
     default:
         return (shape){code, .seats = true, .pools = true, .limits = true};
     }

@@ -8,15 +8,14 @@
 
 #include "sale/state/heap.h"
 
-#define UNREAD_MS UINT64_MAX
-
 typedef struct call {
     hf_sale *sale;
     thread_state *thread;
     bool is_private;    /* false if `thread` is the overflow state */
     bool key_announced; /* see stock/duplicates.h */
     uint64_t key_tag;   /* likewise; 0 if the request has no key */
-    uint64_t now_ms;    /* read on first need */
+    bool has_time;      /* whether now_ms has been read; that waits for the first need */
+    uint64_t now_ms;
     size_t expired;     /* holds that this call has expired */
     uint64_t seat_work; /* what a private state says; see seat_work_begin */
 } call;
@@ -39,7 +38,7 @@ static inline uint32_t threads_end(const hf_sale *sale)
 /* The calling thread's private state, as an item of the heap, or 0 if it has none in this sale. */
 ALWAYS_INLINE uint32_t own_thread_item(const hf_sale *sale)
 {
-    return atomic_load_explicit(&sale->thread_items[thread_number()], RELAXED);
+    return LOAD_OWN(&sale->thread_items[thread_number()]);
 }
 
 /* Makes the calling thread a private state if it can have one, or else returns the overflow state.
@@ -48,7 +47,16 @@ thread_state *hfi_thread_join(hf_sale *sale);
 
 ALWAYS_INLINE call call_on_private_state(hf_sale *sale, uint32_t item)
 {
-    return (call){sale, heap_item(sale, item), .is_private = true, .now_ms = UNREAD_MS};
+    return (call){sale, heap_item(sale, item), .is_private = true};
+}
+
+/* The fast path has read the clock before it begins. */
+ALWAYS_INLINE call fast_call(hf_sale *sale, uint32_t item, uint64_t now_ms)
+{
+    call c = call_on_private_state(sale, item);
+    c.now_ms = now_ms;
+    c.has_time = true;
+    return c;
 }
 
 /* Functions that the fast path calls, and that are not inlined, take the sale and the thread's
@@ -56,7 +64,7 @@ ALWAYS_INLINE call call_on_private_state(hf_sale *sale, uint32_t item)
  * registers. */
 ALWAYS_INLINE call call_on(hf_sale *sale, thread_state *thread)
 {
-    return (call){sale, thread, .is_private = thread != sale->overflow_state, .now_ms = UNREAD_MS};
+    return (call){sale, thread, .is_private = thread != sale->overflow_state};
 }
 
 ALWAYS_INLINE call call_begin(hf_sale *sale)
@@ -74,8 +82,9 @@ ALWAYS_INLINE uint64_t sale_now_ms(const hf_sale *sale)
 
 ALWAYS_INLINE uint64_t call_now_ms(call *c)
 {
-    if (c->now_ms == UNREAD_MS)
+    if (!c->has_time)
         c->now_ms = sale_now_ms(c->sale);
+    c->has_time = true;
     return c->now_ms;
 }
 

@@ -87,7 +87,7 @@ static inline bool status_is_live(status s)
 
 static inline status status_new(uint64_t generation, record_state state)
 {
-    return (status){(generation & GENERATION_MASK) << GENERATION_SHIFT | state};
+    return (status){(generation << GENERATION_SHIFT & GENERATION_MASK << GENERATION_SHIFT) + state};
 }
 
 static inline status status_with_state(status s, record_state state)

@@ -54,10 +54,10 @@ ALWAYS_INLINE counter_mode mode_load(const counter *k)
 
 /* ---- on the thread's lease: no shared word is written ---- */
 
-/* No other thread writes a private state, so reading it is no step of the protocol. */
+/* Only of a private state. */
 ALWAYS_INLINE uint64_t own_taken(const counter_share *own)
 {
-    return atomic_load_explicit(&own->taken, RELAXED);
+    return LOAD_OWN(&own->taken);
 }
 
 ALWAYS_INLINE bool lease_is_valid(const call *c, uint32_t scope)
@@ -95,7 +95,7 @@ void hfi_counter_give(hf_sale *sale, thread_state *thread, uint32_t scope, int64
 ALWAYS_INLINE void counter_give(const call *c, uint32_t scope, int64_t units)
 {
     counter_share *own = &c->thread->shares[scope];
-    const uint64_t taken = own_taken(own) - (uint64_t)units;
+    const uint64_t taken = c->is_private ? own_taken(own) - (uint64_t)units : 0;
     /* Releases what the last holder wrote to whoever next reads this count or a returned lease. */
     if (LIKELY(c->is_private && own->ceiling - taken <= own->most_spare))
         STORE(&own->taken, taken, RELEASE);

@@ -57,6 +57,16 @@ ALWAYS_INLINE void demand_add_need(demand *d, uint32_t scope, int64_t units)
         d->count = hfi_needs_insert(d->needs, d->count, scope, units);
 }
 
+/* What shape.simple_limits asks of the lines. */
+ALWAYS_INLINE bool share_a_simple_tariff(const hf_sale *sale, const line *lines, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++)
+        if (line_tariff(lines[i]) != line_tariff(lines[0]))
+            return false;
+    const span quotas = sale->tariffs[line_tariff(lines[0])];
+    return quotas.end - quotas.first <= 1;
+}
+
 /* `sign` is 1, or -1 for lines that a change gives up. */
 ALWAYS_INLINE void demand_add(demand *d, const hf_sale *sale, const line *lines, uint32_t count,
                               int64_t sign, shape known)
@@ -70,11 +80,15 @@ ALWAYS_INLINE void demand_add(demand *d, const hf_sale *sale, const line *lines,
         on_tariff += units;
         if (pool)
             demand_add_need(d, area_scope(line_area(lines[i])), units);
-        if (!known.limits || (i + 1 < count && line_tariff(lines[i + 1]) == line_tariff(lines[i])))
+        if (!known.limits || (i + 1 < count && (known.simple_limits || line_tariff(lines[i + 1]) ==
+                                                                           line_tariff(lines[i]))))
             continue;
         const span quotas = sale->tariffs[line_tariff(lines[i])];
-        for (uint32_t q = quotas.first; q < quotas.end; q++)
+        for (uint32_t q = quotas.first; q < quotas.end; q++) {
             demand_add_need(d, sale->tariff_scopes[q], on_tariff);
+            if (known.simple_limits)
+                break;
+        }
         on_tariff = 0;
     }
 }

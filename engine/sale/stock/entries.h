@@ -86,6 +86,17 @@ ALWAYS_INLINE void lookup_read(const hf_sale *sale, lookup *l)
     }
 }
 
+/* Reads a lookup that is otherwise zeroed, and keeps the reading only if there is no entry. The
+ * compiler then knows all of it but the link. */
+ALWAYS_INLINE bool lookup_finds_nothing(const hf_sale *sale, lookup *l)
+{
+    lookup reading = *l;
+    lookup_read(sale, &reading);
+    l->link = reading.link;
+    l->rest = link_item(reading.link);
+    return !reading.item;
+}
+
 lookup hfi_lookup(const hf_sale *sale, uint64_t buyer, uint64_t name);
 
 ALWAYS_INLINE thread_cache *entry_cache(const call *c)

@@ -52,6 +52,14 @@ ALWAYS_INLINE bool seat_swap(_Atomic uint64_t *seat, uint64_t *from, uint64_t to
     return CAS(seat, from, to, SEQ_CST, ACQUIRE);
 }
 
+/* Swaps both seats at once, if they are an even seat and the next and both have `from`. A party's
+ * seats are adjacent, so this saves up to half of the atomic instructions on them. */
+ALWAYS_INLINE bool seats_swap_two(_Atomic uint64_t *words, uint32_t a, uint32_t b, uint64_t from,
+                                  uint64_t to)
+{
+    return LIKELY((a ^ b) == 1) && try_swap_two(&words[a & b], from, to);
+}
+
 /* Swaps the word if it is `from`, and touches the index. */
 ALWAYS_INLINE bool seat_replace(const hf_sale *sale, uint32_t seat, uint64_t from, uint64_t to)
 {
