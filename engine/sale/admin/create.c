@@ -21,7 +21,7 @@ enum {
     HOLDS_PER_CACHED_ITEM = 32,
     MOST_CACHED_ITEMS = 8,
     /* So much of the heap shares a page with the hf_sale, if the block starts on a page. */
-    HEAP_ON_FIRST_PAGE = 768,
+    HEAP_ON_FIRST_PAGE = 640,
     PAGE_BYTES = 4096,
 };
 

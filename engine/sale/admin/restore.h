@@ -30,7 +30,7 @@ ALWAYS_INLINE bool line_pack(const hf_sale *sale, hf_line l, line *out)
     if (UNLIKELY(l.tariff >= sale->tariff_count || l.flags))
         return false;
     if (l.kind == HF_LINE_SEAT && l.units == 1 && l.id < sale->seat_count) {
-        *out = line_of_seat(l.id, sale->seat_area[l.id], l.tariff);
+        *out = line_of_seat(l.id, seat_area(sale, l.id), l.tariff);
         return true;
     }
     *out = line_of_pool(l.id, l.units, l.tariff);

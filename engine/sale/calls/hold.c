@@ -101,9 +101,9 @@ ALWAYS_INLINE bool attempt_request(call *c, const hf_request *request, hf_hold *
                                        hf_refusal *why)                                            \
     {                                                                                              \
         const uint64_t now_ms = (verb) == HELD ? timeline_now_ms(&sale->time) : sale_now_ms(sale); \
-        const uint32_t item = own_thread_item(sale);                                               \
-        call c = fast_call(sale, item, now_ms);                                                    \
-        return LIKELY(item && attempt_request(&c, request, out, verb, shape_of(code)))             \
+        thread_state *own = own_private_state(sale);                                               \
+        call c = fast_call(sale, own, now_ms);                                                     \
+        return LIKELY(own && attempt_request(&c, request, out, verb, shape_of(code)))              \
                    ? HF_OK                                                                         \
                    : otherwise(sale, request, out, why);                                           \
     }
@@ -156,12 +156,12 @@ ALWAYS_INLINE bool word_is_plainly_taken(const hf_sale *sale, uint64_t word)
 static NEVER_INLINE hf_status refuse_seat(hf_sale *sale, const hf_request *request, hf_hold *out,
                                           hf_refusal *why, uint64_t word, uint32_t line_and_verb)
 {
-    const uint32_t item = own_thread_item(sale);
-    if (UNLIKELY(!item || (request->key && !key_is_unused(sale, request)) ||
+    thread_state *own = own_private_state(sale);
+    if (UNLIKELY(!own || (request->key && !key_is_unused(sale, request)) ||
                  !word_is_plainly_taken(sale, word)))
         return hfi_hold_general(sale, request, out, why,
                                 (record_state)(line_and_verb & STATE_MASK));
-    const call c = call_on_private_state(sale, item);
+    const call c = call_on_private_state(sale, own);
     call_count(&c, STAT_TAKEN);
     if (why)
         *why = (hf_refusal){.line = line_and_verb >> 8};

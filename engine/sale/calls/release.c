@@ -28,9 +28,9 @@ static NEVER_INLINE hf_status end_general(hf_sale *sale, hf_hold_id id, uint32_t
 }
 
 ALWAYS_INLINE hf_status release_shape(hf_sale *sale, hf_hold_id id, uint32_t revision,
-                                      uint32_t item, uint64_t now_ms, shape known)
+                                      thread_state *own, uint64_t now_ms, shape known)
 {
-    call c = fast_call(sale, item, now_ms);
+    call c = fast_call(sale, own, now_ms);
     line lines[FAST_LINES];
     need needs[FAST_NEEDS];
     needs[0] = (need){0}; /* gcc cannot tell that it is read only if it was written */
@@ -44,9 +44,9 @@ ALWAYS_INLINE hf_status release_shape(hf_sale *sale, hf_hold_id id, uint32_t rev
 
 #define FAST_PATH(name, code)                                                                      \
     static NEVER_INLINE hf_status name(hf_sale *sale, hf_hold_id id, uint32_t revision,            \
-                                       uint32_t item, uint64_t now_ms)                             \
+                                       thread_state *own, uint64_t now_ms)                         \
     {                                                                                              \
-        return release_shape(sale, id, revision, item, now_ms, shape_of(code));                    \
+        return release_shape(sale, id, revision, own, now_ms, shape_of(code));                     \
     }
 
 FAST_PATH(release_seats, SHAPE_SEATS)
@@ -56,28 +56,28 @@ FAST_PATH(release_small, SHAPE_SMALL)
 hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
 {
     if (UNLIKELY(!sale || !id_is_possible(sale, id) ||
-                 (revision != 1 && revision != HF_ANY_REVISION)))
+                 (UNLIKELY(revision != HF_ANY_REVISION) && revision != 1)))
         return end_general(sale, id, revision, HELD);
     const uint64_t now_ms = timeline_now_ms(&sale->time); /* goes on only if before the deadline */
-    const uint32_t item = own_thread_item(sale);
+    thread_state *own = own_private_state(sale);
     const record *r = record_of(sale, id);
     /* If the hold is held and was never changed, only the bits of its shape are left. */
     const uint64_t shape_bits = status_load(r).bits ^ status_new(word_generation(id), HELD).bits;
-    if (UNLIKELY(!item || deadline_ms(deadline_load(r)) <= now_ms))
+    if (UNLIKELY(!own || deadline_ms(deadline_load(r)) <= now_ms))
         return end_general(sale, id, revision, HELD);
     switch (__builtin_expect((long)shape_bits, SHAPE_TWO_SEATS << SHAPE_SHIFT)) {
     case SHAPE_ONE_SEAT << SHAPE_SHIFT:
-        return release_shape(sale, id, revision, item, now_ms, shape_of(SHAPE_ONE_SEAT));
+        return release_shape(sale, id, revision, own, now_ms, shape_of(SHAPE_ONE_SEAT));
     case SHAPE_TWO_SEATS << SHAPE_SHIFT:
-        return release_shape(sale, id, revision, item, now_ms, shape_of(SHAPE_TWO_SEATS));
+        return release_shape(sale, id, revision, own, now_ms, shape_of(SHAPE_TWO_SEATS));
     case SHAPE_ONE_POOL << SHAPE_SHIFT:
-        return release_shape(sale, id, revision, item, now_ms, shape_of(SHAPE_ONE_POOL));
+        return release_shape(sale, id, revision, own, now_ms, shape_of(SHAPE_ONE_POOL));
     case SHAPE_SEATS << SHAPE_SHIFT:
-        return release_seats(sale, id, revision, item, now_ms);
+        return release_seats(sale, id, revision, own, now_ms);
     case SHAPE_LIMITED_PAIR << SHAPE_SHIFT:
-        return release_limited_pair(sale, id, revision, item, now_ms);
+        return release_limited_pair(sale, id, revision, own, now_ms);
     case SHAPE_SMALL << SHAPE_SHIFT:
-        return release_small(sale, id, revision, item, now_ms);
+        return release_small(sale, id, revision, own, now_ms);
     default:
         return end_general(sale, id, revision, HELD);
     }

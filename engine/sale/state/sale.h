@@ -188,7 +188,7 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint32_t indexed_orders; /* a bit for each seating order that has been searched */
     _Atomic uint32_t score_trees_kept[SEATING_ORDERS]; /* a bit for each that has been searched */
     _Atomic uint32_t threads_end;                      /* past the highest thread that has called */
-    _Atomic uint32_t thread_items[PRIVATE_THREADS + 1]; /* each one's state in the heap, or 0 */
+    _Atomic(thread_state *) threads[PRIVATE_THREADS + 1]; /* by number: in the heap, or NULL */
 
     /* Written by restore, which has the sale to itself. */
     uint32_t restored_end; /* past the highest record that it has used */

@@ -10,9 +10,9 @@ thread_state *hfi_thread_join(hf_sale *sale)
     while (end <= number && !CAS(&sale->threads_end, &end, number + 1, SEQ_CST, SEQ_CST)) {
     }
     /* thread_cells has one cell to spare, so that the state can start on a pair of cache lines. */
-    const uint32_t item = heap_grow(sale, sale->thread_cells) & ~1U;
-    STORE(&sale->thread_items[number], item, SEQ_CST);
-    return heap_item(sale, item);
+    thread_state *own = heap_item(sale, heap_grow(sale, sale->thread_cells) & ~1U);
+    STORE(&sale->threads[number], own, SEQ_CST);
+    return own;
 }
 
 int64_t hfi_threads_sum(const hf_sale *sale, const _Atomic uint64_t *word)

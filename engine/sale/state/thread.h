@@ -24,10 +24,8 @@ typedef struct call {
  * the overflow state, so the numbers below threads_end() lead to all the states. */
 static inline thread_state *thread_at(const hf_sale *sale, uint32_t number)
 {
-    if (number == NO_THREAD_NUMBER)
-        return sale->overflow_state;
-    const uint32_t item = LOAD(&sale->thread_items[number], SEQ_CST);
-    return item ? heap_item(sale, item) : NULL;
+    return number == NO_THREAD_NUMBER ? sale->overflow_state
+                                      : LOAD(&sale->threads[number], SEQ_CST);
 }
 
 static inline uint32_t threads_end(const hf_sale *sale)
@@ -35,25 +33,25 @@ static inline uint32_t threads_end(const hf_sale *sale)
     return LOAD(&sale->threads_end, SEQ_CST);
 }
 
-/* The calling thread's private state, as an item of the heap, or 0 if it has none in this sale. */
-ALWAYS_INLINE uint32_t own_thread_item(const hf_sale *sale)
+/* The calling thread's private state, or NULL if it has none in this sale. */
+ALWAYS_INLINE thread_state *own_private_state(const hf_sale *sale)
 {
-    return LOAD_OWN(&sale->thread_items[thread_number()]);
+    return LOAD_OWN(&sale->threads[thread_number()]);
 }
 
 /* Makes the calling thread a private state if it can have one, or else returns the overflow state.
  */
 thread_state *hfi_thread_join(hf_sale *sale);
 
-ALWAYS_INLINE call call_on_private_state(hf_sale *sale, uint32_t item)
+ALWAYS_INLINE call call_on_private_state(hf_sale *sale, thread_state *own)
 {
-    return (call){sale, heap_item(sale, item), .is_private = true};
+    return (call){sale, own, .is_private = true};
 }
 
 /* The fast path has read the clock before it begins. */
-ALWAYS_INLINE call fast_call(hf_sale *sale, uint32_t item, uint64_t now_ms)
+ALWAYS_INLINE call fast_call(hf_sale *sale, thread_state *own, uint64_t now_ms)
 {
-    call c = call_on_private_state(sale, item);
+    call c = call_on_private_state(sale, own);
     c.now_ms = now_ms;
     c.has_time = true;
     return c;
@@ -69,8 +67,8 @@ ALWAYS_INLINE call call_on(hf_sale *sale, thread_state *thread)
 
 ALWAYS_INLINE call call_begin(hf_sale *sale)
 {
-    const uint32_t item = own_thread_item(sale);
-    return LIKELY(item) ? call_on_private_state(sale, item) : call_on(sale, hfi_thread_join(sale));
+    thread_state *own = own_private_state(sale);
+    return LIKELY(own) ? call_on_private_state(sale, own) : call_on(sale, hfi_thread_join(sale));
 }
 
 /* Always below NEVER_MS, so that a hold that never lapses is never due. */
