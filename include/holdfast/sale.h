@@ -10,6 +10,7 @@
  *   units that an overlapping call is taking or giving back.
  * - What a thread wrote before giving a seat or unit back is visible to whoever is granted it next.
  *   A refusal orders nothing.
+ * - In a group with a feed (group.h), calls that name HF_BEHIND answer it while the feed is full.
  * - Zero a struct and name the fields you set. Inputs are copied. `error`, `why` and `ms_left` may
  *   be NULL. Every call answers HF_INVALID for any other NULL or for a number out of range.
  */
@@ -197,8 +198,8 @@ typedef struct hf_hold {
  * stands, with `repeat` set; other ones get HF_KEY_CONFLICT. A repeat that overlaps the first call
  * gets the hold or HF_BUSY.
  * Refusals: HF_TAKEN, HF_SOLD_OUT, HF_NO_RUN, HF_OVER_LIMIT, HF_FULL, HF_BUSY, HF_NO_ROOM,
- * HF_CLOCK_RANGE. HF_INVALID: no lines, a seat twice, 0 units, a TTL of 0, an unknown flag, or more
- * than max_lines once best-available lines are counted as seats. */
+ * HF_CLOCK_RANGE, HF_BEHIND. HF_INVALID: no lines, a seat twice, 0 units, a TTL of 0, an unknown
+ * flag, or more than max_lines once best-available lines are counted as seats. */
 hf_status hf_sale_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
 hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
 
@@ -214,7 +215,7 @@ hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf
  *   exchange      HF_NOT_SOLD     OK                    HF_GONE
  *
  * Where the table says OK, a stale revision gets HF_CHANGED; only a repeated confirm ignores it.
- * HF_GONE is final. Renew, confirm, release and cancel never answer HF_BUSY. */
+ * HF_GONE is final. Renew, confirm, release and cancel never answer HF_BUSY or HF_BEHIND. */
 
 /* Moves the deadline to now + ttl_ms if that is later, up to max_lifetime_ms. HF_CLOCK_RANGE. */
 hf_status hf_sale_renew(hf_sale *sale, hf_hold_id id, uint32_t ttl_ms, uint32_t *ms_left);
@@ -264,14 +265,15 @@ hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t coun
 /* ---- operating ---- */
 
 /* Sets the limit of a pool, a quota or the sale (also one created with no capacity). Below what is
- * taken, holds stand and new ones are refused. HF_INVALID for a seated area or a category. */
+ * taken, holds stand and new ones are refused. HF_INVALID for a seated area or a category.
+ * HF_BEHIND. */
 hf_status hf_sale_set_limit(hf_sale *sale, hf_scope scope, uint32_t id, uint32_t limit);
 
 /* That limit as it was last set or created: HF_NO_LIMIT for a sale with no capacity. */
 hf_status hf_sale_get_limit(const hf_sale *sale, hf_scope scope, uint32_t id, uint32_t *limit);
 
 /* Blocking a held or sold seat is HF_TAKEN. Blocking a blocked seat, or unblocking any other, is
- * HF_OK and changes nothing. */
+ * HF_OK and changes nothing. HF_BEHIND. */
 hf_status hf_sale_block(hf_sale *sale, uint32_t seat);
 hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat);
 
@@ -284,7 +286,8 @@ hf_status hf_sale_clear_pool(hf_sale *sale, uint32_t area, uint32_t *ended);
 size_t hf_sale_sweep(hf_sale *sale, size_t most);
 
 /* Hands out the notice of one lapsed hold, once, expiring due holds itself as needed.
- * HF_NOT_FOUND: none. HF_NO_ROOM consumes nothing. Past max_expired, notices are dropped. */
+ * HF_NOT_FOUND: none. HF_NO_ROOM and HF_BEHIND consume nothing. Past max_expired, notices are
+ * dropped. */
 hf_status hf_sale_take_expired(hf_sale *sale, hf_hold *out, hf_line *lines, uint32_t room);
 
 /* Totals since creation. Each thread counts on its own cache line. */

@@ -20,7 +20,7 @@ static bool move_deadline(hf_sale *sale, hf_hold_id id, deadline from, uint64_t 
     _Atomic uint64_t *word = &record_of(sale, id)->deadline;
     const bool moved = CAS(word, &from.bits, deadline_new(id, due_ms).bits, SEQ_CST, RELAXED);
     if (writer)
-        hfi_feed_report_record(writer, moved ? RECORD_CHANGED : RECORD_UNCHANGED);
+        hfi_feed_report_record(writer, moved);
     return moved;
 }
 
@@ -60,7 +60,7 @@ static bool sell(const call *c, hf_hold_id id, status seen, uint32_t count)
     feed_writer *writer = c->sale->feed ? hfi_feed_announce_record(c->sale, id) : NULL;
     const bool sold = commit_state(r, seen, SOLD);
     if (writer)
-        hfi_feed_report_record(writer, sold ? RECORD_CHANGED : RECORD_UNCHANGED);
+        hfi_feed_report_record(writer, sold);
     if (sold)
         hfi_count_sold(c->sale, c->thread, lines, count, 1);
     return sold;

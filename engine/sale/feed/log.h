@@ -6,16 +6,17 @@
  * then gathers the entries of earlier ones. If B depends on A, then A took effect before B loaded
  * its epoch, so A is in B's batch or an earlier one.
  *
- * A thread may stop between a change and its entry. So it first shows what it is about to do, and
- * the reader, which never waits, looks at the sale to see whether it has happened:
+ * A thread may stop between a change and its entry. So it first shows what it is about to do, in
+ * one of two ways. The reader, which never waits, looks at the sale to see if it has happened.
  *
- *   - A new hold or a change of lines is proposed. Its entry is written in full past the end of the
- *     log, and then either published or withdrawn. With no room for it, the call is HF_BEHIND.
- *   - Any other change only announces its subject: a record, a seat or a limit. Afterwards it logs
- * a note of the subject's state. The reader reports the difference from what it last reported, so
- *     it does no harm to learn of a state twice. With no room for a note, the record is marked as
- *     unreported instead, and if its hold has ended, it is kept from reuse until it has been read.
- */
+ * A new hold or a change of lines is proposed. Its entry is written in full past the end of the
+ * log, and after the commit it is either published or withdrawn. With no room for it, the call
+ * answers HF_BEHIND.
+ *
+ * Any other change only announces its subject: a record, a seat or a limit. Afterwards it logs a
+ * note of the subject's state. The reader reports the difference from what it last reported, so it
+ * does no harm to learn of a state twice. With no room for a note of a record, the record itself is
+ * marked as unreported, and if its hold has ended, it is kept from reuse until it has been read. */
 #ifndef HOLDFAST_SALE_FEED_LOG_H
 #define HOLDFAST_SALE_FEED_LOG_H
 
@@ -69,6 +70,16 @@ static inline uint64_t header_epoch(uint64_t header)
     return header >> 24;
 }
 
+/* A header has only the low bits of its epoch, and a reader that never rests uses those up within
+ * days. The first epoch lies just before they wrap, so that every feed shows at once that it copes.
+ */
+#define FIRST_EPOCH ((UINT64_C(1) << 40) - 1)
+
+static inline bool header_is_of_epoch(uint64_t header, uint64_t epoch)
+{
+    return header_epoch(header) == header_epoch(header_new(0, 0, epoch));
+}
+
 /* revision:32 | unused:27 | ending:2 | no notice:1 | was sold:1 | sold:1 */
 typedef struct hold_summary {
     uint64_t bits;
@@ -99,13 +110,15 @@ static inline ending summary_ending(hold_summary summary)
 /* ---- logs, which are chains of blocks ---- */
 
 enum {
-    /* One for each thread number, and the rest for threads that have none to borrow. */
-    FEED_WRITERS = 2 * PRIVATE_THREADS,
 #ifdef HOLDFAST_SCHEDULED
-    BLOCK_WORDS = 32, /* so that a few calls fill the feed; holds have at most 22 lines there */
+    NUMBERED_WRITERS = 9, /* the scheduler has few threads */
+    BLOCK_WORDS = 32,     /* so that a few calls fill the feed; holds have at most 22 lines there */
 #else
+    NUMBERED_WRITERS = PRIVATE_THREADS,
     BLOCK_WORDS = 5 * 1024, /* room for the longest entry and a jump */
 #endif
+    /* Writer 0 is unused. Each thread number has its own, and threads with none borrow the rest. */
+    FEED_WRITERS = 2 * NUMBERED_WRITERS,
 };
 
 /* The end of a log is a link to a word of the feed, with this flag if a proposal starts there. */
@@ -116,13 +129,13 @@ typedef struct feed_writer {
     _Alignas(CACHE_PAIR) _Atomic uint64_t tail;
     _Atomic uint64_t subject; /* announced: index:32 | log_kind:32; or 0 */
     _Atomic(hf_sale *) sale;  /* of the subject */
-    _Atomic uint32_t jumps;   /* that the reader has not passed */
+    _Atomic uint64_t epoch;   /* of the announcement */
+    _Atomic uint32_t jumps;   /* to further blocks, which the reader has not yet followed */
     _Atomic bool borrowed;
     /* For the thread that is using the writer. */
     _Alignas(CELL_BYTES) struct feed *feed;
-    uint64_t epoch; /* of the announcement */
     uint32_t block_end, proposed_words;
-    bool is_listed; /* below writers_end */
+    bool is_listed; /* its number is below writers_end */
 } feed_writer;
 
 typedef struct feed {        // NOLINT(clang-analyzer-optin.performance.Padding)
@@ -130,12 +143,12 @@ typedef struct feed {        // NOLINT(clang-analyzer-optin.performance.Padding)
     uint32_t block_count;
     uint32_t most_jumps; /* the feed is full at this many, but each writer may always have one */
     _Atomic uint64_t epoch;
-    _Atomic uint32_t writers_end;
-    _Atomic bool stopped; /* its group is destroyed, and entries are thrown away */
+    _Atomic uint32_t writers_end; /* no writer from here on has been used */
+    _Atomic bool stopped;         /* its group is destroyed, and entries are thrown away */
 
     _Alignas(CACHE_PAIR) free_list free_blocks; /* block numbers plus 1 */
     _Atomic uint32_t blocks_issued, jumps;
-    _Atomic bool has_unreported; /* some sale has */
+    _Atomic bool has_unreported; /* some sale has a record with MARK_UNREPORTED */
 
     feed_writer writers[FEED_WRITERS];
 } feed;
@@ -146,7 +159,7 @@ enum {
     MARK_UNREPORTED = 1,
     MARK_KEPT = 2,      /* its hold has ended, and the reader has not seen that */
     MARK_LEFT = 4,      /* it is kept, and no call is using it: whoever clears MARK_KEPT frees it */
-    MARK_NO_NOTICE = 8, /* with MARK_KEPT */
+    MARK_NO_NOTICE = 8, /* it is kept, and the notice of its expiry was dropped */
 };
 
 /* Clears some marks and sets others. Returns the marks before. */

@@ -10,20 +10,25 @@ typedef struct note {
     uint64_t subject, value, state;
 } note;
 
+/* It is right if `seen`, a status of that hold, is still the record's afterwards. */
+ALWAYS_INLINE note note_hold(const record *r, hf_hold_id id, status seen)
+{
+    const ending how = status_ending(seen);
+    const bool sold = status_state(seen) == SOLD || how == CANCELLED;
+    const uint32_t revision = LOAD(&r->body.revision[status_set(seen)], ACQUIRE);
+    return (note){id, deadline_ms(deadline_load(r)),
+                  summary_new(revision, how, sold ? SUMMARY_SOLD : 0).bits};
+}
+
 /* One consistent reading. False if the record has no hold that was granted, live or ended. */
 ALWAYS_INLINE bool note_record(const hf_sale *sale, uint32_t index, note *out)
 {
     const record *r = &sale->records[index];
     for (;;) {
         const status seen = status_load(r);
-        const ending how = status_ending(seen);
-        if (!status_is_live(seen) && how == NOT_ENDED)
+        if (!status_is_live(seen) && status_ending(seen) == NOT_ENDED)
             return false;
-        const bool sold = status_state(seen) == SOLD || how == CANCELLED;
-        const uint32_t revision = LOAD(&r->body.revision[status_set(seen)], ACQUIRE);
-        out->subject = record_id(r, seen, index);
-        out->value = deadline_ms(deadline_load(r));
-        out->state = summary_new(revision, how, sold ? SUMMARY_SOLD : 0).bits;
+        *out = note_hold(r, record_id(r, seen, index), seen);
         if (LIKELY(status_is_still(r, seen)))
             return true;
     }

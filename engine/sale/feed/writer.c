@@ -3,6 +3,15 @@
 #include "sale/feed/note.h"
 #include "sale/state/body.h"
 
+/* A block that is used again is in the reader's cache, and the next CAS would wait for each line of
+ * it. So a writer fetches its log this far ahead. */
+enum {
+    PREFETCH_WORDS = 64
+};
+
+/* Reads what only this thread can have written, which is no step of the protocol. */
+#define OWN(field) atomic_load_explicit(&(field), RELAXED)
+
 /* ---- whose log ---- */
 
 static NEVER_INLINE feed_writer *list_writer(feed *f, uint32_t number)
@@ -14,11 +23,12 @@ static NEVER_INLINE feed_writer *list_writer(feed *f, uint32_t number)
     return &f->writers[number];
 }
 
-/* It goes round again only while 127 threads that have no number are each inside a pair. */
+/* This is the one place where a call can wait: it goes round again if 127 other threads that have
+ * no number are all using a writer. */
 static NEVER_INLINE feed_writer *borrow_writer(feed *f)
 {
     for (;;)
-        for (uint32_t number = PRIVATE_THREADS + 1; number < FEED_WRITERS; number++) {
+        for (uint32_t number = NUMBERED_WRITERS + 1; number < FEED_WRITERS; number++) {
             _Atomic bool *borrowed = &f->writers[number].borrowed;
             /* Acquires the writer that return_writer released. */
             if (!LOAD(borrowed, RELAXED) && !SWAP(borrowed, true, ACQUIRE))
@@ -36,16 +46,15 @@ ALWAYS_INLINE feed_writer *own_writer(feed *f)
 
 ALWAYS_INLINE void return_writer(feed_writer *w)
 {
-    if (UNLIKELY(atomic_load_explicit(&w->borrowed, RELAXED)))
+    if (UNLIKELY(OWN(w->borrowed)))
         STORE(&w->borrowed, false, RELEASE);
 }
 
 /* ---- room in the log ---- */
 
-/* Only this thread writes the tail, so reading it is no step of the protocol. */
 ALWAYS_INLINE uint64_t own_tail(const feed_writer *w)
 {
-    return atomic_load_explicit(&w->tail, RELAXED) & ~TAIL_PROPOSED;
+    return OWN(w->tail) & ~TAIL_PROPOSED;
 }
 
 /* Releases the words before `position` to the reader, and withdraws a proposal that is not among
@@ -86,9 +95,14 @@ static NEVER_INLINE bool start_next_block(feed_writer *w)
 }
 
 /* A block's last word is kept for the jump. */
+ALWAYS_INLINE bool has_room(const feed_writer *w, uint32_t words)
+{
+    return link_item(own_tail(w)) + words < w->block_end;
+}
+
 ALWAYS_INLINE bool make_room(feed_writer *w, uint32_t words)
 {
-    return LIKELY(link_item(own_tail(w)) + words < w->block_end) || start_next_block(w);
+    return LIKELY(has_room(w, words)) || start_next_block(w);
 }
 
 /* The words are released one by one, because the reader may be copying an earlier proposal from the
@@ -97,6 +111,7 @@ ALWAYS_INLINE _Atomic uint64_t *write_note(const feed_writer *w, uint64_t header
                                            const hf_sale *sale, note what)
 {
     _Atomic uint64_t *words = &w->feed->words[link_item(own_tail(w))];
+    prefetch_for_writing(words + PREFETCH_WORDS);
     STORE(&words[WORD_HEADER], header, RELEASE);
     STORE(&words[WORD_SALE], (uintptr_t)sale, RELEASE);
     STORE(&words[WORD_SUBJECT], what.subject, RELEASE);
@@ -105,8 +120,12 @@ ALWAYS_INLINE _Atomic uint64_t *write_note(const feed_writer *w, uint64_t header
     return words;
 }
 
+/* The fence pairs with the reader's start of an epoch: if this load gets the old one, the reader
+ * sees the proposal or announcement of every change that this thread has seen. On x86 it costs
+ * nothing, because the CAS that made each of those changes has done that. */
 ALWAYS_INLINE uint64_t epoch_load(const feed *f)
 {
+    fence_after_rmw();
     return LOAD(&f->epoch, SEQ_CST);
 }
 
@@ -120,9 +139,6 @@ static NEVER_INLINE void write_all_lines(const hf_sale *sale, const body *b, uin
     for (uint32_t i = 0; i < count; i++)
         STORE(&to[i], lines[i].bits, RELEASE);
 }
-
-/* The caller has written what this reads from the body, so those readings are no steps. */
-#define OWN(field) atomic_load_explicit(&(field), RELAXED)
 
 feed_writer *hfi_feed_propose(hf_sale *sale, hf_hold_id id, status from, status to)
 {
@@ -142,6 +158,7 @@ feed_writer *hfi_feed_propose(hf_sale *sale, hf_hold_id id, status from, status 
     const log_kind kind = status_state(from) == PENDING ? LOG_HOLD : LOG_CHANGE;
     _Atomic uint64_t *words =
         write_note(w, header_new(kind, w->proposed_words, epoch_load(sale->feed)), sale, head);
+    prefetch_for_writing(words + PREFETCH_WORDS + CELL_BYTES / sizeof *words);
     STORE(&words[WORD_START_MS], (uint64_t)OWN(b->start_ms), RELEASE);
     STORE(&words[WORD_BUYER], OWN(b->buyer), RELEASE);
     STORE(&words[WORD_KEY], OWN(b->key), RELEASE);
@@ -166,7 +183,7 @@ void hfi_feed_decide(feed_writer *writer, bool committed)
 /* The CAS that makes the change releases the announcement. */
 ALWAYS_INLINE feed_writer *announce(feed_writer *w, hf_sale *sale, log_kind kind, uint32_t index)
 {
-    w->epoch = epoch_load(sale->feed);
+    STORE(&w->epoch, epoch_load(sale->feed), RELAXED);
     STORE(&w->sale, sale, RELEASE);
     STORE(&w->subject, (uint64_t)index << 32 | kind, RELEASE);
     return w;
@@ -181,7 +198,7 @@ ALWAYS_INLINE void withdraw(feed_writer *w)
 
 ALWAYS_INLINE void log_note(feed_writer *w, log_kind kind, note what)
 {
-    (void)write_note(w, header_new(kind, NOTE_WORDS, w->epoch), OWN(w->sale), what);
+    (void)write_note(w, header_new(kind, NOTE_WORDS, OWN(w->epoch)), OWN(w->sale), what);
     move_tail(w, link_item(own_tail(w)) + NOTE_WORDS);
 }
 
@@ -191,32 +208,44 @@ feed_writer *hfi_feed_announce_record(hf_sale *sale, hf_hold_id id)
 }
 
 /* The reader clears the flags from the feed down to the record, so they are set from the record up.
- */
-static NEVER_INLINE void mark_unreported(hf_sale *sale, uint32_t index, record_outcome outcome)
+ * The count comes last: a thread that stops earlier must not make calls answer HF_BEHIND over a
+ * record that no read will find. */
+static void mark_unreported(hf_sale *sale, uint32_t index, uint32_t kept)
 {
-    uint32_t marks = MARK_UNREPORTED;
-    if (outcome != RECORD_CHANGED) {
-        marks |= outcome == RECORD_ENDED ? MARK_KEPT : MARK_KEPT | MARK_NO_NOTICE;
-        ADD(&sale->kept_records, 1, SEQ_CST);
-    }
-    (void)marks_change(&sale->records[index], 0, marks);
+    (void)marks_change(&sale->records[index], 0, MARK_UNREPORTED | kept);
     STORE(&sale->has_unreported, true, SEQ_CST);
     STORE(&sale->feed->has_unreported, true, SEQ_CST);
+    if (kept)
+        ADD(&sale->kept_records, 1, SEQ_CST);
 }
 
-void hfi_feed_report_record(feed_writer *writer, record_outcome outcome)
+/* `kept` is for the marks, if there is no room for the note. */
+static NEVER_INLINE void log_or_mark(feed_writer *w, const note *state, uint32_t kept)
 {
-    hf_sale *sale = OWN(writer->sale);
-    const uint32_t index = (uint32_t)(OWN(writer->subject) >> 32);
+    if (make_room(w, NOTE_WORDS))
+        log_note(w, LOG_RECORD, *state);
+    else
+        mark_unreported(OWN(w->sale), word_index(state->subject), kept);
+}
+
+void hfi_feed_report_record(feed_writer *writer, bool changed)
+{
     note state;
     /* If the record has been freed since, the thread that ended its hold has reported that. */
-    if (outcome != RECORD_UNCHANGED && note_record(sale, index, &state)) {
-        state.state |= outcome == RECORD_ENDED_WITHOUT_NOTICE ? SUMMARY_NO_NOTICE : 0;
-        if (LIKELY(make_room(writer, NOTE_WORDS)))
-            log_note(writer, LOG_RECORD, state);
-        else
-            mark_unreported(sale, index, outcome);
-    }
+    if (changed && note_record(OWN(writer->sale), (uint32_t)(OWN(writer->subject) >> 32), &state))
+        log_or_mark(writer, &state, 0);
+    withdraw(writer);
+}
+
+void hfi_feed_report_ending(feed_writer *writer, hf_hold_id id, status dead, bool notice_dropped)
+{
+    note state = note_hold(record_of(OWN(writer->sale), id), id, dead);
+    state.state |= notice_dropped ? SUMMARY_NO_NOTICE : 0;
+    if (LIKELY(has_room(writer, NOTE_WORDS)))
+        log_note(writer, LOG_RECORD, state);
+    else
+        log_or_mark(writer, &(note){id, state.value, state.state},
+                    notice_dropped ? MARK_KEPT | MARK_NO_NOTICE : MARK_KEPT);
     withdraw(writer);
 }
 
@@ -237,7 +266,7 @@ void hfi_feed_report(feed_writer *writer, bool changed, uint64_t subject, uint64
      * come after the announcement. Nothing else depends on these two, so their epoch can be late.
      */
     if (kind == LOG_NOTICE_GONE || (kind == LOG_SEAT && value))
-        writer->epoch = epoch_load(sale->feed);
+        STORE(&writer->epoch, epoch_load(sale->feed), RELAXED);
     if (changed)
         log_note(writer, kind, (note){subject, value, feed_call_number(sale)});
     withdraw(writer);

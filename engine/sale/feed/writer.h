@@ -1,5 +1,5 @@
 /* What a call does to put its change in the feed; log.h says why. These are only for a sale that
- * has a feed. Each pair is used on its own, with no other pair inside it. */
+ * has a feed. They come in pairs, one before the change and one after it, and pairs never nest. */
 #ifndef HOLDFAST_SALE_FEED_WRITER_H
 #define HOLDFAST_SALE_FEED_WRITER_H
 
@@ -19,14 +19,12 @@ void hfi_feed_decide(feed_writer *writer, bool committed);
 /* Comes between reading the status and changing the record. */
 feed_writer *hfi_feed_announce_record(hf_sale *sale, hf_hold_id id);
 
-typedef enum record_outcome {
-    RECORD_UNCHANGED,
-    RECORD_CHANGED,
-    RECORD_ENDED, /* the caller has given all back, and has not yet left the record */
-    RECORD_ENDED_WITHOUT_NOTICE,
-} record_outcome;
+/* Comes after a renewal or a confirm, or after any of these that lost its race. */
+void hfi_feed_report_record(feed_writer *writer, bool changed);
 
-void hfi_feed_report_record(feed_writer *writer, record_outcome outcome);
+/* Comes in its place after the commit to `dead`, when the caller has given everything back and has
+ * not yet left the record. */
+void hfi_feed_report_ending(feed_writer *writer, hf_hold_id id, status dead, bool notice_dropped);
 
 /* ---- a block, an unblock, a limit or a notice that is taken ---- */
 

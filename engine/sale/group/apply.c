@@ -1,18 +1,19 @@
 /* The logs of different threads come in no useful order. So the entries are applied kind by kind,
  * in the order of a hold's life: new holds, changes of lines, renewals, confirms and endings,
- * notices. */
+ * notices. Each is compared with the mirror, and only what is new in it is reported. */
 #include "sale/group/apply.h"
 
 #include "sale/stock/counter.h"
 
 #include <stdlib.h>
 
+/* A note of a record can give a renewal, a confirm and a cancel; that of a seat can give an
+ * unblock, a block and an unblock; a change can give a renewal, a confirm and itself. */
 enum {
-    MOST_REPORTS_PER_ENTRY =
-        4 /* renew, confirm or expire, cancel or notice gone; or three of a seat */
+    MOST_REPORTS_PER_ENTRY = 3
 };
 
-static void add_report(hf_group *g, hf_feed_kind kind, size_t at)
+ALWAYS_INLINE void add_report(hf_group *g, hf_feed_kind kind, size_t at)
 {
     report *reports = g->reports.items;
     reports[g->reports.count++] = report_of(&g->mirror, kind, at);
@@ -23,13 +24,13 @@ static hold_summary summary_of(const uint64_t *words)
     return (hold_summary){words[WORD_STATE]};
 }
 
-static mirror_slot *slot_for(const hf_group *g, const uint64_t *words)
+ALWAYS_INLINE mirror_slot *slot_for(const hf_group *g, const uint64_t *words)
 {
     return mirror_find(&g->mirror, entry_sale(words), words[WORD_SUBJECT]);
 }
 
 /* The copy of the entry's hold, if that is live and held. */
-static uint64_t *held_copy(const hf_group *g, const mirror_slot *slot)
+ALWAYS_INLINE uint64_t *held_copy(const hf_group *g, const mirror_slot *slot)
 {
     uint64_t *copy = slot->id ? mirror_entry(&g->mirror, slot->at) : NULL;
     return copy && entry_kind(copy) == MIRROR_HOLD && !(copy[WORD_STATE] & SUMMARY_SOLD) ? copy
@@ -88,9 +89,9 @@ static void apply_notice_gone(hf_group *g, size_t at)
     }
 }
 
-/* A note is passed over if its hold has been reported as ended, or if it is ahead of the mirror,
- * since the hold or its latest change belongs to the next batch. Nothing is lost by that: the
- * thread that made the change has a note, a mark or an announcement for a later read. */
+/* A note is passed over unless the mirror has its hold at the same revision. If the note is older,
+ * the change or the ending that followed it has told all. If it is newer, the hold or its latest
+ * change belongs to the next batch, and so does whatever was done to it after that. */
 static void apply_record(hf_group *g, size_t at)
 {
     const uint64_t *words = mirror_entry(&g->mirror, at);
@@ -137,23 +138,25 @@ static void apply_limit(hf_group *g, size_t at)
 }
 
 /* Each block has a word of its own, so the seat shows whether a given block is still in force. An
- * unblock only gives stock back, so it is safe to report as soon as it shows. */
+ * unblock only gives stock back, so it is safe to report as soon as it shows. A block that is over,
+ * and is not the highest so far, has been reported already or overlapped one that has. */
 static void apply_seat(hf_group *g, size_t at)
 {
     const uint64_t *words = mirror_entry(&g->mirror, at);
     const hf_sale *sale = entry_sale(words);
-    uint64_t *reported = &sale->member->blocks[words[WORD_SUBJECT]];
+    reported_blocks *reported = &sale->member->blocks[words[WORD_SUBJECT]];
     const uint64_t present = LOAD(&sale->seats[words[WORD_SUBJECT]], SEQ_CST);
     const uint64_t block = words[WORD_VALUE];
-    if (*reported && *reported != present) {
+    if (reported->in_force && reported->in_force != present) {
         add_report(g, HF_FEED_UNBLOCK, at);
-        *reported = 0;
+        reported->in_force = 0;
     }
-    if (*reported || !block)
+    if (reported->in_force || !block || (block != present && block <= reported->highest))
         return;
     add_report(g, HF_FEED_BLOCK, at);
+    reported->highest = block > reported->highest ? block : reported->highest;
     if (block == present)
-        *reported = block;
+        reported->in_force = block;
     else
         add_report(g, HF_FEED_UNBLOCK, at);
 }
@@ -170,7 +173,8 @@ ALWAYS_INLINE void apply_each(hf_group *g, log_kind kind, void (*apply)(hf_group
         }
 }
 
-/* WORD_STATE starts with a change's revision, and is the call's number for a seat or a limit. */
+/* WORD_STATE puts changes in the order of their revisions, and seats and limits in that of their
+ * calls. */
 typedef struct sorted_entry {
     uint64_t state;
     size_t at;
@@ -217,7 +221,8 @@ static void apply_changes(hf_group *g)
         (void)apply_change(g, sorted[i].at);
 }
 
-/* An ending's note is left for apply_record, which saves a look-up for most notes. */
+/* Renewals come first, since none is reported once its hold is sold or has ended. The note of an
+ * ending is left to apply_record, which saves a look-up for most notes. */
 static void apply_renewal(hf_group *g, size_t at)
 {
     const uint64_t *words = mirror_entry(&g->mirror, at);

@@ -18,8 +18,9 @@ static inline void array_release(array *a, const hf_allocator *allocator)
     *a = (array){0};
 }
 
-/* Makes room for `more` items past the count. False, with nothing changed, if memory ran out. */
-static inline bool array_reserve(array *a, const hf_allocator *allocator, size_t more, size_t size)
+/* As array_reserve, but if the items move, the caller releases the memory that they were in. */
+static inline bool array_copy_if_full(array *a, const hf_allocator *allocator, size_t more,
+                                      size_t size)
 {
     const size_t needed = (a->count + more) * size;
     if (needed <= a->bytes)
@@ -29,8 +30,18 @@ static inline bool array_reserve(array *a, const hf_allocator *allocator, size_t
         return false;
     if (a->count)
         memcpy(grown.items, a->items, a->count * size);
-    array_release(a, allocator);
     *a = grown;
+    return true;
+}
+
+/* Makes room for `more` items past the count. False, with nothing changed, if memory ran out. */
+static inline bool array_reserve(array *a, const hf_allocator *allocator, size_t more, size_t size)
+{
+    const array before = *a;
+    if (!array_copy_if_full(a, allocator, more, size))
+        return false;
+    if (a->items != before.items)
+        hfi_release(allocator, before.items, before.bytes);
     return true;
 }
 

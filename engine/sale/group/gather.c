@@ -4,10 +4,14 @@
 #include "sale/lifecycle/records.h"
 #include "sale/stock/counter.h"
 
-/* The reader looks at the sales twice. Whatever it sees before the new epoch starts depends only on
- * entries of earlier epochs, so it belongs in this batch. That covers every change that took effect
- * before the read began. What it sees afterwards may depend on later entries, and apply.c takes
- * only what is safe. That covers every change on which an entry of this batch depends. */
+/* The reader looks twice at what is announced or marked.
+ *
+ * The first look, before the new epoch starts, finds the changes that took effect before the read
+ * began and are in no log yet. All that they depend on has an earlier epoch, so is in this batch.
+ *
+ * The second look finds the changes on which an entry of this batch may depend. It can also see
+ * later ones, whose own dependencies belong to the next batch. So it takes no block of a seat, and
+ * apply.c takes from a record only what needs no stock: a renewal, a confirm or an ending. */
 typedef enum moment {
     BEFORE_NEW_EPOCH,
     AFTER_NEW_EPOCH,
@@ -43,12 +47,15 @@ static void look_at_announced(hf_group *g, const feed_writer *w, moment when)
     const hf_sale *sale = LOAD(&w->sale, ACQUIRE);
     const uint32_t index = (uint32_t)(subject >> 32);
     const log_kind kind = (log_kind)(uint32_t)subject;
-    note seen = {.subject = index, .state = UINT64_MAX};
+    note seen = {.subject = index, .state = UINT64_MAX}; /* sorts after every logged note */
     if (kind == LOG_RECORD && index < sale->max_holds && note_record(sale, index, &seen)) {
         add_note(g, kind, sale, seen);
     } else if (kind == LOG_LIMIT && index < sale->scope_count) {
         seen.value = mode_load(&sale->counters[index]).bits;
-        add_note(g, kind, sale, seen);
+        /* To report a limit of the next batch now would pass over those that were set before it. */
+        if (when == BEFORE_NEW_EPOCH ||
+            (LOAD(&w->subject, ACQUIRE) == subject && LOAD(&w->epoch, RELAXED) != g->epoch))
+            add_note(g, kind, sale, seen);
     } else if (kind == LOG_SEAT && index < sale->seat_count) {
         const uint64_t word = LOAD(&sale->seats[index], SEQ_CST);
         seen.value = when == BEFORE_NEW_EPOCH && word_is_blocked(word) ? word : 0;
@@ -58,8 +65,8 @@ static void look_at_announced(hf_group *g, const feed_writer *w, moment when)
 
 /* ---- records that are marked ---- */
 
-/* Flags are cleared before what they lead to is read, and only when all of that will be reported.
- */
+/* A flag is cleared before what it leads to is read. Only the first look clears flags and marks,
+ * because what the second one sees may be too new for this batch. */
 static bool flag_is_set(_Atomic bool *flag, moment when)
 {
     return LOAD(flag, SEQ_CST) && (when == AFTER_NEW_EPOCH || SWAP(flag, false, SEQ_CST));
@@ -87,8 +94,8 @@ static bool look_at_marked(hf_group *g, hf_sale *sale, moment when)
     return true;
 }
 
-/* Announcements come before marks, and marks before logs: a caller writes them in the other order.
- */
+/* A caller withdraws its announcement only after it has logged a note or marked the record. So the
+ * reader misses nothing if it reads announcements first, and marks and logs after them. */
 static bool look_at_sales(hf_group *g, moment when)
 {
     feed *f = g->feed;
@@ -124,33 +131,46 @@ static void follow_jump(feed *f, feed_writer *w, log_cursor *cursor, uint64_t he
     cursor->position = (uint32_t)header_epoch(header) * BLOCK_WORDS;
 }
 
-/* Published words do not change, so reading them is no step of the protocol. */
-static log_reading read_published(hf_group *g, uint32_t writer, uint64_t tail, uint64_t last_epoch)
+/* Copies whole entries up to a jump, an entry of the new epoch, or `end`. Published words do not
+ * change, so they are read as plain memory. */
+static bool copy_entries(hf_group *g, log_cursor *cursor, uint32_t end)
+{
+    const uint64_t *words = (const uint64_t *)g->feed->words, epoch = g->epoch;
+    size_t counts[LOG_KINDS] = {0};
+    uint32_t at = cursor->position;
+    for (; at != end && header_kind(words[at]) != LOG_JUMP && !header_is_of_epoch(words[at], epoch);
+         at += header_words(words[at]))
+        counts[header_kind(words[at])]++;
+    uint64_t *to = mirror_reserve_entry(&g->mirror, at - cursor->position);
+    if (!to)
+        return false;
+    memcpy(to, &words[cursor->position], (at - cursor->position) * sizeof *to);
+    g->mirror.words.count += at - cursor->position;
+    for (uint32_t kind = 0; kind < LOG_KINDS; kind++)
+        g->gathered[kind] += counts[kind];
+    cursor->position = at;
+    return true;
+}
+
+static log_reading read_published(hf_group *g, uint32_t writer, uint64_t tail)
 {
     feed *f = g->feed;
     log_cursor *cursor = &g->cursors[writer];
     while (cursor->position != link_item(tail)) {
-        const _Atomic uint64_t *from = &f->words[cursor->position];
-        const uint64_t header = atomic_load_explicit(from, RELAXED);
-        if (header_kind(header) == LOG_JUMP) {
+        const uint64_t header = LOAD(&f->words[cursor->position], RELAXED);
+        if (header_kind(header) == LOG_JUMP)
             follow_jump(f, &f->writers[writer], cursor, header);
-            continue;
-        }
-        if (header_epoch(header) > last_epoch)
+        else if (header_is_of_epoch(header, g->epoch))
             return READ_TO_NEW_EPOCH;
-        uint64_t *words = mirror_reserve_entry(&g->mirror, header_words(header));
-        if (!words)
+        else if (!copy_entries(g, cursor, link_item(tail)))
             return READ_FAILED;
-        memcpy(words, (const void *)from, header_words(header) * sizeof *words);
-        add_entry(g, words);
-        cursor->position += header_words(header);
     }
     return READ_TO_TAIL;
 }
 
-/* This holds only while the proposal is neither published nor withdrawn. A failed attempt withdraws
- * before it frees its record, so a record that has moved on shows that the hold was granted. A
- * change keeps its record, and its phase, until it has decided. */
+/* The answer is right only if the proposal is still neither published nor withdrawn. A failed
+ * attempt withdraws before it frees its record, so a record that has moved on shows that the hold
+ * was granted. A change keeps its record, and its phase, until it has decided. */
 static bool was_committed(const uint64_t *words)
 {
     const hf_hold_id id = words[WORD_SUBJECT];
@@ -164,12 +184,12 @@ static bool was_committed(const uint64_t *words)
 
 /* Takes the proposal at the tail if it has been committed. It may be overwritten at any time, so
  * nothing in the copy is used until the tail has been found unchanged. */
-static bool read_proposal(hf_group *g, uint32_t writer, uint64_t tail, uint64_t last_epoch)
+static bool read_proposal(hf_group *g, uint32_t writer, uint64_t tail)
 {
     const feed_writer *w = &g->feed->writers[writer];
     const _Atomic uint64_t *from = &g->feed->words[link_item(tail)];
     const uint64_t header = LOAD(from, ACQUIRE);
-    if (LOAD(&w->tail, SEQ_CST) != tail || header_epoch(header) > last_epoch)
+    if (LOAD(&w->tail, SEQ_CST) != tail || header_is_of_epoch(header, g->epoch))
         return true;
     uint64_t *words = mirror_reserve_entry(&g->mirror, header_words(header));
     if (!words)
@@ -185,22 +205,21 @@ static bool read_proposal(hf_group *g, uint32_t writer, uint64_t tail, uint64_t 
     return true;
 }
 
-static bool read_log(hf_group *g, uint32_t writer, uint64_t last_epoch)
+static bool read_log(hf_group *g, uint32_t writer)
 {
     const feed_writer *w = &g->feed->writers[writer];
     const log_cursor *cursor = &g->cursors[writer];
     uint64_t tail = LOAD(&w->tail, SEQ_CST);
     if (tail == cursor->taken_proposal)
         return true;
-    const log_reading reading = read_published(g, writer, tail, last_epoch);
+    const log_reading reading = read_published(g, writer, tail);
     if (reading != READ_TO_TAIL || !(tail & TAIL_PROPOSED))
         return reading != READ_FAILED;
-    if (!read_proposal(g, writer, tail, last_epoch))
+    if (!read_proposal(g, writer, tail))
         return false;
     /* The proposal may have been published meanwhile. Any proposal after it has the new epoch. */
     tail = LOAD(&w->tail, SEQ_CST);
-    return tail == cursor->taken_proposal ||
-           read_published(g, writer, tail, last_epoch) != READ_FAILED;
+    return tail == cursor->taken_proposal || read_published(g, writer, tail) != READ_FAILED;
 }
 
 bool hfi_gather(hf_group *group)
@@ -208,11 +227,11 @@ bool hfi_gather(hf_group *group)
     feed *f = group->feed;
     if (!look_at_sales(group, BEFORE_NEW_EPOCH))
         return false;
-    const uint64_t last_epoch = ADD(&f->epoch, 1, SEQ_CST);
+    STORE(&f->epoch, ++group->epoch, SEQ_CST);
     if (!look_at_sales(group, AFTER_NEW_EPOCH))
         return false;
     for (uint32_t i = 0, writers = LOAD(&f->writers_end, SEQ_CST); i < writers; i++)
-        if (!read_log(group, i, last_epoch))
+        if (!read_log(group, i))
             return false;
     return true;
 }

@@ -12,14 +12,17 @@ static void lay_out_feed(bump_allocator *from, hf_group *g, size_t feed_bytes)
     const size_t block_bytes = BLOCK_WORDS * sizeof(uint64_t);
     const uint32_t most_jumps = (uint32_t)((feed_bytes + block_bytes - 1) / block_bytes);
     const uint32_t blocks = most_jumps + 2 * FEED_WRITERS;
-    feed *f = bump_take(from, 1, sizeof *f);
+    _Atomic uint64_t *words = bump_take(from, blocks, block_bytes);
+    feed *f =
+        bump_take(from, 1, sizeof *f); /* after the words, which are prefetched past their end */
     _Atomic uint32_t *next_free = bump_take(from, blocks, sizeof *next_free);
     hf_line *lines = bump_take(from, BLOCK_WORDS - WORD_LINES, sizeof *lines);
-    _Atomic uint64_t *words = bump_take(from, blocks, block_bytes);
     if (!g)
         return;
     g->feed = f;
     g->lines = lines;
+    g->epoch = FIRST_EPOCH;
+    atomic_init(&f->epoch, FIRST_EPOCH);
     f->words = words;
     f->block_count = blocks;
     f->most_jumps = most_jumps;
@@ -87,6 +90,7 @@ void hf_group_destroy(hf_group *group)
     hfi_members_free(&group->last_read);
     hfi_mirror_release(&group->mirror);
     array_release(&group->reports, &group->allocator);
+    array_release(&group->outgrown_words, &group->allocator);
     array_release(&group->sorted, &group->allocator);
     unlock_and_free_if_unused(group);
 }

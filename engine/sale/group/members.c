@@ -79,13 +79,13 @@ static void copy_limits_and_blocks(member *m)
 {
     const hf_sale *sale = m->sale;
     m->modes = (uint64_t *)(m + 1);
-    m->blocks = m->modes + sale->scope_count;
+    m->blocks = (reported_blocks *)(m->modes + sale->scope_count);
     for (uint32_t scope = 0; scope < sale->scope_count; scope++)
         m->modes[scope] = mode_load(&sale->counters[scope]).bits;
     for (uint32_t seat = 0; seat < sale->seat_count; seat++) {
         const uint64_t word = LOAD(&sale->seats[seat], RELAXED);
         if (word_is_blocked(word))
-            m->blocks[seat] = word;
+            m->blocks[seat].in_force = word;
     }
 }
 
@@ -101,14 +101,27 @@ static void leave_the_plain_shapes(hf_sale *sale)
     }
 }
 
+/* The reader may be in hf_group_entry, so the words of its batch stay where they are. */
+static bool reserve_words(hf_group *g, size_t more)
+{
+    array *words = &g->mirror.words;
+    const array before = *words;
+    if (!array_copy_if_full(words, &g->allocator, more, sizeof(uint64_t)))
+        return false;
+    if (words->items != before.items && before.items == g->batch_words && !g->outgrown_words.items)
+        g->outgrown_words = before;
+    else if (words->items != before.items)
+        hfi_release(&g->allocator, before.items, before.bytes);
+    return true;
+}
+
 bool hfi_member_add(hf_group *group, hf_sale *sale)
 {
     mirror_need need = {0};
     visit_holds(&group->mirror, sale, measure_hold, &need);
-    const size_t size =
-        sizeof(member) + ((size_t)sale->scope_count + sale->seat_count) * sizeof(uint64_t);
-    if (!mirror_reserve_entry(&group->mirror, need.words + 1) ||
-        !hfi_mirror_reserve_holds(&group->mirror, need.holds))
+    const size_t size = sizeof(member) + sale->scope_count * sizeof(uint64_t) +
+                        sale->seat_count * sizeof(reported_blocks);
+    if (!reserve_words(group, need.words) || !hfi_mirror_reserve_holds(&group->mirror, need.holds))
         return false;
     member *m = hfi_allocate(&group->allocator, size);
     if (!m)

@@ -1,4 +1,5 @@
-/* What a group consists of. Apart from its feed, all of it is used under `lock`. */
+/* What a group consists of. Apart from its feed, and the batch that was read last, all of it is
+ * used under `lock`. */
 #ifndef HOLDFAST_SALE_GROUP_STATE_H
 #define HOLDFAST_SALE_GROUP_STATE_H
 
@@ -6,6 +7,12 @@
 #include "sale/group/mirror.h"
 
 #include <holdfast/group.h>
+
+/* A seat's blocks, by the words that they put in it. Later blocks have higher words. */
+typedef struct reported_blocks {
+    uint64_t in_force; /* or 0 */
+    uint64_t highest;
+} reported_blocks;
 
 /* A sale of a group that has a feed, and its limits and blocks as the feed last reported them. */
 typedef struct member {
@@ -15,7 +22,7 @@ typedef struct member {
     struct member *next_destroyed;
     bool is_destroyed; /* by the host; the group frees it after its last changes have been read */
     uint64_t *modes;   /* by scope */
-    uint64_t *blocks;  /* by seat: its word if it is blocked, or 0 */
+    reported_blocks *blocks; /* by seat */
     size_t size;
 } member;
 
@@ -42,6 +49,7 @@ static inline report report_of(const mirror *m, hf_feed_kind kind, size_t at)
 
 /* Where hf_group_next_in_state has come to: first the members, then the mirror's words. */
 typedef struct state_walk {
+    uint64_t number; /* which its cursor holds; each walk has a new one */
     const member *member;
     uint64_t index; /* its scopes, then its seats */
     size_t at, end;
@@ -58,6 +66,7 @@ struct hf_group {
     member *members;
     member *destroyed, *last_read; /* lists: before and after the read of their last changes */
 
+    uint64_t epoch; /* the feed's */
     log_cursor cursors[FEED_WRITERS];
     mirror mirror;
     /* The entries that are gathered and not yet applied: */
@@ -66,6 +75,10 @@ struct hf_group {
 
     hf_batch batch;
     array reports;
+    /* The mirror's words as the batch was read, so that hf_group_entry needs no lock. If a sale
+     * that joins makes the mirror move, `outgrown_words` keeps these until the next read. */
+    const uint64_t *batch_words;
+    array outgrown_words;
     array sorted; /* see apply.c */
     state_walk walk;
     hf_line *lines; /* for the caller: room for the longest entry's, in the block */

@@ -134,11 +134,10 @@ ALWAYS_INLINE bool end_hold(call *c, hf_hold_id id, status seen, ending how, wor
         }
         const bool noticed = give_back(c, id, seen, HAS_STOCK, how, room, known);
         if (writer)
-            hfi_feed_report_record(writer, how == LAPSED && !noticed ? RECORD_ENDED_WITHOUT_NOTICE
-                                                                     : RECORD_ENDED);
+            hfi_feed_report_ending(writer, id, dead, how == LAPSED && !noticed);
         leave_record(c, word_index(id), dead, known);
     } else if (writer) {
-        hfi_feed_report_record(writer, RECORD_UNCHANGED);
+        hfi_feed_report_record(writer, false);
     }
     if (known.seats)
         seat_work_end(c, outer);

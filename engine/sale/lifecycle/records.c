@@ -95,7 +95,8 @@ void hfi_record_stop_keeping(hf_sale *sale, uint32_t index)
 
 hf_status hfi_free_kept_records(hf_sale *sale)
 {
-    if (!sale->feed || !LOAD(&sale->kept_records, SEQ_CST))
+    /* The count is below 0 for a moment if a record is freed before it has been counted. */
+    if (!sale->feed || (int32_t)LOAD(&sale->kept_records, SEQ_CST) <= 0)
         return HF_FULL;
     if (!LOAD(&sale->feed->stopped, SEQ_CST))
         return HF_BEHIND;
