@@ -45,11 +45,39 @@ Test(fast_path, the_statistics_count_calls_that_leave_it)
     cr_assert_eq(general_calls(sale), 0);
     const hf_hold_id id = held(sale, ASK(1, BEST(2, 0)));
     cr_assert_eq(general_calls(sale), 1);
-    cr_assert_eq(try_hold(sale, ASK(1, POOL(PIT, PIT_UNITS + 1))), HF_SOLD_OUT);
+    cr_assert_eq(try_hold(sale, ASK(1, BEST(SEATS, 0))), HF_NO_RUN);
     cr_assert_eq(general_calls(sale), 2);
     cr_assert_eq(hf_sale_amend(sale, CHANGE(id, SEAT(0)), &(hf_hold){0}, NULL), HF_OK);
     cr_assert_eq(hf_sale_release(sale, id, 2), HF_OK);
     cr_assert_eq(general_calls(sale), 3);
+    close_sale(sale);
+}
+
+Test(fast_path, is_kept_for_a_shortage_unless_a_hold_has_lapsed)
+{
+    hf_sale *sale =
+        open_sale((hf_sale_options){.capacity = PIT_UNITS + 1, .buyer_limit = PIT_UNITS});
+    const uint64_t before = general_calls(sale);
+    held(sale, ASK(1, POOL(PIT, PIT_UNITS - 1)));
+    hf_hold out;
+    hf_refusal why;
+    for (uint64_t key = 0; key < 2; key++) {
+        const hf_request pool = {2, key, TTL, LINES(SEAT(0), POOL(PIT, 2))};
+        cr_assert_eq(hf_sale_hold(sale, &pool, &out, &why), HF_SOLD_OUT);
+        cr_assert(why.line == 1 && why.scope == HF_SCOPE_AREA && why.scope_id == PIT &&
+                  why.free == 1);
+        const hf_request capacity = {2, key, TTL, LINES(SEAT(0), SEAT(1), SEAT(2))};
+        cr_assert_eq(hf_sale_buy(sale, &capacity, &out, &why), HF_SOLD_OUT);
+        cr_assert(why.scope == HF_SCOPE_SALE && why.free == 2);
+        const hf_request buyer = {1, key, TTL, LINES(SEAT(0), SEAT(1))};
+        cr_assert_eq(hf_sale_hold(sale, &buyer, &out, &why), HF_OVER_LIMIT);
+        cr_assert(why.scope == HF_SCOPE_NONE && why.free == 1);
+    }
+    cr_assert(stats_of(sale).refused_sold_out == 4 && stats_of(sale).refused_over_limit == 2);
+    cr_assert_eq(general_calls(sale), before);
+    pass_ms(TTL);
+    held(sale, ASK(2, POOL(PIT, 2)));
+    cr_assert_eq(general_calls(sale), before + 1);
     close_sale(sale);
 }
 

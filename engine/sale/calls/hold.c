@@ -2,11 +2,12 @@
  *
  * A few named seats and pools need no planning. This file checks them, looks at the seats, picks a
  * shape (state/shape.h), and makes one attempt with the copy of lifecycle/attempt.h that is
- * compiled for it. It also refuses a seat that is plainly taken. Anything else (a choice to make, a
- * repeat, a lapsed hold, a shortage, a lost race, a bad argument) goes to hold_general.c with
- * nothing taken. */
+ * compiled for it. It also refuses a seat that is plainly taken, and a plain shortage. Anything
+ * else (a choice to make, a repeat, a lapsed hold, a lost race, a bad argument) goes to
+ * hold_general.c with nothing taken. */
 #include "sale/calls/hold_general.h"
 #include "sale/calls/request.h"
+#include "sale/calls/shortage.h"
 #include "sale/lifecycle/attempt.h"
 
 /* ---- granting ---- */
@@ -34,11 +35,11 @@ ALWAYS_INLINE uint32_t pack_lines(const hf_sale *sale, const hf_line *asked, uin
     return seat_count;
 }
 
-/* False, with nothing taken, if the general path has to answer. */
-ALWAYS_INLINE bool attempt_request(call *c, const hf_request *request, hf_hold *out,
-                                   record_state verb, shape known)
+/* HF_BUSY, with nothing taken, if a wider shape or the general path has to answer. */
+ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_hold *out,
+                                        hf_refusal *why, record_state verb, shape known)
 {
-    const hf_sale *sale = c->sale;
+    hf_sale *sale = c->sale;
     const uint32_t count = known.lines ? known.lines : request->line_count;
     const uint64_t key = known.limits ? request->key : 0;
     const bool indexed = known.limits && is_indexed(sale, key);
@@ -56,18 +57,24 @@ ALWAYS_INLINE bool attempt_request(call *c, const hf_request *request, hf_hold *
     demand d = demand_new(needs);
     const uint32_t seat_count = pack_lines(sale, request->lines, count, lines, seats, known);
     if (known.simple_limits && UNLIKELY(!share_a_simple_tariff(sale, lines, count)))
-        return false;
+        return HF_BUSY;
     demand_add(&d, sale, lines, count, 1, known);
-    if (UNLIKELY(!demand_has_room(c, &d, known)))
-        return false;
+    need last;
+    const demand_fit fit = demand_look(c, &d, &last, known);
+    if (UNLIKELY(fit == NEEDS_LEASE))
+        return HF_BUSY;
+    if (UNLIKELY(fit == FALLS_SHORT))
+        return hfi_refuse_shortage(sale, request, why, last.scope, last.units, c->now_ms);
     if (indexed) {
         if (!known.simple_limits)
             buyer_lookup_read(sale, &buyer);
         else if (UNLIKELY(!lookup_finds_nothing(sale, &buyer.home)))
-            return false;
+            return HF_BUSY;
         const uint64_t limit = buyer_limit_for(sale, request->flags);
-        if (UNLIKELY(buyer.key_id || !buyer_has_room(&buyer, d.total.units, limit)))
-            return false;
+        if (UNLIKELY(buyer.key_id))
+            return HF_BUSY;
+        if (UNLIKELY(!buyer_has_room(&buyer, d.total.units, limit)))
+            return hfi_refuse_shortage(sale, request, why, BUYER_SCOPE, d.total.units, c->now_ms);
         c->key_tag = key ? key_tag(&buyer) : 0;
     }
 
@@ -86,16 +93,16 @@ ALWAYS_INLINE bool attempt_request(call *c, const hf_request *request, hf_hold *
     if (UNLIKELY(answer != HF_OK)) {
         if (answer == HF_BUSY)
             call_count(c, STAT_RETRIES);
-        return false;
+        return HF_BUSY;
     }
     *out = wanted.hold;
     lines_export(lines, count, request->granted);
-    return true;
+    return HF_OK;
 }
 
-/* One copy of the steps, which leaves what it cannot grant to `otherwise`. The clock is read first,
- * so that nothing else has to be kept across that call. A thread's first call in a sale finds no
- * state of its own, and the general path makes one. */
+/* One copy of the steps, which leaves what it cannot answer to `otherwise`. The clock is read
+ * first, so that nothing else has to be kept across that call. A thread's first call in a sale
+ * finds no state of its own, and the general path makes one. */
 #define FAST_PATH(name, verb, code, otherwise)                                                     \
     static NEVER_INLINE hf_status name(hf_sale *sale, const hf_request *request, hf_hold *out,     \
                                        hf_refusal *why)                                            \
@@ -103,9 +110,9 @@ ALWAYS_INLINE bool attempt_request(call *c, const hf_request *request, hf_hold *
         const uint64_t now_ms = (verb) == HELD ? timeline_now_ms(&sale->time) : sale_now_ms(sale); \
         thread_state *own = own_private_state(sale);                                               \
         call c = fast_call(sale, own, now_ms);                                                     \
-        return LIKELY(own && attempt_request(&c, request, out, verb, shape_of(code)))              \
-                   ? HF_OK                                                                         \
-                   : otherwise(sale, request, out, why);                                           \
+        const hf_status answer =                                                                   \
+            LIKELY(own) ? attempt_request(&c, request, out, why, verb, shape_of(code)) : HF_BUSY;  \
+        return LIKELY(answer != HF_BUSY) ? answer : otherwise(sale, request, out, why);            \
     }
 
 static hf_status hold_any(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why)

@@ -29,15 +29,6 @@ static int64_t make_room(call *c, uint32_t scope, int64_t units)
     return room;
 }
 
-static bool line_draws_on(const hf_sale *sale, line l, uint32_t scope)
-{
-    const span quotas = sale->tariffs[line_tariff(l)];
-    for (uint32_t i = quotas.first; i < quotas.end; i++)
-        if (sale->tariff_scopes[i] == scope)
-            return true;
-    return scope == SALE_SCOPE || scope == area_scope(line_area(l));
-}
-
 static hf_status check_counter(call *c, plan *p, uint32_t scope, int64_t units)
 {
     const hf_sale *sale = c->sale;
@@ -48,7 +39,9 @@ static hf_status check_counter(call *c, plan *p, uint32_t scope, int64_t units)
         return HF_OK;
     (void)expire_due(c, ALL_HOLDS, SIZE_MAX);
     uint32_t at = 0;
-    while (at + 1 < p->cart.count && !line_draws_on(sale, p->cart.lines[at], scope))
+    const line *lines = p->cart.lines;
+    while (at + 1 < p->cart.count &&
+           !draws_on(sale, line_area(lines[at]), line_tariff(lines[at]), scope))
         at++;
     p->why = (hf_refusal){.line = hfi_cart_asked_at(&p->cart, at),
                           .free = room > 0 ? (uint32_t)room : 0};

@@ -42,13 +42,19 @@ ALWAYS_INLINE bool find_live_hold(call *c, hf_hold_id id, status *seen)
     return status_is_live(*seen);
 }
 
+/* False only if no hold in that deadline tree is due. */
+ALWAYS_INLINE bool any_may_be_due(const hf_sale *sale, uint32_t tree, uint64_t now_ms)
+{
+    const uint64_t bound = tree_root_bound(&sale->deadlines[tree]);
+    return bound && NEVER_MS - bound <= now_ms;
+}
+
 size_t hfi_expire_due(call *c, uint32_t tree, size_t most);
 
 /* Expires up to `most` of the due holds in one deadline tree, and says how many. */
 ALWAYS_INLINE size_t expire_due(call *c, uint32_t tree, size_t most)
 {
-    const uint64_t bound = tree_root_bound(&c->sale->deadlines[tree]);
-    return bound && bound >= deadline_bound(call_now_ms(c)) ? hfi_expire_due(c, tree, most) : 0;
+    return any_may_be_due(c->sale, tree, call_now_ms(c)) ? hfi_expire_due(c, tree, most) : 0;
 }
 
 /* The earliest deadline of any hold, or NEVER_MS. */

@@ -84,14 +84,17 @@ bool hfi_choose_pools(call *c, plan *p)
     const hf_sale *sale = c->sale;
     cart *wanted = &p->cart;
     const bool is_change = p->demand.count != 0;
+    bool any_to_choose = false;
     for (party who = {0}; next_party(wanted, &who);)
-        if (party_kind(wanted, &who) != HF_LINE_POOL_IN_CATEGORY)
+        if (party_kind(wanted, &who) == HF_LINE_POOL_IN_CATEGORY)
+            any_to_choose = true;
+        else
             demand_add(&p->demand, sale, wanted->lines + who.position, party_width(wanted, &who), 1,
                        GENERAL);
 
     /* The pools are chosen with all that the other lines ask of them known. */
     pool_search s = {.sale = sale, .demand = &p->demand};
-    for (party who = {0}; next_party(wanted, &who);) {
+    for (party who = {0}; any_to_choose && next_party(wanted, &who);) {
         if (party_kind(wanted, &who) != HF_LINE_POOL_IN_CATEGORY)
             continue;
         if (!s.units)

@@ -30,6 +30,16 @@ typedef struct demand {
     uint32_t count;
 } demand;
 
+/* Whether a unit of that area, on that tariff, counts in the scope. */
+static inline bool draws_on(const hf_sale *sale, uint32_t area, uint32_t tariff, uint32_t scope)
+{
+    const span quotas = sale->tariffs[tariff];
+    for (uint32_t i = quotas.first; i < quotas.end; i++)
+        if (sale->tariff_scopes[i] == scope)
+            return true;
+    return scope == SALE_SCOPE || scope == area_scope(area);
+}
+
 /* How many needs that many lines can have; never 0. */
 ALWAYS_INLINE uint32_t most_needs(const hf_sale *sale, uint32_t lines)
 {
@@ -151,17 +161,34 @@ ALWAYS_INLINE void demand_choose_sources(const call *c, demand *d)
     FOR_EACH_NEED(n, d, (void)need_choose_source(c, n, GENERAL));
 }
 
-/* The same, for the fast path. False if a lease that the shape requires does not cover its need, or
- * a counter has too little room, lapsed holds aside. */
-ALWAYS_INLINE bool demand_has_room(const call *c, demand *d, shape known)
+typedef enum demand_fit {
+    FITS,
+    NEEDS_LEASE, /* that the shape requires */
+    FALLS_SHORT, /* lapsed holds aside */
+} demand_fit;
+
+ALWAYS_INLINE demand_fit need_fit(const call *c, need *n, shape known)
 {
-    FOR_EACH_NEED(n, d, {
-        if (UNLIKELY(!need_choose_source(c, n, known)) &&
-            (is_leased(n->scope, known) ||
-             hfi_counter_room(c->sale, n->scope, n->units) < n->units))
-            return false;
-    });
-    return true;
+    if (LIKELY(need_choose_source(c, n, known)))
+        return FITS;
+    if (is_leased(n->scope, known))
+        return NEEDS_LEASE;
+    return hfi_counter_room(c->sale, n->scope, n->units) >= n->units ? FITS : FALLS_SHORT;
+}
+
+/* The same, for the fast path, which also looks at the room. It stops at the first need that does
+ * not fit, and copies that to `last`. A refusal names the narrowest cause, so the sale comes last.
+ */
+ALWAYS_INLINE demand_fit demand_look(const call *c, demand *d, need *last, shape known)
+{
+    for (uint32_t i = 0; i < d->count; i++) {
+        const demand_fit fit = need_fit(c, &d->needs[i], known);
+        *last = d->needs[i];
+        if (UNLIKELY(fit != FITS))
+            return fit;
+    }
+    *last = d->total;
+    return need_fit(c, &d->total, known);
 }
 
 ALWAYS_INLINE void demand_reserve(const call *c, demand *d, shape known)
