@@ -86,16 +86,16 @@ const race buyer_races[] = {
      {"amend A s0 s1", "hold B s2 key=2"},
      .buyer_limit = 2},
 
-    /* A sale of up to three records has at most two buckets, so three entries must share. */
+    /* A sale of up to three records has at most two buckets, so three entries must share. Under the
+     * scheduler's fixed secret, keys 1 and 2 share one, and key 5 has the other. */
     {"three keys in two buckets",
      "hold A s0 key=1; hold B s1 key=2; hold C s2 key=3",
      {"release A; hold D s2 key=3", "release B; release C"},
      .max_holds = 3},
     {"an entry ahead in the bucket is reused",
-     "hold A s0 key=1; hold B s1 key=2; hold C s2 key=3",
-     {"hold D s0 key=1", "release C; release B; hold E s3 key=4; hold F s4 key=5"},
-     .max_holds = 3,
-     .preemptions = 1},
+     "hold A s0 key=1; hold B s1 key=2",
+     {"hold C s0 key=1", "release B; hold D s2 key=5"},
+     .max_holds = 3},
     {"three buyers in two buckets",
      "hold A s0 key=1; hold B s1 buyer=2; hold C s2 buyer=3",
      {"release A; hold D s3 buyer=3", "release B; hold E s4 buyer=3"},

@@ -100,7 +100,7 @@ const race lease_races[] = {
      "hold A p5 on=a; hold B p195",
      {"hold C p5", "release A; hold D p1"},
      .roomy = true},
-    {"a private state meets the others",
+    {"a release and two large takers",
      "hold A p1; hold B p1",
      {"release A; hold C p100", "hold D p100"},
      .roomy = true},

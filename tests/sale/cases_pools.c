@@ -44,7 +44,7 @@ const race pool_races[] = {
      .max_holds = 1},
     {"clearing meets units on the move",
      "hold A p1 on=a",
-     {"clear pool", "hold B p1; release B"},
+     {"clear pool", "hold B p1", "release B"},
      .roomy = true},
     {"two clear one pool",
      "hold A p1; buy B s0 p1; hold C q1",
