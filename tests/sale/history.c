@@ -35,11 +35,30 @@ static bool has(uint64_t set, uint64_t index)
     return set >> index & 1;
 }
 
+static bool sets_a_pool_limit(const operation *c)
+{
+    return c->verb == SET_LIMIT && c->scope == HF_SCOPE_AREA;
+}
+
+/* How far the call may move its pool's limit, from the first one or any that was set. */
+static uint32_t largest_move(const operation *c)
+{
+    int most = abs((int)c->number - (int)past->hall->areas[c->target].units);
+    FOR_EACH(i, past->begun)
+    {
+        const operation *other = &past->events[i].call;
+        const int move = abs((int)c->number - (int)other->number);
+        if (sets_a_pool_limit(other) && other->target == c->target && move > most)
+            most = move;
+    }
+    return (uint32_t)most;
+}
+
 static uint32_t units_of(const operation *c)
 {
     uint32_t units = c->verb == BLOCK || c->verb == UNBLOCK;
-    if (c->verb == SET_LIMIT && c->scope == HF_SCOPE_AREA)
-        return (uint32_t)abs((int)c->number - (int)past->hall->areas[c->target].units);
+    if (sets_a_pool_limit(c))
+        return largest_move(c);
     for (uint32_t i = 0; i < c->line_count; i++)
         units += c->lines[i].units;
     return units;
