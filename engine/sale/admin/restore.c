@@ -2,7 +2,6 @@
  * any change, so that a refusal changes nothing. */
 #include "sale/admin/restore.h"
 
-#include "base/memory.h"
 #include "base/status.h"
 #include "sale/lifecycle/expiry.h"
 #include "sale/lifecycle/give_back.h"
@@ -66,20 +65,6 @@ ALWAYS_INLINE bool pack_lines(const hf_sale *sale, const hf_line *lines, uint32_
         if (UNLIKELY(!line_pack(sale, lines[i], &packed[i])))
             return false;
     return true;
-}
-
-void hfi_expect_more_restores(const hf_sale *sale)
-{
-    const size_t holds = (size_t)holds_counted(sale);
-    if (sale->allocator.allocate || holds < RESTORES_PER_ADVICE)
-        return;
-    hfi_prefer_huge_pages(sale->records,
-                          (3 * holds < sale->max_holds ? 3 * holds : sale->max_holds) *
-                              sizeof(record));
-    const size_t cells = (size_t)3 * LOAD(&sale->heap_cells, RELAXED);
-    const size_t reserved = (size_t)((const char *)sale - (const char *)sale->block) / CELL_BYTES;
-    const uint32_t advised = (uint32_t)(cells < reserved ? cells : reserved);
-    hfi_prefer_huge_pages(heap_item(sale, advised), (size_t)advised * CELL_BYTES);
 }
 
 /* ---- a hold that others may stand in the way of ---- */

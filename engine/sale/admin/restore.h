@@ -94,14 +94,6 @@ ALWAYS_INLINE bool take_free_seats(const hf_sale *sale, const line *lines, uint3
     return true;
 }
 
-enum {
-    RESTORES_PER_ADVICE = 16384
-};
-
-/* Page faults are most of the cost of a large restore, so this asks for huge pages where the next
- * holds are likely to go. What that can waste is in proportion to the holds that there are. */
-void hfi_expect_more_restores(const hf_sale *sale);
-
 /* Puts back a hold that has been checked, if nothing has its record, its key or its seats. `count`
  * is its line count, apart so that a caller can compile copies for the usual ones. `needs` has room
  * for most_needs. Otherwise it changes nothing, and answers HF_TAKEN; or HF_CLOCK_RANGE, HF_INVALID
@@ -153,8 +145,7 @@ ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const li
     if (indexed)
         (void)buyer_enter(c, &buyer, hold->id, d.total.units);
     note_record_used(sale, hold->id);
-    if (UNLIKELY(++sale->restored_holds % RESTORES_PER_ADVICE == 0))
-        hfi_expect_more_restores(sale);
+    sale->restored_holds++;
     return HF_OK;
 }
 

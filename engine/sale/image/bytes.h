@@ -24,24 +24,31 @@ ALWAYS_INLINE void number_set(uint8_t *at, size_t width, uint64_t value)
 
 /* ---- writing ---- */
 
-/* With NULL `bytes` it only measures. */
+/* What does not fit is only counted, so a zeroed writer measures. */
 typedef struct writer {
     uint8_t *bytes;
-    uint64_t used;
+    uint64_t room, used;
 } writer;
+
+/* The place for the next `size` bytes, or NULL. */
+ALWAYS_INLINE uint8_t *reserve(writer *to, uint64_t size)
+{
+    to->used += size;
+    return to->bytes && to->used <= to->room ? to->bytes + (to->used - size) : NULL;
+}
 
 ALWAYS_INLINE void put(writer *to, size_t width, uint64_t value)
 {
-    if (to->bytes)
-        number_set(to->bytes + to->used, width, value);
-    to->used += width;
+    uint8_t *at = reserve(to, width);
+    if (at)
+        number_set(at, width, value);
 }
 
 static inline void put_bytes(writer *to, const void *bytes, size_t size)
 {
-    if (to->bytes)
-        memcpy(to->bytes + to->used, bytes, size);
-    to->used += size;
+    uint8_t *at = reserve(to, size);
+    if (at)
+        memcpy(at, bytes, size);
 }
 
 static inline void put_name(writer *to, const char *name)

@@ -13,21 +13,23 @@ enum {
     CHECKSUM_BYTES = 8,
 };
 
-void hfi_envelope_begin(writer *to, uint64_t size)
+void hfi_envelope_begin(writer *to)
 {
     put_bytes(to, magic, sizeof magic);
     put(to, 4, IMAGE_VERSION);
-    put(to, 8, size);
+    put(to, 8, to->room);
 }
 
 void hfi_envelope_end(writer *to)
 {
-    put(to, CHECKSUM_BYTES, to->bytes ? hfi_checksum(to->bytes, (size_t)to->used) : 0);
+    uint8_t *at = reserve(to, CHECKSUM_BYTES);
+    if (at)
+        number_set(at, CHECKSUM_BYTES, hfi_checksum(to->bytes, (size_t)(at - to->bytes)));
 }
 
 writer hfi_section_begin(const writer *image)
 {
-    return (writer){image->bytes, image->used + SECTION_HEADER_BYTES};
+    return (writer){image->bytes, image->room, image->used + SECTION_HEADER_BYTES};
 }
 
 void hfi_section_end(writer *image, const char *tag, const writer *section)

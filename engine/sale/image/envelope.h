@@ -9,8 +9,8 @@ enum {
     TAG_BYTES = 4,
 };
 
-/* `size` is that of the whole image, which an earlier pass has measured. */
-void hfi_envelope_begin(writer *to, uint64_t size);
+/* The result is an image only if it fills the writer's room exactly. */
+void hfi_envelope_begin(writer *to);
 void hfi_envelope_end(writer *to);
 
 /* A section is what is written between these two. An empty one is left out. */

@@ -53,12 +53,10 @@ static void write_row(const hf_sale *sale, uint8_t *at, const hf_hold *hold, con
     }
 }
 
-/* Room for the row, or NULL while measuring. */
+/* Room for the row, or NULL. */
 static uint8_t *reserve_row(writer *to, const body *b, uint32_t set)
 {
-    uint8_t *at = to->bytes ? to->bytes + to->used : NULL;
-    to->used += ROW_BYTES + (uint64_t)LINE_BYTES * body_line_count(b, set);
-    return at;
+    return reserve(to, ROW_BYTES + (uint64_t)LINE_BYTES * body_line_count(b, set));
 }
 
 void hfi_save_holds(call *c, writer *to)
@@ -150,8 +148,16 @@ static NEVER_INLINE hf_status renumber_lines(loading *job, hf_hold *hold, const 
     return HF_OK;
 }
 
-/* `known` is the row's line count, on a venue that is not edited; or 0, and then `lines` has room
- * for max_lines. */
+/* That of the next row, or 0 if it is not one that the sale allows. */
+ALWAYS_INLINE uint32_t next_line_count(const hf_sale *sale, const reader *from)
+{
+    const uint64_t count =
+        bytes_left(from) < ROW_BYTES ? 0 : number_at(from->at + ROW_LINE_COUNT, 2);
+    return count <= sale->max_lines ? (uint32_t)count : 0;
+}
+
+/* `lines` has room for next_line_count. `known` is 0, or else that count as a constant, and then
+ * the venue is not edited. */
 ALWAYS_INLINE hf_status get_row(loading *job, reader *from, hf_hold *hold, line *lines,
                                 uint32_t known)
 {
@@ -229,25 +235,30 @@ ALWAYS_INLINE hf_status load_hold(loading *job, reader *from, line *lines, need 
     return LIKELY(answer == HF_OK) ? HF_OK : refuse_row(job, answer, hold.id);
 }
 
+static NEVER_INLINE hf_status load_any_hold(loading *job, reader *from, uint32_t count)
+{
+    line lines[count + 1];
+    need needs[most_needs(job->call.sale, count)];
+    return load_hold(job, from, lines, needs, 0);
+}
+
 hf_status hfi_load_holds(loading *job, reader *from)
 {
     const hf_sale *sale = job->call.sale;
-    line lines[sale->max_lines];
-    need needs[most_needs(sale, sale->max_lines)];
     scout ahead = {.rows = *from};
     for (uint32_t i = 0; i < ROWS_AHEAD; i++)
         scout_advance(sale, &ahead);
-    const bool edited = is_edited(&job->numbers);
+    /* The usual counts of lines each get a copy of the steps that has no loops. */
+    const bool has_copies = !is_edited(&job->numbers) && most_needs(sale, 2) <= FAST_NEEDS;
     hf_status answer = HF_OK;
     while (answer == HF_OK && bytes_left(from)) {
         scout_advance(sale, &ahead);
-        /* The usual counts of lines each get a copy of the steps with no loops. */
-        const uint64_t count =
-            edited || bytes_left(from) < ROW_BYTES ? 0 : number_at(from->at + ROW_LINE_COUNT, 2);
-        line few[2];
-        answer = count == 1   ? load_hold(job, from, few, needs, 1)
-                 : count == 2 ? load_hold(job, from, few, needs, 2)
-                              : load_hold(job, from, lines, needs, 0);
+        const uint32_t count = next_line_count(sale, from);
+        line lines[2];
+        need needs[FAST_NEEDS];
+        answer = has_copies && count == 1   ? load_hold(job, from, lines, needs, 1)
+                 : has_copies && count == 2 ? load_hold(job, from, lines, needs, 2)
+                                            : load_any_hold(job, from, count);
     }
     return answer;
 }
@@ -255,8 +266,8 @@ hf_status hfi_load_holds(loading *job, reader *from)
 hf_status hfi_load_notices(loading *job, reader *from)
 {
     const hf_sale *sale = job->call.sale;
-    line lines[sale->max_lines];
     while (bytes_left(from)) {
+        line lines[next_line_count(sale, from) + 1];
         hf_hold hold;
         const hf_status answer = get_row(job, from, &hold, lines, 0);
         if (answer != HF_OK)

@@ -25,9 +25,9 @@ enum {
 
 /* ---- saving ---- */
 
-static void write_image(call *c, writer *to, uint64_t size)
+static void write_image(call *c, writer *to)
 {
-    hfi_envelope_begin(to, size);
+    hfi_envelope_begin(to);
     for (size_t i = 0; i < SECTIONS; i++) {
         writer section = hfi_section_begin(to);
         sections[i].save(c, &section);
@@ -41,15 +41,19 @@ hf_status hf_sale_save(hf_sale *sale, hf_image *image, hf_error *error)
     if (!sale || !image)
         return hfi_fail(error, HF_INVALID, "the sale or the image is NULL");
     call c = call_begin(sale);
-    writer measure = {0};
-    write_image(&c, &measure, 0);
-    const size_t size = (size_t)measure.used;
-    writer to = {.bytes = size == measure.used ? hfi_allocate(&sale->allocator, size) : NULL};
-    if (!to.bytes)
-        return hfi_fail(error, HF_NO_MEMORY, "no memory for an image of %" PRIu64 " bytes",
-                        measure.used);
-    write_image(&c, &to, size);
-    *image = (hf_image){to.bytes, size, sale->allocator};
+    writer to = {0};
+    write_image(&c, &to);
+    /* The size changes between passes only if a feed's reader frees records that it had kept. */
+    while (to.used != to.room) {
+        hfi_release(&sale->allocator, to.bytes, (size_t)to.room);
+        to = (writer){.room = to.used};
+        if (to.room != (size_t)to.room ||
+            !(to.bytes = hfi_allocate(&sale->allocator, (size_t)to.room)))
+            return hfi_fail(error, HF_NO_MEMORY, "no memory for an image of %" PRIu64 " bytes",
+                            to.room);
+        write_image(&c, &to);
+    }
+    *image = (hf_image){to.bytes, (size_t)to.room, sale->allocator};
     return HF_OK;
 }
 

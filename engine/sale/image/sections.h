@@ -2,7 +2,7 @@
  * in one file, and a row in the table of image.c. docs/saving.md gives their layouts, and the rules
  * for adding to them.
  *
- * A save runs twice, first to measure, and must write as much both times. A load is given an empty
+ * A save runs more than once, first to measure. A load is given an empty
  * reader if the image lacks its section. It trusts nothing that it reads, and takes no more memory
  * or time than the section's size warrants. */
 #ifndef HOLDFAST_SALE_IMAGE_SECTIONS_H
