@@ -13,7 +13,7 @@ foreach(example IN LISTS examples)
   string(APPEND code "\n${text}")
 endforeach()
 
-foreach(page catalog holds waiting-room)
+foreach(page catalog holds saving waiting-room)
   read_unindented(${ROOT}/docs/${page}.md rest)
   set(count 0)
   while(rest MATCHES "```c(\n[^`]*)```(.*)")
