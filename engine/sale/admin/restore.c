@@ -222,13 +222,14 @@ ALWAYS_INLINE hf_status try_restore(hf_sale *sale, const hf_hold *hold, const hf
 static NEVER_INLINE hf_status restore_any(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
                                           hf_error *error)
 {
-    line packed[hold->line_count + 1];
-    need needs[most_needs(sale, hold->line_count)];
-    if (!pack_lines(sale, lines, hold->line_count, packed))
+    const uint32_t count = hold->line_count;
+    line packed[count + 1];
+    need needs[most_needs(sale, count)];
+    if (!pack_lines(sale, lines, count, packed))
         return refuse_lines(sale, error);
     call c = call_begin(sale);
     for (bool way_is_made = false;; way_is_made = true) {
-        hf_status answer = restore_unopposed(&c, hold, packed, hold->line_count, needs);
+        hf_status answer = restore_unopposed(&c, hold, packed, count, needs);
         if (answer == HF_OK)
             return HF_OK;
         if (answer == HF_CLOCK_RANGE)

@@ -68,8 +68,9 @@ static uint32_t list_item(record_list list, uint32_t position)
 
 static record_list get_list(reader *from, uint32_t count, uint32_t end)
 {
-    const record_list list = {get_bytes(from, (uint64_t)count * INDEX_BYTES), count};
-    for (uint32_t i = 0; !from->failed && i < count; i++)
+    const uint8_t *bytes = get_bytes(from, (uint64_t)count * INDEX_BYTES);
+    const record_list list = {bytes, bytes ? count : 0};
+    for (uint32_t i = 0; i < list.count; i++)
         if (list_item(list, i) >= end)
             reader_fail(from);
     return list;
