@@ -39,7 +39,9 @@ int main(int argc, char **argv)
         fail(CLI_EXIT_USAGE, "--html: cannot write %s: %s", o.html_path, strerror(errno));
 
     print_study(&o, &stock);
-    if (html && (!report_write(html, &o.study, &stock) || fclose(html) != 0))
+    study_settings reported = o.study;
+    reported.sweep = o.report_sweep;
+    if (html && (!report_write(html, &reported, &stock) || fclose(html) != 0))
         fail(EXIT_FAILURE, "cannot write %s: %s", o.html_path, strerror(errno));
     inventory_destroy(&stock);
     return EXIT_SUCCESS;

@@ -43,9 +43,10 @@ static const char usage[] =
     "  --sweep [TIME,...]      also try these fixed holds (" DEFAULT_SWEEP ")\n"
     "\nOutput\n"
     "  --seed N                the first seed (1)\n"
-    "  --seeds N               seeds in the table (20; fewer above 10,000 buyers)\n"
+    "  --seeds N               seeds behind the table and the advice (20; fewer above 10,000\n"
+    "                          buyers)\n"
     "  --json                  one seed's run as JSON, in place of the table\n"
-    "  --html FILE             also write one seed's report, with charts\n"
+    "  --html FILE             also write a report, with charts and advice on the hold time\n"
     "  --help\n";
 
 static const scenario default_scenario = {
@@ -64,12 +65,18 @@ static const scenario default_scenario = {
                  [POLICY_RENEWED] = {.name = "renewed", .ttl_ms = 2 * MINUTE_MS}},
 };
 
+/* Advice on the hold time always rests on all the seeds, whatever the form of the output. */
+static bool gives_advice(const options *o)
+{
+    return o->study.sweep.count || o->html_path;
+}
+
 static void check_conflicts(const options *o)
 {
     const scenario *s = &o->study.scenario;
     if (o->seats && o->venue_path)
         cli_refuse("give --seats or --venue, not both");
-    if (o->json && o->study.seeds > 1)
+    if (o->json && !gives_advice(o) && o->study.seeds > 1)
         cli_refuse("--json reports one seed: choose it with --seed, and drop --seeds");
     if (s->buyer_limit && s->buyer_limit < scenario_largest_party(s))
         cli_refuse("--buyer-limit %u would refuse every party of %u", s->buyer_limit,
@@ -86,7 +93,10 @@ static void fill_defaults(options *o)
         s->room_rate = HF_ROOM_MAX_RATE;
     if (!o->seats)
         o->seats = 500;
-    if (o->json)
+    o->report_sweep = o->study.sweep;
+    if (!o->report_sweep.count)
+        read_sweep((cli_value){"sweep", DEFAULT_SWEEP}, &o->report_sweep);
+    if (o->json && !gives_advice(o))
         o->study.seeds = 1;
     if (!o->study.seeds) {
         const uint32_t affordable = DEFAULT_WORK / s->buyers;

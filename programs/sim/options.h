@@ -8,6 +8,7 @@
 
 typedef struct options {
     study_settings study;
+    sweep report_sweep; /* the study's, or without --sweep the usual one */
     uint32_t seats;
     const char *venue_path; /* NULL: a hall of `seats` */
     const char *html_path;

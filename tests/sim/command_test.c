@@ -6,6 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
+static const json_t *first_of(const json_t *run, const char *list)
+{
+    return json_array_get(json_object_get(run, list), 0);
+}
+
 Test(command, json_lists_the_four_policies_with_whole_counts)
 {
     const json_t *run = sim_json("--seed 9");
@@ -48,7 +53,7 @@ Test(command, a_seed_gives_the_same_run_in_every_release)
 
 Test(command, a_run_large_enough_for_threads_gets_the_same_figures_from_each)
 {
-    const json_t *run = sim_json("--buyers 10000 --room-rate 20 --sweep 4m,4m,4m,4m,4m");
+    const json_t *run = sim_json("--buyers 10000 --room-rate 20 --seeds 1 --sweep 4m,4m,4m,4m,4m");
     const json_t *sweep = json_object_get(run, "sweep");
     cr_assert_eq(json_array_size(sweep), 5);
     for (size_t i = 0; i < 5; i++) {
@@ -68,6 +73,37 @@ Test(command, the_table_gives_the_mean_and_range_of_the_seeds)
     cr_assert_eq(r.status, 0);
     cr_assert(strstr(r.text, cell), "no %s in %s", cell, r.text);
     cr_assert(strstr(r.text, "exponential") && strstr(r.text, "log-normal"));
+}
+
+/* Seed 1 alone advises 12 minutes, and the twenty seeds 10. */
+Test(command, the_table_and_the_json_give_the_same_advice)
+{
+    cr_assert_eq(number(sim_json("--sweep 10m,12m --seeds 1"), "best_ttl_ms"), 720000);
+    const json_t *run = sim_json("--sweep 10m,12m");
+    cr_assert_eq(number(run, "best_ttl_ms"), 600000);
+    cr_assert_eq(number(run, "sweep_seeds"), 20);
+    char advice[64];
+    (void)snprintf(advice, sizeof advice, "10 min sells most.\nIt fails %g%% of them.",
+                   number(first_of(run, "sweep_means"), "failed_percent"));
+    const result table = sim("--sweep 10m,12m");
+    cr_assert(strstr(table.text, advice), "no %s in %s", advice, table.text);
+}
+
+Test(command, the_failure_rate_is_over_the_payments_of_all_seeds)
+{
+    double failed = 0, bought = 0, sold = 0;
+    for (int seed = 4; seed <= 5; seed++) {
+        const json_t *one = sim_json("--seed %d", seed);
+        failed += figure(one, "short", "failed_at_payment");
+        bought += figure(one, "short", "bought");
+        sold += figure(one, "short", "sold");
+    }
+    const json_t *means = first_of(sim_json("--seed 4 --seeds 2 --sweep 4m"), "sweep_means");
+    const double excess = number(means, "failed_percent") - 100 * failed / (failed + bought);
+    cr_assert(excess >= 0 && excess < 0.01, "off by %g", excess);
+    cr_assert_eq(number(means, "sold"), sold / 2);
+    const json_t *nobody_pays = sim_json("--abandon 1 --buyers 9 --sweep 4m");
+    cr_assert_eq(number(first_of(nobody_pays, "sweep_means"), "failed_percent"), 0);
 }
 
 Test(command, a_venue_file_sells_its_seats_pools_and_areas_on_request)

@@ -119,12 +119,12 @@ Test(model, a_waiting_room_limits_the_rate_and_those_inside)
 
 Test(model, the_sweep_advises_the_hold_that_sells_most_without_failing_payers)
 {
-    const json_t *run = sim_json("--checkout-sigma 0 --sweep 25m,1m,3m,4m");
+    const json_t *run = sim_json("--checkout-sigma 0 --seeds 2 --sweep 25m,1m,3m,4m");
     const json_t *sweep = json_object_get(run, "sweep");
     cr_assert_eq(json_array_size(sweep), 4);
     cr_assert_gt(number(json_array_get(sweep, 1), FAILED), 0);
     cr_assert_eq(number(json_array_get(sweep, 3), WASTED), figure(run, "short", WASTED));
     cr_assert_eq(number(run, "best_ttl_ms"), 180000);
-    cr_assert(json_is_null(json_object_get(sim_json("--sweep=30s,1m"), "best_ttl_ms")));
-    cr_assert_eq(json_array_size(json_object_get(sim_json("--sweep --seed 2"), "sweep")), 10);
+    cr_assert(json_is_null(json_object_get(sim_json("--sweep=30s,1m --seeds 2"), "best_ttl_ms")));
+    cr_assert_eq(json_array_size(json_object_get(sim_json("--sweep --seeds 1"), "sweep")), 10);
 }

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 enum {
-    MAX_THREADS = 4, /* few, because each thread keeps a whole sale in memory */
-    THREADED_FROM_BUYERS = 10000,
+    MAX_THREADS = 4,              /* few, because each thread keeps a whole sale in memory */
+    THREADED_FROM_BUYERS = 40000, /* summed over one seed's trials */
 };
 
 static void summary_add(summary *s, double value)
@@ -51,7 +51,8 @@ static void add_seed(study *s, const scenario *seeded, const inventory *stock)
 {
     buyer *buyers = buyers_draw(seeded);
     round_of_trials r = {.study = s, .scenario = seeded, .inventory = stock, .buyers = buyers};
-    const long threads = seeded->buyers < THREADED_FROM_BUYERS ? 1 : sysconf(_SC_NPROCESSORS_ONLN);
+    const bool small = seeded->buyers * s->count < THREADED_FROM_BUYERS;
+    const long threads = small ? 1 : sysconf(_SC_NPROCESSORS_ONLN);
     pthread_t others[MAX_THREADS - 1];
     int started = 0;
     while (started + 1 < threads && started + 1 < MAX_THREADS &&
@@ -79,10 +80,10 @@ study *study_run(const study_settings *settings, const inventory *stock)
     return s;
 }
 
-static bool fails_too_many(const trial *t)
+double trial_failed_percent(const trial *t)
 {
     const double failed = t->summaries[FAILED_AT_PAYMENT].total;
-    return failed * 100 > (failed + t->summaries[BOUGHT].total) * TOLERATED_FAILURE_PERCENT;
+    return failed > 0 ? ceil(failed * 10000 / (failed + t->summaries[BOUGHT].total)) / 100 : 0;
 }
 
 static bool is_better(const trial *a, const trial *b)
@@ -95,7 +96,7 @@ const trial *study_best_hold(const study *s)
 {
     const trial *best = NULL;
     for (const trial *t = s->trials + POLICY_COUNT; t < s->trials + s->count; t++)
-        if (!fails_too_many(t) && (!best || is_better(t, best)))
+        if (trial_failed_percent(t) <= TOLERATED_FAILURE_PERCENT && (!best || is_better(t, best)))
             best = t;
     return best;
 }

@@ -46,6 +46,10 @@ typedef struct study {
 /* The caller frees the result. */
 study *study_run(const study_settings *settings, const inventory *stock);
 
+/* The share of payments that failed, over all the seeds. It is rounded up to two decimals, so a
+ * hold that fails too many never reads as if it were within the limit. */
+double trial_failed_percent(const trial *t);
+
 /* The fixed hold to recommend. Among the sweep's holds that fail at most TOLERATED_FAILURE_PERCENT
  * of payments, it is the one that sells most; a tie goes to the shorter. NULL if all fail more. */
 const trial *study_best_hold(const study *s);

@@ -72,6 +72,27 @@ static json_t *trial_array(const trial *trials, uint32_t count, bool timelines)
     return array;
 }
 
+static json_t *mean_value(const trial *t, figure f)
+{
+    return json_real(round(t->summaries[f].total / t->summaries[f].count * 100) / 100);
+}
+
+/* What the advice rests on: each of the sweep's holds over all the seeds. */
+static json_t *sweep_means(const study *s)
+{
+    static const figure shown[] = {SOLD, UNSOLD, FAILED_AT_PAYMENT, WASTED_SEAT_MINUTES};
+    json_t *array = json_array();
+    for (const trial *t = s->trials + POLICY_COUNT; t < s->trials + s->count; t++) {
+        json_t *object = json_object();
+        document_set(object, "ttl_ms", json_integer(t->policy.ttl_ms));
+        document_set(object, "failed_percent", json_real(trial_failed_percent(t)));
+        for (size_t i = 0; i < sizeof shown / sizeof *shown; i++)
+            document_set(object, figure_keys[shown[i]], mean_value(t, shown[i]));
+        document_append(array, object);
+    }
+    return array;
+}
+
 static json_t *party_array(const scenario *s)
 {
     json_t *array = json_array();
@@ -107,6 +128,8 @@ json_t *document_build(const study_settings *settings, const inventory *stock, c
         const trial *best = study_best_hold(s);
         document_set(root, "sweep",
                      trial_array(s->trials + POLICY_COUNT, s->count - POLICY_COUNT, false));
+        document_set(root, "sweep_seeds", json_integer(s->seeds));
+        document_set(root, "sweep_means", sweep_means(s));
         document_set(root, "best_ttl_ms", best ? json_integer(best->policy.ttl_ms) : json_null());
     }
     return root;

@@ -1,4 +1,4 @@
-/* The results of a study's first seed, as a JSON document. */
+/* A study as a JSON document: the first seed's results, and the advice from all the seeds. */
 #ifndef SIM_DOCUMENT_H
 #define SIM_DOCUMENT_H
 

@@ -12,26 +12,36 @@ enum {
     SLIDER_TENTHS = 8, /* the slider runs from 0 to 80%, and has the chosen rate too */
 };
 
-/* The first seed's results at one abandon rate. */
+/* Collects the sentences that the terminal gets, so that the report cannot disagree with them. */
+typedef struct capture {
+    FILE *stream;
+    char *text;
+    size_t size;
+} capture;
+
+static FILE *capture_start(capture *c)
+{
+    return c->stream = require_memory(open_memstream(&c->text, &c->size));
+}
+
+static json_t *capture_finish(capture *c)
+{
+    json_t *string = fclose(c->stream) == 0 ? json_string(c->text) : NULL;
+    free(c->text);
+    return string;
+}
+
+/* The whole study at one abandon rate. */
 static json_t *run_at(study_settings settings, const inventory *stock, double abandon)
 {
     settings.scenario.abandon = abandon;
-    settings.seeds = 1;
     study *s = study_run(&settings, stock);
     json_t *run = document_build(&settings, stock, s, true);
+    capture advice;
+    text_advise(capture_start(&advice), s);
+    document_set(run, "advice", capture_finish(&advice));
     free(s);
     return run;
-}
-
-static json_t *description(const study_settings *settings, const inventory *stock)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = require_memory(open_memstream(&text, &size));
-    text_describe(stream, settings, stock);
-    json_t *string = fclose(stream) == 0 ? json_string(text) : NULL;
-    free(text);
-    return string;
 }
 
 /* The data goes into a script element unescaped. That is safe because it holds only numbers and the
@@ -49,8 +59,9 @@ static json_t *report_data(const study_settings *settings, const inventory *stoc
         if (tenth / 10.0 > chosen)
             document_append(runs, run_at(*settings, stock, tenth / 10.0));
     document_set(data, "runs", runs);
-    document_set(data, "description", description(settings, stock));
-    document_set(data, "tolerated_percent", json_integer(TOLERATED_FAILURE_PERCENT));
+    capture description;
+    text_describe(capture_start(&description), settings, stock);
+    document_set(data, "description", capture_finish(&description));
     return data;
 }
 

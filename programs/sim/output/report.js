@@ -12,6 +12,13 @@
  * @property {number | null} sold_out_minute
  * @property {[number, number, number][]} timeline free, held and sold, from opening to close
  *
+ * @typedef {object} FixedHold its means over the seeds
+ * @property {number} ttl_ms
+ * @property {number} failed_percent
+ * @property {number} sold
+ * @property {number} unsold
+ * @property {number} wasted_seat_minutes
+ *
  * @typedef {object} Run
  * @property {number} seed
  * @property {number} seats
@@ -20,8 +27,10 @@
  * @property {number} bots
  * @property {number} room_rate
  * @property {Policy[]} policies
- * @property {Policy[]} [sweep]
- * @property {number | null} [best_ttl_ms]
+ * @property {number} sweep_seeds
+ * @property {FixedHold[]} sweep_means
+ * @property {number | null} best_ttl_ms
+ * @property {string} advice
  */
 
 const PLOT = { left: 58, top: 8, width: 400, height: 170, right: 22, bottom: 24 };
@@ -29,12 +38,15 @@ const PLOT = { left: 58, top: 8, width: 400, height: 170, right: 22, bottom: 24 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {{runs: Run[], chosen: number, description: string, tolerated_percent: number}} */
+/** @type {{runs: Run[], chosen: number, description: string}} */
 const data = JSON.parse(byId("data").textContent ?? "");
 const slider = /** @type {HTMLInputElement} */ (byId("abandon"));
 
 /** @param {number} value */
 const whole = (value) => Math.round(value).toLocaleString("en");
+
+/** @param {number} value */
+const mean = (value) => value.toLocaleString("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
 /** @param {number} ms */
 const time = (ms) =>
@@ -70,13 +82,31 @@ function svg(tag, attributes, ...children) {
 }
 
 /**
+ * Returns the table's rows. The first column names them.
+ * @template Item
  * @param {string} id
- * @param {Run} run
- * @param {Policy[]} policies
+ * @param {Item[]} items
+ * @param {[string, (item: Item) => string][]} columns
  */
-function fillTable(id, run, policies) {
+function fillTable(id, items, columns) {
+  const rows = items.map((item) => {
+    const cells = columns.map(([name, value], i) => {
+      const cell = html(i ? "td" : "th", value(item));
+      cell.dataset.label = name;
+      return cell;
+    });
+    return html("tr", ...cells);
+  });
+  const headings = html("tr", ...columns.map(([name]) => html("th", name)));
+  byId(id).replaceChildren(html("thead", headings), html("tbody", ...rows));
+  return rows;
+}
+
+/** @param {Run} run */
+function showPolicies(run) {
   /** @type {[string, (policy: Policy) => string][]} */
   const columns = [
+    ["Policy", title],
     ["Sold", (p) => whole(p.sold)],
     ["Unsold", (p) => whole(p.unsold)],
     ["Failed at payment", (p) => whole(p.failed_at_payment)],
@@ -85,11 +115,26 @@ function fillTable(id, run, policies) {
   ];
   if (run.bots) columns.push(["Hoarded seat-minutes", (p) => whole(p.hoarded_seat_minutes)]);
   if (run.room_rate) columns.push(["Never admitted", (p) => whole(p.never_admitted)]);
-  const headings = html("tr", html("th", "Policy"), ...columns.map(([name]) => html("th", name)));
-  const rows = policies.map((p) =>
-    html("tr", html("th", title(p)), ...columns.map(([, value]) => html("td", value(p)))),
-  );
-  byId(id).replaceChildren(html("thead", headings), html("tbody", ...rows));
+  fillTable("policies", run.policies, columns);
+  byId("seed").textContent = `${run.seed}`;
+  byId("charts").replaceChildren(...run.policies.map((policy) => chart(run, policy)));
+}
+
+/** @param {Run} run */
+function showHoldTimes(run) {
+  const advised = run.sweep_means.find((hold) => hold.ttl_ms === run.best_ttl_ms);
+  const rows = fillTable("sweep", run.sweep_means, [
+    ["Hold", (h) => time(h.ttl_ms).replace(" ", "\u00a0") + (h === advised ? " (advised)" : "")],
+    ["Payments that fail", (h) => `${h.failed_percent.toFixed(2)}%`],
+    ["Sold", (h) => mean(h.sold)],
+    ["Unsold", (h) => mean(h.unsold)],
+    ["Wasted seat-minutes", (h) => whole(h.wasted_seat_minutes)],
+  ]);
+  if (advised) rows[run.sweep_means.indexOf(advised)].className = "advised";
+  byId("advice").textContent = run.advice;
+  const lastSeed = BigInt(run.seed) + BigInt(run.sweep_seeds - 1);
+  byId("seeds").textContent =
+    run.sweep_seeds > 1 ? `Means over seeds ${run.seed} to ${lastSeed}.` : `From seed ${run.seed} alone.`;
 }
 
 /**
@@ -160,18 +205,11 @@ function show() {
   const rate = `${+(run.abandon * 100).toFixed(1)}%`;
   byId("rate").textContent = rate;
   slider.setAttribute("aria-valuetext", rate);
-  byId("description").textContent = `${data.description}Seed ${run.seed}.`;
-  fillTable("policies", run, run.policies);
-  byId("charts").replaceChildren(...run.policies.map((policy) => chart(run, policy)));
-  if (!run.sweep) return;
-  byId("sweep-section").hidden = false;
-  fillTable("sweep", run, run.sweep);
-  const tolerated = `${data.tolerated_percent}% of payments`;
-  byId("advice").textContent = run.best_ttl_ms
-    ? `Of the fixed holds that fail at most ${tolerated}, ${time(run.best_ttl_ms)} sells most.`
-    : `Each fixed hold fails over ${tolerated}: go longer, or renew.`;
+  showHoldTimes(run);
+  showPolicies(run);
 }
 
+byId("description").textContent = data.description;
 slider.max = `${data.runs.length - 1}`;
 slider.value = `${data.chosen}`;
 slider.addEventListener("input", show);

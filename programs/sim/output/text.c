@@ -129,15 +129,17 @@ static void print_table(FILE *out, const scenario *sc, const study *s)
     (void)fputc('\n', out);
 }
 
-static void print_advice(FILE *out, const study *s)
+void text_advise(FILE *out, const study *s)
 {
     const trial *best = study_best_hold(s);
     if (best)
         (void)fprintf(out,
-                      "\nOf the fixed holds that fail at most %d%% of payments, %s sells most.\n",
-                      TOLERATED_FAILURE_PERCENT, time_cell(best->policy.ttl_ms).text);
+                      "Of the fixed holds that fail at most %d%% of payments, %s sells most.\n"
+                      "It fails %g%% of them.\n",
+                      TOLERATED_FAILURE_PERCENT, time_cell(best->policy.ttl_ms).text,
+                      trial_failed_percent(best));
     else
-        (void)fprintf(out, "\nEach fixed hold fails over %d%% of payments: go longer, or renew.\n",
+        (void)fprintf(out, "Each fixed hold fails over %d%% of payments: go longer, or renew.\n",
                       TOLERATED_FAILURE_PERCENT);
 }
 
@@ -152,6 +154,8 @@ void text_print(FILE *out, const study_settings *settings, const inventory *stoc
         (void)fprintf(out, "Mean (least-most) over seeds %" PRIu64 " to %" PRIu64 ".\n\n", sc->seed,
                       sc->seed + s->seeds - 1);
     print_table(out, sc, s);
-    if (s->count > POLICY_COUNT)
-        print_advice(out, s);
+    if (s->count > POLICY_COUNT) {
+        (void)fputc('\n', out);
+        text_advise(out, s);
+    }
 }

@@ -10,6 +10,9 @@
  * slider varies. */
 void text_describe(FILE *out, const study_settings *settings, const inventory *stock);
 
+/* Says which of the sweep's holds to use, and how many payments fail under it. */
+void text_advise(FILE *out, const study *s);
+
 void text_print(FILE *out, const study_settings *settings, const inventory *stock, const study *s);
 
 #endif
