@@ -1,4 +1,4 @@
-/* A group: sales that share a clock and, if it asks for one, a feed of their changes.
+/* A group: sales that share a clock, can be sold together, and can have a feed of their changes.
  *
  * The feed gives each change once, in numbered batches, for a host to write to its own database or
  * queue. libholdfast-store (store.h) does that for SQLite.
@@ -8,16 +8,17 @@
  * - After any whole batch, the state is one that the engine allowed, and has all that its changes
  *   depended on. Part of a batch is no such state: a seat's new hold may be listed before the end
  *   of its old one. So store a batch in one transaction.
+ * - A move, an offer, a consume, and each step of a bundle are never split between batches.
  * - The changes of one hold, one seat's blocks, or one limit come in order. Renewals of one hold
  *   may be reported as one, or not at all if the same batch ends the hold. Where calls that set one
  *   limit, or block and unblock one seat, overlap each other, only their net effect may be
- *   reported. A call that changes nothing gives no entry.
+ *   reported. So may those since the last read on one seat's channel, or on one merge. A call that
+ * changes nothing gives no entry.
  * - With a feed, a sale's calls still never lock, allocate or wait, and a thread that stops inside
  *   one keeps no other thread's change out of the feed. That holds for up to 255 threads: see
  *   docs/feed.md.
- * - A full feed drops nothing. Renew, confirm, release, cancel, clear_pool and expiry still go
- *   through. Hold, buy, amend, exchange, confirm_part, set_limit, block, unblock and take_expired
- *   may answer HF_BEHIND until the feed is read.
+ * - A full feed drops nothing. Renew, confirm, release, cancel, consume, clear_pool and expiry
+ * still go through. Every other change may answer HF_BEHIND until the feed is read.
  */
 #ifndef HOLDFAST_GROUP_H
 #define HOLDFAST_GROUP_H
@@ -29,6 +30,8 @@ extern "C" {
 #endif
 
 #define HF_GROUP_MAX_FEED_BYTES ((size_t)1 << 30)
+#define HF_GROUP_MAX_PARTS 400u
+#define HF_GROUP_MAX_BUNDLES 16777216u
 
 typedef struct hf_group_options {
     hf_clock clock;
@@ -38,6 +41,7 @@ typedef struct hf_group_options {
     size_t feed_bytes;
     uint64_t first_batch; /* the number of the first batch; 0: 1 */
     hf_allocator allocator;
+    uint32_t max_bundles; /* held at once; each reserves 24 bytes; 0: 262,144 */
 } hf_group_options;
 
 /* A sale joins through hf_sale_options.group. HF_INVALID or HF_NO_MEMORY, with the cause in
@@ -45,7 +49,7 @@ typedef struct hf_group_options {
 hf_status hf_group_create(const hf_group_options *options, hf_group **group, hf_error *error);
 
 /* Stops the feed, and forgets what was not read. The group's sales may live on, and their calls may
- * overlap this one; other calls on the group may not. The last of its sales frees the feed's
+ * overlap this one; other calls on the group may not. The last of its sales frees the group's
  * memory, so the group's allocator must outlive them. NULL is ignored. */
 void hf_group_destroy(hf_group *group);
 
@@ -53,6 +57,65 @@ void hf_group_destroy(hf_group *group);
  * restored. It needs the sale to itself. The feed tells only of what changes from here on.
  * HF_INVALID, HF_NO_MEMORY. */
 hf_status hf_group_add(hf_group *group, hf_sale *sale, hf_error *error);
+
+/* ---- bundles: one hold over several sales ----
+ *
+ * A call on a held part also works in the other parts' sales. So where a call needs a sale to
+ * itself, no call may overlap it in a sale that shares a held bundle with it. Destroying is the
+ * exception: it releases the held bundles that name the sale, while the others go on selling. The
+ * sale may then keep its memory, and need its allocator, until the next read or destroy in the
+ * group. */
+
+typedef struct hf_part {
+    hf_sale *sale; /* of the group, and in no other part */
+    const hf_line *lines;
+    uint32_t line_count;
+    hf_line *granted; /* as in hf_request */
+    uint32_t room;
+} hf_part;
+
+/* hf_bundle.flags, beside HF_IGNORE_BUYER_LIMIT */
+enum {
+    /* Best available chooses the best seats that are free in every part. The venues must have one
+     * fingerprint, and the parts must ask for the same best-available lines, in the same places
+     * among their lines, on any tariffs. Other lines are taken as given. */
+    HF_SAME_SEATS = 2,
+};
+
+typedef struct hf_bundle {
+    uint64_t buyer, key; /* as in hf_request, in each part's sale */
+    uint32_t ttl_ms;
+    const hf_part *parts;
+    uint32_t part_count;
+    uint32_t flags;
+} hf_bundle;
+
+/* Takes every part or none, and gives a hold for each in `out`. While they are held they are one:
+ * renew, confirm or release of any of them, or the deadline, acts on all, under the shortest
+ * max_lifetime_ms, and each part gives its notice. Amend, confirm_part and move of a held part are
+ * HF_INVALID. Once sold, each is an ordinary hold.
+ *
+ * Refusals are those of hf_sale_hold, and `why->line` counts through the parts' lines. A repeat of
+ * only some parts is HF_KEY_CONFLICT. HF_NO_ROOM sets every part's `line_count`. HF_FULL also if
+ * max_bundles are held, or the bundle is too long for an empty feed. */
+hf_status hf_group_hold(hf_group *group, const hf_bundle *bundle, hf_hold *out, hf_refusal *why);
+
+typedef struct hf_part_id {
+    hf_sale *sale;
+    hf_hold_id id;
+} hf_part_id;
+
+/* The parts of the held bundle that this hold is in, and in `count` how many. HF_NOT_FOUND: it is
+ * in none. HF_GONE. HF_NO_ROOM sets only `count`. NULL `parts` skips the copy. */
+hf_status hf_sale_get_bundle(hf_sale *sale, hf_hold_id id, hf_part_id *parts, uint32_t room,
+                             uint32_t *count);
+
+/* Restore and an image bring a held part back as an ordinary hold. This makes such holds a bundle
+ * again, with the earliest of their deadlines, even if that has passed. Call it once their sales
+ * are in the group, before any other call on them. It needs the sales and the group to itself, and
+ * gives no entry in the feed. HF_GONE, HF_INVALID, HF_FULL, HF_NO_MEMORY. `error` says which. */
+hf_status hf_group_restore_bundle(hf_group *group, const hf_part_id *parts, uint32_t count,
+                                  hf_error *error);
 
 /* ---- the feed ----
  *
@@ -64,9 +127,9 @@ hf_status hf_group_add(hf_group *group, hf_sale *sale, hf_error *error);
 
 typedef enum hf_feed_kind {
     /* With `hold` and `lines`, as they stand after the change, or stood before an ending: */
-    HF_FEED_HOLD = 1, /* hold or buy */
+    HF_FEED_HOLD = 1, /* hold, buy, join, an offer, a bundle's part, or a move's new hold */
     HF_FEED_RENEW,
-    HF_FEED_CHANGE, /* amend, exchange or confirm_part */
+    HF_FEED_CHANGE, /* amend, exchange, confirm_part, or either end of a move */
     HF_FEED_CONFIRM,
     HF_FEED_RELEASE,
     HF_FEED_CANCEL,
@@ -77,6 +140,14 @@ typedef enum hf_feed_kind {
     /* With the seat in `id`: */
     HF_FEED_BLOCK,
     HF_FEED_UNBLOCK,
+    /* Two more endings, with `hold` and `lines`: */
+    HF_FEED_PASSED_ON, /* a move has emptied the hold, or an entry has had its offer */
+    HF_FEED_CONSUME,   /* the limits and blocks that follow from it have entries of their own */
+    /* With `hold`, a held part, and in `next_part` the next one. The last leads to the first. That
+     * holds until the part is sold or ends. It comes after the parts' HF_FEED_HOLD. */
+    HF_FEED_BUNDLE,
+    HF_FEED_ASSIGN, /* the seat in `id` is put in `channel` */
+    HF_FEED_MERGE,  /* the channel in `id` passes to `channel`, `in_ms` after the batch's now_ms */
 } hf_feed_kind;
 
 typedef struct hf_feed_entry {
@@ -88,6 +159,8 @@ typedef struct hf_feed_entry {
     const hf_line *lines; /* valid until the next of these calls */
     hf_scope scope;
     uint32_t id, limit;
+    uint32_t channel, in_ms;
+    hf_part_id next_part;
 } hf_feed_entry;
 
 typedef struct hf_batch {
@@ -106,10 +179,12 @@ hf_status hf_group_entry(hf_group *group, size_t index, hf_feed_entry *out);
 
 /* Walks the state of the group's sales as of the last read, for a checkpoint, while they go on
  * selling. It gives HF_FEED_LIMIT for each pool, quota and sale, HF_FEED_BLOCK for each blocked
- * seat, HF_FEED_HOLD for each held or sold hold, and HF_FEED_EXPIRE for each pending notice. A sale
- * that joined since that read is given as it joined, if the walk meets it at all, and one that has
- * been destroyed is left out. Holds and notices come in no particular order. Start with
- * *cursor == 0; HF_NOT_FOUND ends the walk. A read, or the start of another walk, ends it too. */
+ * seat, HF_FEED_ASSIGN for each seat that was put outside channel 0, HF_FEED_MERGE for each merge,
+ * HF_FEED_HOLD for each held, sold or waiting hold, HF_FEED_BUNDLE for each held part, and
+ * HF_FEED_EXPIRE for each pending notice. A sale that joined since that read is given as it joined,
+ * if the walk meets it at all, and one that has been destroyed is left out. Holds and notices come
+ * in no particular order. Start with *cursor == 0; HF_NOT_FOUND ends the walk. A read, or the start
+ * of another walk, ends it too. */
 hf_status hf_group_next_in_state(hf_group *group, uint64_t *cursor, hf_feed_entry *out);
 
 #ifdef __cplusplus

@@ -43,6 +43,10 @@ typedef uint64_t hf_hold_id;      /* never 0, below 2^63; not a secret, so tie i
 #define HF_SALE_MAX_LINES 4096u
 #define HF_SALE_MAX_QUOTAS 4096u
 #define HF_SALE_MAX_TARIFFS 8192u
+#define HF_SALE_CHANNELS 32u /* every seat starts in channel 0 */
+#define HF_SALE_MAX_MOVES 8u
+#define HF_SALE_MAX_WAITING_LISTS 1024u
+#define HF_SALE_MAX_WAITING_UNITS 65535u /* that one party waits for */
 
 /* Seats that a stopped thread was taking can be had by name this long after its call began, and as
  * best available after at most twice as long. */
@@ -50,10 +54,11 @@ typedef uint64_t hf_hold_id;      /* never 0, below 2^63; not a secret, so tie i
 
 /* ---- creation ---- */
 
-/* The quotas, each at most once, that a unit on this tariff draws on. */
 typedef struct hf_tariff {
-    const uint32_t *quotas;
+    const uint32_t *quotas; /* that a unit on this tariff draws on, each at most once */
     uint32_t quota_count;
+    uint32_t buyer_limit; /* units on this tariff, held plus sold, for each buyer; 0: none */
+    uint32_t channels;    /* bit c: may take seats of channel c; 0: channel 0 only */
 } hf_tariff;
 
 typedef struct hf_sale_options {
@@ -76,6 +81,12 @@ typedef struct hf_sale_options {
      * every run and on every machine. Whoever knows the seed can then work out ids, and ids of an
      * earlier sale with that seed name this one's holds. */
     uint64_t seed;
+    bool index_buyers; /* keeps hf_sale_next_hold_of quick in a sale with no buyer limit */
+    /* Parties that wait for the same line share a list. So many lists can have a party in them at
+     * once; 0: nobody can wait. */
+    uint32_t max_waiting_lists;
+    /* A party that does not fit keeps later ones waiting, and its scope is saved up for it. */
+    bool strict_waiting;
 } hf_sale_options;
 
 /* Seals the venue and keeps it alive. HF_INVALID or HF_NO_MEMORY, with the cause in `error`. */
@@ -94,6 +105,8 @@ typedef struct hf_sale_settings {
     uint32_t buyer_limit, max_lifetime_ms;
     uint32_t max_holds, max_lines, max_attempts, max_expired;
     uint64_t seed;
+    uint32_t max_waiting_lists;
+    bool index_buyers, strict_waiting;
 } hf_sale_settings;
 
 hf_status hf_sale_get_settings(const hf_sale *sale, hf_sale_settings *out);
@@ -102,6 +115,10 @@ hf_status hf_sale_get_settings(const hf_sale *sale, hf_sale_settings *out);
  * `quotas` skips the copy and is never HF_NO_ROOM. */
 hf_status hf_sale_get_tariff(const hf_sale *sale, uint32_t tariff, uint32_t *quotas, uint32_t room,
                              uint32_t *count);
+
+/* The rest of the tariff, as it was given. */
+hf_status hf_sale_get_tariff_rules(const hf_sale *sale, uint32_t tariff, uint32_t *buyer_limit,
+                                   uint32_t *channels);
 
 /* ---- requests ---- */
 
@@ -114,14 +131,17 @@ typedef enum hf_line_kind {
 } hf_line_kind;
 
 /* hf_line.flags, on lines where the sale chooses. Lines joined by HF_BESIDE_PREVIOUS have the same
- * kind and id and form one party, which may split if any of them says so. */
+ * kind and id and form one party. It may split, or packs, if any of them says so, and it gets only
+ * seats that all its tariffs may take. */
 enum {
-    HF_BESIDE_PREVIOUS =
-        1,            /* one run, or one pool, with the line before: a family on two tariffs */
-    HF_MAY_SPLIT = 2, /* with no single run of seats, the fewest runs */
+    HF_BESIDE_PREVIOUS = 1, /* one run, or one pool, with the line before: two tariffs together */
+    HF_MAY_SPLIT = 2,       /* with no single run of seats, the fewest runs */
+    /* Leave the most room for others: an end of the shortest run that fits, among the best-ranked
+     * rows that have one; or the pool with the least room that is enough. */
+    HF_PACK = 4,
 };
 
-/* hf_request.flags, hf_change.flags */
+/* hf_request.flags, hf_change.flags, hf_move.flags, hf_bundle.flags */
 enum {
     HF_IGNORE_BUYER_LIMIT = 1, /* never HF_OVER_LIMIT; the units still count for later requests */
 };
@@ -161,11 +181,14 @@ typedef enum hf_scope {
     HF_SCOPE_AREA,
     HF_SCOPE_QUOTA,
     HF_SCOPE_CATEGORY,
+    HF_SCOPE_CHANNEL,
 } hf_scope;
 
 /* What stood in the way: the line, the scope if one did, and what it (or the buyer) has left.
  * Set on HF_TAKEN, HF_SOLD_OUT, HF_NO_RUN and HF_OVER_LIMIT. Of several causes it names one.
- * HF_TAKEN, and HF_NO_RUN for HF_ANY_AREA, set the line and leave the rest 0. */
+ * HF_TAKEN, and HF_NO_RUN for HF_ANY_AREA, set the line and leave the rest 0. HF_OVER_LIMIT names a
+ * line only for a tariff's limit. HF_RESTRICTED gives the line, and either the seat's channel or
+ * the scope that a party is waiting for (the sale, if that is any area). */
 typedef struct hf_refusal {
     uint32_t line;
     hf_scope scope;
@@ -177,18 +200,19 @@ typedef enum hf_hold_state {
     HF_HOLD_HELD = 1,
     HF_HOLD_SOLD,
     HF_HOLD_EXPIRED,
+    HF_HOLD_WAITING, /* an entry of the waiting list */
 } hf_hold_state;
 
 typedef struct hf_hold {
     hf_hold_id id;
     hf_hold_state state;
-    uint32_t revision; /* starts at 1; amend, exchange and confirm_part add one */
+    uint32_t revision; /* starts at 1; amend, exchange, confirm_part and move add one */
     uint64_t buyer;
     uint64_t key;
     uint64_t request_digest;    /* opaque and stable over releases: store it for restore */
     uint64_t venue_fingerprint; /* likewise */
     uint64_t age_ms;            /* since the grant, also once sold or amended */
-    uint32_t ms_left;           /* 0 unless held */
+    uint32_t ms_left;           /* 0 unless held or waiting */
     uint32_t line_count;
     bool repeat; /* this call found the work already done */
 } hf_hold;
@@ -197,9 +221,9 @@ typedef struct hf_hold {
  * While the hold of a (buyer, key) is held or sold, the same verb and lines get it again as it now
  * stands, with `repeat` set; other ones get HF_KEY_CONFLICT. A repeat that overlaps the first call
  * gets the hold or HF_BUSY.
- * Refusals: HF_TAKEN, HF_SOLD_OUT, HF_NO_RUN, HF_OVER_LIMIT, HF_FULL, HF_BUSY, HF_NO_ROOM,
- * HF_CLOCK_RANGE, HF_BEHIND. HF_INVALID: no lines, a seat twice, 0 units, a TTL of 0, an unknown
- * flag, or more than max_lines once best-available lines are counted as seats. */
+ * Refusals: HF_TAKEN, HF_RESTRICTED, HF_SOLD_OUT, HF_NO_RUN, HF_OVER_LIMIT, HF_FULL, HF_BUSY,
+ * HF_NO_ROOM, HF_CLOCK_RANGE, HF_BEHIND. HF_INVALID: no lines, a seat twice, 0 units, a TTL of 0,
+ * an unknown flag, or more than max_lines once best-available lines are counted as seats. */
 hf_status hf_sale_hold(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
 hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
 
@@ -213,6 +237,7 @@ hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf
  *   amend         OK              HF_ALREADY_SOLD       HF_GONE
  *   confirm_part  OK: sold        HF_ALREADY_SOLD       HF_GONE
  *   exchange      HF_NOT_SOLD     OK                    HF_GONE
+ *   consume       HF_NOT_SOLD     OK: ended             HF_GONE
  *
  * Where the table says OK, a stale revision gets HF_CHANGED; only a repeated confirm ignores it.
  * HF_GONE is final. Renew, confirm, release and cancel never answer HF_BUSY or HF_BEHIND. */
@@ -224,6 +249,12 @@ hf_status hf_sale_renew(hf_sale *sale, hf_hold_id id, uint32_t ttl_ms, uint32_t 
 hf_status hf_sale_confirm(hf_sale *sale, hf_hold_id id, uint32_t revision, hf_hold *out);
 hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision);
 hf_status hf_sale_cancel(hf_sale *sale, hf_hold_id id, uint32_t revision);
+
+/* Ends a sold hold whose goods have left for good; it is not for scanning tickets. Its record, its
+ * key and its share of the buyer's limits are freed, but nothing goes back on sale: each limit that
+ * counted its units falls by them (to 0 at the least; HF_NO_LIMIT stays), and its seats are
+ * blocked. HF_BUSY while a change of this hold is in flight. Never HF_BEHIND. */
+hf_status hf_sale_consume(hf_sale *sale, hf_hold_id id, uint32_t revision);
 
 /* Make the lines exactly those given, all or nothing, keeping the id and the deadline. Only a
  * counter's net increase needs room, kept seats are never free in between, and a best-available
@@ -240,11 +271,107 @@ hf_status hf_sale_confirm_part(hf_sale *sale, const hf_change *change, hf_hold *
 hf_status hf_sale_inspect(hf_sale *sale, hf_hold_id id, hf_hold *out, hf_line *lines,
                           uint32_t room);
 
+/* ---- several holds ---- */
+
+typedef struct hf_move {
+    hf_hold_id from;
+    uint32_t revision;
+    /* Some of its seats and units; none: all that the earlier moves have left. A seat keeps its
+     * tariff, whatever the line says, and a pool's line names the tariff that the units are on. */
+    const hf_line *lines;
+    uint32_t line_count;
+    uint64_t buyer;  /* of a new hold, which has the state, the start and the deadline of `from` */
+    uint64_t key;    /* a repeat of (buyer, key) gets the same hold; 0: none */
+    hf_hold_id into; /* or, with no key, add them to this hold, in the same state; 0: a new one */
+    uint32_t flags;  /* HF_IGNORE_BUYER_LIMIT */
+} hf_move;
+
+/* Makes up to HF_SALE_MAX_MOVES moves, all or none, and gives the receiving hold of each in `out`.
+ * That is a transfer, a split, a merge or a trade.
+ *
+ * Nothing that moves is ever free, and no pool, quota or capacity needs room. Channels and the
+ * waiting list play no part. Buyer limits apply to each buyer's net gain. Each move takes from what
+ * `from` had before the call. A hold that is left empty is gone, which frees its key. Revisions
+ * rise at both ends. A merge keeps the earlier deadline and start, and adds units to a line of the
+ * same pool and tariff. A renewal that overlaps the call may not reach the lines that leave.
+ *
+ * Keys are checked before `from`, and a repeat of only some moves is HF_KEY_CONFLICT. HF_GONE and
+ * HF_CHANGED, with the move's number in `why->line`, as for HF_OVER_LIMIT. HF_FULL, HF_BUSY,
+ * HF_BEHIND. HF_INVALID: `from` lacks a line or has none left, `into` is `from` or in another
+ * state, a hold would pass max_lines, or one is waiting or a held part of a bundle. */
+hf_status hf_sale_move(hf_sale *sale, const hf_move *moves, uint32_t count, hf_hold *out,
+                       hf_refusal *why);
+
+/* ---- who has what ---- */
+
+/* The held or sold hold that has the seat, in constant time. HF_NOT_FOUND: it is free or blocked.
+ */
+hf_status hf_sale_seat_holder(hf_sale *sale, uint32_t seat, hf_hold_id *id);
+
+/* hf_sale_next_hold, for one buyer. In a sale with index_buyers or any buyer limit, the time
+ * follows the number of that buyer's holds. In any other it walks all the holds. */
+hf_status hf_sale_next_hold_of(hf_sale *sale, uint64_t buyer, uint64_t *cursor, hf_hold_id *id);
+
+/* ---- channels: who may buy which seat ----
+ *
+ * Each seat is in one channel, and a tariff says which channels it may take from. Naming another
+ * seat is HF_RESTRICTED, and best available never offers one. Pools have quotas instead. */
+
+/* Puts a seat in a channel. If it is held or sold, that counts from when it is next free: seats
+ * that a hold keeps or passes on are not checked again. HF_BEHIND. */
+hf_status hf_sale_assign(hf_sale *sale, uint32_t seat, uint32_t channel);
+
+/* In `in_ms`, at one instant and with no further call, every seat of `from` passes to `into`. Until
+ * then another call replaces this one. From then on `from` is closed, and HF_INVALID to both calls.
+ * Also HF_INVALID if `into` is `from`, or is itself to pass to `from`. HF_CLOCK_RANGE, HF_BEHIND.
+ */
+hf_status hf_sale_merge_channel(hf_sale *sale, uint32_t from, uint32_t into, uint32_t in_ms);
+
+/* What was last asked of `from`; `in_ms` is 0 once it is closed. HF_NOT_FOUND: nothing was. */
+hf_status hf_sale_get_merge(const hf_sale *sale, uint32_t from, uint32_t *into, uint32_t *in_ms);
+
+/* The channel that each of `count` seats is now in. Advisory, as hf_sale_seat_states is. */
+hf_status hf_sale_seat_channels(const hf_sale *sale, uint32_t first, uint32_t count,
+                                uint8_t *channels);
+
+/* ---- the waiting list ----
+ *
+ * An entry is a hold with no lines, in the state HF_HOLD_WAITING. It has a buyer, a key and a
+ * deadline, and takes one of max_holds. Release is leaving, renew keeps the place, and an entry
+ * that lapses gives a notice. Confirm, amend and move are HF_INVALID. Its revision is its turn:
+ * lower ones are served first. max_lifetime_ms does not apply.
+ *
+ * While a waiting party could be served, calls that would take from its scope, or use up a quota or
+ * capacity that the parties need, get HF_RESTRICTED. Holders may still keep or shrink their lines.
+ * So after stock has come back, or a hold's deadline has passed, call hf_sale_offer until it
+ * answers HF_NOT_FOUND. Stock that no waiting party can use stays on public sale. */
+
+/* The request has one line, of any kind but HF_LINE_SEAT; ttl_ms is how long the party will wait,
+ * and `granted` is ignored. Repeats are answered as in hold. HF_OVER_LIMIT: the line would take the
+ * buyer past a limit. HF_FULL: no record or no list is free. HF_BUSY, HF_CLOCK_RANGE, HF_BEHIND.
+ * HF_INVALID in a sale with no max_waiting_lists. */
+hf_status hf_sale_join(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
+
+/* The line that an entry waits for, and its place: 1 more than the earlier parties that wait for
+ * some of the same seats or pools. The time follows that number, so pass NULL for what is not
+ * wanted. HF_GONE: it has left, lapsed or had its offer. HF_INVALID: the hold is no entry. */
+hf_status hf_sale_get_place(hf_sale *sale, hf_hold_id id, uint32_t *place, hf_line *line);
+
+/* Makes the next offer: holds its line for the earliest party that fits, for ttl_ms, and in the
+ * same step ends that party's entry. The offer is an ordinary hold of the party's buyer, whose key
+ * is the entry's id. Only this call is told of it. If it lapses or is released, its stock goes to
+ * the next party. A party that is by now past a buyer limit loses its entry. HF_NOT_FOUND: no offer
+ * is due. HF_NO_ROOM makes none; NULL `lines` skips the copy. HF_FULL, HF_BUSY, HF_CLOCK_RANGE,
+ * HF_BEHIND. */
+hf_status hf_sale_offer(hf_sale *sale, uint32_t ttl_ms, hf_hold *out, hf_line *lines,
+                        uint32_t room);
+
 /* ---- what is left ---- */
 
 /* free = max(0, limit - held - sold). The split between held and sold may lag calls in flight.
  * A seated area's limit is its unblocked seats. A category's is the sum of its areas', and so is
- * that of a sale with no capacity. A scope's count leaves out what other scopes would refuse. */
+ * that of a sale with no capacity. A channel's is the unblocked seats that are now in it. A scope's
+ * count leaves out what other scopes would refuse. */
 typedef struct hf_count {
     uint32_t limit;
     uint32_t free;
@@ -252,7 +379,7 @@ typedef struct hf_count {
     uint32_t sold;
 } hf_count;
 
-/* Expires every lapsed hold, then reads counters, never seats. */
+/* Expires every lapsed hold, then reads counters. Only a channel's count reads the seats. */
 hf_status hf_sale_count(hf_sale *sale, hf_scope scope, uint32_t id, hf_count *out);
 
 /* For pages that poll: writes nothing, so holds that lapsed unnoticed still count as held. */
@@ -265,11 +392,15 @@ hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t coun
 /* ---- operating ---- */
 
 /* Sets the limit of a pool, a quota or the sale (also one created with no capacity). Below what is
- * taken, holds stand and new ones are refused. HF_INVALID for a seated area or a category.
- * HF_BEHIND. */
+ * taken, holds stand and new ones are refused. HF_INVALID for a seated area, a category or
+ * a channel. HF_BEHIND. */
 hf_status hf_sale_set_limit(hf_sale *sale, hf_scope scope, uint32_t id, uint32_t limit);
 
-/* That limit as it was last set or created: HF_NO_LIMIT for a sale with no capacity. */
+/* Moves that limit by `units`. Calls that overlap all count. HF_NO_LIMIT stays as it is. HF_INVALID
+ * if the limit would fall below 0 or reach HF_NO_LIMIT. HF_BEHIND. */
+hf_status hf_sale_add_units(hf_sale *sale, hf_scope scope, uint32_t id, int32_t units);
+
+/* That limit as it now stands: HF_NO_LIMIT for a sale with no capacity. */
 hf_status hf_sale_get_limit(const hf_sale *sale, hf_scope scope, uint32_t id, uint32_t *limit);
 
 /* Blocking a held or sold seat is HF_TAKEN. Blocking a blocked seat, or unblocking any other, is
@@ -306,6 +437,8 @@ typedef struct hf_sale_stats {
     size_t bytes_reserved; /* taken from the allocator, apart from the venue */
     /* Holds, buys and releases that left the fast path, and so cost several times as much. */
     uint64_t general_path_calls;
+    uint64_t refused_restricted;
+    uint32_t waiting; /* entries of the waiting list, with those that have lapsed unnoticed */
 } hf_sale_stats;
 
 /* Expires nothing. */
@@ -313,17 +446,17 @@ hf_status hf_sale_get_stats(hf_sale *sale, hf_sale_stats *out);
 
 /* ---- saving and restoring ---- */
 
-/* Walks the held and sold holds. Start with *cursor == 0; HF_NOT_FOUND ends the walk. A hold that
- * lives through the whole walk is met exactly once. */
+/* Walks the held, sold and waiting holds. Start with *cursor == 0; HF_NOT_FOUND ends the walk. A
+ * hold that lives through the whole walk is met exactly once. */
 hf_status hf_sale_next_hold(hf_sale *sale, uint64_t *cursor, hf_hold_id *id);
 
-/* Inserts or replaces a held or sold hold under its id, in a sale of the same venue and no smaller
- * max_holds. It ignores limits, ends merely held holds that are in its way (on a seat, the key or
- * the id's record) and touches no others. Later ids never repeat restored ones. The host subtracts
- * downtime from ms_left (at 0 the hold lapses at once) and restores blocks and limits itself.
- * HF_CHANGED: older than the hold in place (a lower revision, or held over sold).
- * HF_TAKEN: a sold hold or a blocked seat is in the way. HF_FULL: the result would have no room for
- * its lines. HF_CLOCK_RANGE, HF_INVALID. `error` says which. */
+/* Inserts or replaces a held, sold or waiting hold under its id, in a sale of the same venue and no
+ * smaller max_holds. It ignores limits, ends merely held holds that are in its way (on a seat, the
+ * key or the id's record) and touches no others. Later ids never repeat restored ones. The host
+ * subtracts downtime from ms_left (at 0 the hold lapses at once) and restores blocks and limits
+ * itself. HF_CHANGED: older than the hold in place (a lower revision, or held over sold). HF_TAKEN:
+ * a sold hold or a blocked seat is in the way. HF_FULL: the result would have no room for its
+ * lines. HF_CLOCK_RANGE, HF_INVALID. `error` says which. */
 hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
                           hf_error *error);
 
@@ -332,6 +465,10 @@ hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lin
  * downtime to age_ms. HF_FULL: max_expired notices are pending. HF_INVALID. `error` says which. */
 hf_status hf_sale_restore_notice(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
                                  hf_error *error);
+
+/* hf_sale_merge_channel, but `into` may be closed, so that stored merges can be put back in any
+ * order. Put the seats in their channels first. */
+hf_status hf_sale_restore_merge(hf_sale *sale, uint32_t from, uint32_t into, uint32_t in_ms);
 
 /* Recounts everything from the holds and compares that with every seat, counter and index. It
  * changes nothing. HF_CORRUPT, with the first mismatch in `error`; HF_NO_MEMORY. */

@@ -25,7 +25,7 @@ typedef enum hf_status {
     HF_CLOCK_RANGE,  /* the deadline is more than 2^38 ms (8.7 years) after creation */
     HF_CORRUPT,      /* an audit found a mismatch */
     HF_NO_MEMORY,
-    HF_RESTRICTED, /* reserved: no call answers it yet */
+    HF_RESTRICTED, /* the line's tariff may not take that seat, or others wait for it */
     HF_BEHIND,     /* the feed is full; nothing changed, call again once it has been read */
     HF_IO,         /* the store cannot read or write; `error` says why */
 } hf_status;
