@@ -7,7 +7,7 @@ static size_t variant_count;
 
 static const char *sort_key(const variant *v)
 {
-    return strcmp(v->name, HOLDFAST_VARIANT) == 0 ? "" : v->name;
+    return strcmp(v->name, HOLDFAST_VARIANT) == 0 && !v->only_in ? "" : v->name;
 }
 
 void variant_register(const variant *added)

@@ -19,6 +19,7 @@ enum {
     FEATURE_QUOTAS = 4,  /* quotas and a capacity */
     FEATURE_BUYERS = 8,  /* buyer limits and idempotency keys */
     FEATURE_NATIVE = 16, /* the store is Holdfast's own object, so any hf_ call works on it */
+    FEATURE_FEED = 32,   /* every change goes to a reader */
 };
 
 #define HOLDFAST_VARIANT "holdfast"

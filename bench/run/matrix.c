@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SWEPT_BY_DEFAULT "on-sale,churn"
 
@@ -136,8 +137,8 @@ cell_range contest_of(const matrix *m, const cell *c)
 const cell *matrix_find_like(const matrix *m, const cell *c, const workload *load, uint32_t threads)
 {
     for (const cell *other = m->cells; other < matrix_cells(m).end; other++)
-        if (other->workload == load && other->threads == threads && other->variant == c->variant &&
-            other->swept == c->swept &&
+        if (other->workload == load && other->threads == threads &&
+            strcmp(other->variant->name, c->variant->name) == 0 && other->swept == c->swept &&
             (c->swept == AXIS_NONE || other->point.at[c->swept] == c->point.at[c->swept]))
             return other;
     return NULL;

@@ -84,6 +84,8 @@ static const workload workloads[] = {
      .paced_every_round = true},
     {"on-sale-host", "on-sale, with 200 ns of the host's own work after each call",
      STADIUM_CARTS(&on_sale), .needs = ON_SALE_NEEDS, .host_ns = HOST_WORK_NS},
+    {"on-sale-feed", "on-sale, with a feed of which another thread reads every entry",
+     STADIUM_CARTS(&on_sale), .needs = ON_SALE_NEEDS | FEATURE_FEED, .compare_with = "on-sale"},
     {"on-sale-stall", "on-sale, by the others while one thread is stopped for 1 ms in every 2",
      STADIUM_CARTS(&on_sale), .needs = ON_SALE_NEEDS, STALL_FIELDS, .paced_rate = PACED_RATE},
     {"sale-rush", "pairs among the venue's best 1,000 seats: hold, then buy or walk away",
