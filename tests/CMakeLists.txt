@@ -49,13 +49,13 @@ endfunction()
 if(HOLDFAST_EVERY_PART AND CRITERION_FOUND)
   holdfast_add_parts(.)
 else()
-  # The core's tests are the folders named after one of the engine's (sale, sale_calls), that of
-  # its images, and the two that support them.
+  # The core's tests are the folders named after one of the engine's (sale, sale_calls), those of
+  # its feed and its images, and the two that support them.
   file(GLOB parts RELATIVE ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/engine/*)
   if(NOT HOLDFAST_CATALOG_FOUND)
     list(REMOVE_ITEM parts catalog)
   endif()
-  foreach(part IN LISTS parts ITEMS image portable schedule)
+  foreach(part IN LISTS parts ITEMS feed image portable schedule)
     holdfast_add_parts(. ${part} ${part}_*)
   endforeach()
 endif()
