@@ -10,15 +10,15 @@
  *   of its old one. So store a batch in one transaction.
  * - A move, an offer, a consume, and each step of a bundle are never split between batches.
  * - The changes of one hold, one seat's blocks, or one limit come in order. Renewals of one hold
- *   may be reported as one, or not at all if the same batch ends the hold. Where calls that set one
- *   limit, or block and unblock one seat, overlap each other, only their net effect may be
+ *   may be reported as one, or not at all if it has ended or lapsed by the read. Where calls that
+ *   set one limit, or block and unblock one seat, overlap each other, only their net effect may be
  *   reported. So may those since the last read on one seat's channel, or on one merge. A call that
- * changes nothing gives no entry.
+ *   changes nothing gives no entry.
  * - With a feed, a sale's calls still never lock, allocate or wait, and a thread that stops inside
  *   one keeps no other thread's change out of the feed. That holds for up to 255 threads: see
  *   docs/feed.md.
  * - A full feed drops nothing. Renew, confirm, release, cancel, consume, clear_pool and expiry
- * still go through. Every other change may answer HF_BEHIND until the feed is read.
+ *   still go through. Every other change may answer HF_BEHIND until the feed is read.
  */
 #ifndef HOLDFAST_GROUP_H
 #define HOLDFAST_GROUP_H
