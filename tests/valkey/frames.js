@@ -3,7 +3,7 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-const ENTRY = { HOLD: 2, END: 3, EXPIRE: 4 };
+const ENTRY = { HOLD: 2, END: 3, EXPIRE: 4, BLOCK: 7 };
 const LINE_POOL = 2;
 
 function varint(value) {
@@ -36,7 +36,9 @@ export function holdEntries(kind, { count, lines, area, atMs }) {
 
 export const endEntry = (index) => Buffer.from([ENTRY.END, ...fixed64(holdId(index))]);
 
-export const frame = (atMs, entries) => Buffer.concat([Buffer.from([1, ...varint(atMs)]), entries]);
+export const blockEntry = (seat) => Buffer.from([ENTRY.BLOCK, ...varint(seat)]);
+
+export const frame = (atMs, entries) => Buffer.concat([Buffer.from([2, ...varint(atMs)]), entries]);
 
 // Adds HF.APPLY to the log of a server that has been killed.
 export function appendEffect(server, key, effect) {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { appendEffect, blockEntry, frame } from "./frames.js";
 import {
   HOUR, LOGGING, MAP, Server, background, busySale, picture, plainMap, restart, rewrite, scratchDir,
   seededRandom, until,
@@ -112,16 +113,46 @@ async function checkFixture(s) {
   assert.equal(await s.run("HF.AUDIT e"), "OK");
 }
 
-test("a version 1 payload opens", async (t) => {
-  const s = await Server.during(t);
-  await s.call("RESTORE", "e", 0, readFileSync(fixture("v1.dump")));
-  await checkFixture(s);
+for (const version of [1, 2]) {
+  test(`a version ${version} payload opens`, async (t) => {
+    const s = await Server.during(t);
+    await s.call("RESTORE", "e", 0, readFileSync(fixture(`v${version}.dump`)));
+    await checkFixture(s);
+  });
+
+  test(`a version ${version} log replays, takes more effects, and is rewritten`, async (t) => {
+    const dir = scratchDir();
+    copyFileSync(fixture(`v${version}.aof`), join(dir, "appendonly.aof"));
+    const s = await Server.during(t, [...LOGGING, "--aof-use-rdb-preamble", "no"], { dir });
+    await checkFixture(s);
+    await restart(s);
+    await checkFixture(s);
+    await rewrite(s);
+    await restart(s);
+    await checkFixture(s);
+  });
+}
+
+test("a payload has the library's image, whose checksum finds a changed byte", async (t) => {
+  const s = await Server.during(t, ["--rdbcompression", "no"]);
+  await s.run("DEBUG SET-SKIP-CHECKSUM-VALIDATION 1");
+  await busySale(s, "e");
+  const payload = await s.client.dumpBuffer("e");
+  assert.ok(payload.includes("HFIMAGE"));
+  payload[payload.indexOf("HOLD") + 20] ^= 1; // a buyer's number
+  await assert.rejects(s.call("RESTORE", "damaged", 0, payload), { message: /Bad data format/ });
+  await until("the log says why", () => /cannot load a sale: .*checksum/.test(s.log));
 });
 
-test("a version 1 log replays", async (t) => {
-  const dir = scratchDir();
-  copyFileSync(fixture("v1.aof"), join(dir, "appendonly.aof"));
-  await checkFixture(await Server.during(t, LOGGING, { dir }));
+test("a sale that was saved by a clock that is ahead keeps this node's time", async (t) => {
+  const s = await Server.during(t, LOGGING);
+  await s.call("HF.CREATE", "e", MAP);
+  await s.kill();
+  appendEffect(s, "e", frame(Date.now() + HOUR, blockEntry(9)));
+  await s.start();
+  await s.run("DEBUG RELOAD");
+  const id = await s.id("HF.HOLD e 1 1 SEAT 0");
+  assert.equal((await s.awaitNotices("e", 1))[0].id, id);
 });
 
 test("a damaged payload is refused or gives a sound sale", async (t) => {
@@ -135,7 +166,7 @@ test("a damaged payload is refused or gives a sound sale", async (t) => {
   });
   const changed = (at, byte) => Buffer.from(whole).fill(byte, at, at + 1);
 
-  assert.equal(await restore(changed(first - 1, 2)), undefined);
+  assert.equal(await restore(changed(first - 1, 3)), undefined);
   assert.match(await until("it is logged", () => s.log.includes("later release") && s.log), /Holdfast/);
   const random = seededRandom();
   let accepted = 0;

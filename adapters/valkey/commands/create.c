@@ -68,7 +68,7 @@ static bool take_option(invocation *self, settings *out, seat_map *map)
     else if (take_keyword(self, "MAXLINES"))
         out->options.max_lines = take_positive(self, "MAXLINES", HF_SALE_MAX_LINES);
     else if (take_keyword(self, "MAXNOTICES"))
-        out->max_notices = take_u32(self, "MAXNOTICES");
+        out->own.max_notices = take_u32(self, "MAXNOTICES");
     else if (take_keyword(self, "COLUMN"))
         take_column(self, map);
     else
@@ -85,14 +85,14 @@ static bool check_key(invocation *self, const settings *wanted)
         fail_verbatim(self, "BUSYKEY there is already a sale under this key");
     else if (exists)
         fail_verbatim(self, WRONG_TYPE);
-    else if (wanted->max_notices && !notices_stream_name(self->name, &stream))
+    else if (wanted->own.max_notices && !notices_stream_name(self->name, &stream))
         fail(self, HF_INVALID,
              "a key that is empty or has a '}' needs a hash tag, such as {a}, for its notices");
     buffer_free(&stream);
     return !self->failed;
 }
 
-static bool start(invocation *self, sale_object *made, const seat_map *map)
+static bool start(invocation *self, sale_object *made, const seat_map *map, settings *wanted)
 {
     const hf_read_options options = {.columns = map->columns,
                                      .column_count = map->column_count,
@@ -101,7 +101,7 @@ static bool start(invocation *self, sale_object *made, const seat_map *map)
     hf_error error;
     hf_status status = hf_venue_read_memory(map->text, map->size, &options, &venue, &error);
     if (status == HF_OK)
-        status = sale_object_start(made, venue, server_now_ms(), &error);
+        status = sale_object_start(made, venue, wanted, server_now_ms(), &error);
     hf_venue_destroy(venue);
     if (status != HF_OK)
         fail(self, status, "%s", error.message);
@@ -110,19 +110,20 @@ static bool start(invocation *self, sale_object *made, const seat_map *map)
 
 void command_create(invocation *self)
 {
-    sale_object *made = sale_object_create(max_sale_bytes);
-    made->settings.options.max_lines = DEFAULT_MAX_LINES;
-    made->settings.max_notices = DEFAULT_MAX_NOTICES;
+    settings wanted = {.options.max_lines = DEFAULT_MAX_LINES,
+                       .own.max_notices = DEFAULT_MAX_NOTICES};
     seat_map map = {0};
     map.text = take_bytes(self, "the seat map", &map.size);
-    while (take_option(self, &made->settings, &map))
+    while (take_option(self, &wanted, &map))
         ;
-    if (!take_end(self) || !require_primary(self) || !check_key(self, &made->settings) ||
-        !start(self, made, &map)) {
+    sale_object *made = sale_object_create(max_sale_bytes);
+    if (take_end(self) && require_primary(self) && check_key(self, &wanted) &&
+        start(self, made, &map, &wanted)) {
+        key_store_sale(self->context, self->name, made);
+        effects_send_snapshot(self->context, self->name, made);
+        reply_ok(self);
+    } else {
         sale_object_destroy(made);
-        return;
     }
-    key_store_sale(self->context, self->name, made);
-    effects_send_snapshot(self->context, self->name, made);
-    reply_ok(self);
+    settings_free(&wanted);
 }

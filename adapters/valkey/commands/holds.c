@@ -5,10 +5,6 @@
 #include "keyspace/expiry.h"
 #include "value/lines.h"
 
-/* 24 days, which is half the range of a hold's ms_left. The other half is a margin: ms_left grows
- * when the wall clock is set back. */
-#define MAX_TTL_MS INT32_MAX
-
 /* What may follow a command's fixed arguments. */
 enum {
     TAKES_LINES = 1,
@@ -154,7 +150,7 @@ static void answer(invocation *self, hf_status status, const hf_hold *hold, cons
              "the lines must be 1 to %u seats and pools of this sale, on its tariffs, with no seat "
              "twice and BESIDE or SPLIT only where the sale chooses; KEY and BUYERLIMIT need a "
              "buyer other than 0",
-             self->object->settings.options.max_lines);
+             self->object->settings.max_lines);
     else
         refuse(self, status, why);
 }

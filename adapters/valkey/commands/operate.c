@@ -10,7 +10,7 @@ void command_limit(invocation *self)
     const uint32_t limit = take_limit(self);
     if (!open_to_write(self))
         return;
-    const hf_status status = sale_object_set_limit(self->object, scope, id, limit);
+    const hf_status status = hf_sale_set_limit(self->object->sale, scope, id, limit);
     if (status != HF_OK) {
         fail(self, status, "only the sale and its own pools and quotas have a limit to set");
         return;

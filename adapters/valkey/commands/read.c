@@ -116,7 +116,7 @@ void command_info(invocation *self)
     if (!open_to_read(self))
         return;
     const sale_object *found = self->object;
-    const hf_sale_options *options = &found->settings.options;
+    const hf_sale_settings *options = &found->settings;
     const hf_venue_info venue = venue_info(self);
     hf_sale_stats stats;
     hf_sale_get_stats(found->sale, &stats);
@@ -128,12 +128,12 @@ void command_info(invocation *self)
         {"areas", venue.areas},
         {"categories", venue.categories},
         {"quotas", options->quota_count},
-        {"tariffs", options->tariff_count},
+        {"tariffs", found->own.has_tariffs ? options->tariff_count : 0},
         {"buyer_limit", options->buyer_limit},
         {"max_lifetime_ms", options->max_lifetime_ms},
         {"max_holds", options->max_holds},
         {"max_lines", options->max_lines},
-        {"max_notices", found->settings.max_notices},
+        {"max_notices", found->own.max_notices},
         {"holds", stats.records_in_use},
         {"grants", stats.grants},
         {"expiries", stats.expiries},
@@ -145,7 +145,7 @@ void command_info(invocation *self)
     for (size_t i = 0; i < count; i++)
         reply_field(self, fields[i].name, fields[i].value);
     buffer stream = {0};
-    const bool named = found->settings.max_notices && notices_stream_name(self->name, &stream);
+    const bool named = found->own.max_notices && notices_stream_name(self->name, &stream);
     reply_name(self, "stream");
     server.ReplyWithStringBuffer(self->context, named ? stream.data : "", stream.size);
     buffer_free(&stream);

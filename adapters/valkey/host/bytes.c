@@ -70,6 +70,12 @@ void put_string(buffer *out, const char *name)
     put_bytes(out, name, strlen(name) + 1);
 }
 
+void put_sized(buffer *out, const void *bytes, size_t size)
+{
+    put_varint(out, size);
+    put_bytes(out, bytes, size);
+}
+
 void keep_on_one_line(char *text)
 {
     for (; *text; text++)
@@ -125,6 +131,13 @@ const char *get_string(reader *in)
         return take(in, (size_t)(end - in->next) + 1);
     fail(in);
     return "";
+}
+
+const char *get_sized(reader *in, size_t *size)
+{
+    const uint64_t wanted = get_varint(in, UINT64_MAX);
+    *size = (size_t)(wanted <= in->left ? wanted : fail(in));
+    return take(in, *size);
 }
 
 uint32_t get_count(reader *in, uint32_t most)

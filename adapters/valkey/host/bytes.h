@@ -23,6 +23,8 @@ void put_varint(buffer *out, uint64_t value);
 void put_fixed64(buffer *out, uint64_t value);
 /* Writes the text and its terminating zero byte. */
 void put_string(buffer *out, const char *name);
+/* Writes the size as a varint, and then the bytes. */
+void put_sized(buffer *out, const void *bytes, size_t size);
 
 /* Replaces control characters with spaces, for text that goes into an error reply or the log. */
 void keep_on_one_line(char *text);
@@ -41,5 +43,6 @@ uint32_t get_u32(reader *in);
 bool get_flag(reader *in);
 uint64_t get_fixed64(reader *in);
 const char *get_string(reader *in);
+const char *get_sized(reader *in, size_t *size);
 
 #endif

@@ -3,6 +3,7 @@
 #include "keyspace/expiry.h"
 #include "keyspace/keys.h"
 #include "value/apply.h"
+#include "value/digest.h"
 #include "value/encoding.h"
 #include "value/snapshot.h"
 
@@ -72,7 +73,7 @@ static void *load(vk_io *io, int encoding)
     const bool trusted = server.GetContextFlags(NULL) & (VK_IS_LOADING | VK_IS_REPLICA);
     sale_object *self = sale_object_create(trusted ? SIZE_MAX : max_sale_bytes);
     hf_error error;
-    const char *fault = encoding == ENCODING_VERSION ? load_frames(io, self, &error)
+    const char *fault = encoding <= ENCODING_VERSION ? load_frames(io, self, &error)
                                                      : "it was saved by a later release";
     if (fault) {
         server.Log(NULL, "warning", "Holdfast cannot load a sale: %s", fault);
@@ -103,20 +104,13 @@ static void rewrite(vk_io *io, vk_string *name, void *value)
     snapshot_write(value, emit_frame, &(log_entry){io, name});
 }
 
-/* For DEBUG DIGEST. Skips the frame's header, because a primary advances the sale's clock without
- * telling its replicas, and equal sales must have equal digests. */
-static void digest_frame(void *digest, const char *frame, size_t size)
-{
-    reader in = {.next = frame, .left = size};
-    get_u32(&in);
-    get_varint(&in, UINT64_MAX);
-    server.DigestAddStringBuffer(digest, in.next, in.left);
-}
-
 static void digest(vk_digest *out, void *value)
 {
-    snapshot_write(value, digest_frame, out);
+    buffer state = {0};
+    digest_write(value, &state);
+    server.DigestAddStringBuffer(out, state.data, state.size);
     server.DigestEndSequence(out);
+    buffer_free(&state);
 }
 
 static void copy_frame(void *context, const char *frame, size_t size)

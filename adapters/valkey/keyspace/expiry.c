@@ -26,20 +26,12 @@ typedef struct timer {
 static vk_context *timer_context;
 static uint64_t last_timer_id;
 
-static void find_next_deadline(sale_object *self)
-{
-    hf_sale_stats stats;
-    hf_sale_get_stats(self->sale, &stats);
-    self->due_ms =
-        stats.next_deadline_ms == UINT32_MAX ? NEVER : self->clock_ms + stats.next_deadline_ms;
-}
-
 /* Expires up to `most` holds. The clock stays at `now_ms` only if that left none due; otherwise
  * it goes back to where it was. */
 static void expire_due(vk_context *context, vk_string *name, sale_object *self, uint64_t now_ms,
                        size_t most)
 {
-    hf_tick_set(&self->tick, now_ms);
+    self->reading_ms = now_ms;
     hf_hold hold;
     for (; most && hf_sale_take_expired(self->sale, &hold, hold_lines, HF_SALE_MAX_LINES) == HF_OK;
          most--) {
@@ -51,7 +43,7 @@ static void expire_due(vk_context *context, vk_string *name, sale_object *self, 
     }
     effects_send(context, name);
     sale_object_set_clock(self, most ? now_ms : self->clock_ms);
-    find_next_deadline(self);
+    sale_object_find_due(self);
 }
 
 void expiry_catch_up(vk_context *context, vk_string *name, sale_object *self, uint64_t now_ms)
@@ -137,7 +129,7 @@ static bool owns(vk_context *context, vk_string *name)
 static uint64_t do_due_work(vk_context *context, vk_string *name, sale_object *self,
                             uint64_t now_ms, bool owned)
 {
-    find_next_deadline(self);
+    sale_object_find_due(self);
     if (next_work_ms(self) > now_ms)
         return next_work_ms(self);
     if (!owned)

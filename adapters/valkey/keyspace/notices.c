@@ -56,7 +56,7 @@ static bool append(vk_context *context, const buffer *stream, vk_string *name, u
  * stream's worth and then for every hold to expire at once, and is at least MIN_BACKLOG_BYTES. */
 static size_t count_excess(const sale_object *self)
 {
-    const uint64_t most = (uint64_t)self->settings.max_notices + self->settings.options.max_holds;
+    const uint64_t most = (uint64_t)self->own.max_notices + self->settings.max_holds;
     reader in = outbox_read(&self->outbox);
     size_t excess = 0;
     for (; in.left > MIN_BACKLOG_BYTES && self->outbox.count - excess > most; excess++)
@@ -73,7 +73,7 @@ static size_t append_oldest(vk_context *context, vk_string *name, const sale_obj
     if (notices_stream_name(name, &stream))
         for (reader in = outbox_read(&self->outbox); count < wanted; count++) {
             const stored_hold lapsed = get_stored_hold(&in);
-            if (!append(context, &stream, name, self->settings.max_notices, &lapsed))
+            if (!append(context, &stream, name, self->own.max_notices, &lapsed))
                 break;
         }
     buffer_free(&stream);

@@ -5,8 +5,8 @@
 #include "value/sale_object.h"
 
 /* Applies a frame, which may hold any bytes, and expires nothing. A new object takes only a frame
- * that starts with DEFINE or STOPPED. After a failure the sale is consistent, and has the entries
- * that came before the one that failed. */
+ * that starts with IMAGE, DEFINE or STOPPED. After a failure the sale is consistent, and has the
+ * entries that came before the one that failed. */
 hf_status apply_frame(sale_object *self, const char *frame, size_t size, hf_error *error);
 
 #endif

@@ -31,6 +31,21 @@ void put_stored_hold(buffer *out, const stored_hold *self)
     }
 }
 
+void put_own_settings(buffer *out, const own_settings *self)
+{
+    put_varint(out, self->max_notices);
+    put_varint(out, self->offer_ttl_ms);
+    put_varint(out, self->has_tariffs);
+}
+
+own_settings get_own_settings(reader *in)
+{
+    own_settings self = {.max_notices = get_u32(in)};
+    self.offer_ttl_ms = get_count(in, MAX_TTL_MS);
+    self.has_tariffs = get_flag(in);
+    return self;
+}
+
 void put_limit(buffer *out, hf_scope scope, uint32_t id, uint32_t limit)
 {
     put_varint(out, scope);

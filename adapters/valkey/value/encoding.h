@@ -1,15 +1,13 @@
 /* The one encoding of saves, DUMP payloads, the append-only log and the replication stream.
  *
  * The unit is a frame: the encoding's version, the sale's `clock_ms`, and one or more entries. The
- * effect of a command is a frame. A snapshot is a series of frames whose first entry is a DEFINE.
+ * effect of a command is a frame. A snapshot is a series of frames whose first entry is an IMAGE.
  * Times are Unix milliseconds. An entry is its kind and then the fields below. A field is a varint
- * unless it is marked [64] for eight bytes or [s] for a string; host/bytes.h describes the three.
- * "xs, each:" is a count followed by that many items.
+ * unless it is marked [64] for eight bytes, [s] for a string or [b] for sized bytes; host/bytes.h
+ * describes them. "xs, each:" is a count followed by that many items.
  *
- *   DEFINE     areas, each: section[s] category[s] pooled units on_request
- *              rows, each: area name[s] seats, each: label[s] rank aisle_before x y (float bits)
- *              fingerprint[64] capacity buyer_limit max_lifetime_ms max_holds max_lines max_notices
- *              quotas, each: limit;  tariffs, each: quotas, each: quota
+ *   IMAGE      max_notices offer_ttl_ms has_tariffs image[b]: the library's image (docs/saving.md)
+ *              of the sale at the frame's time
  *   HOLD       hold: inserts or replaces a hold
  *   END        id[64]: a hold was released or cancelled
  *   EXPIRE     hold: a hold expired, and its notice joins the outbox
@@ -23,22 +21,25 @@
  *   hold       id[64] sold revision buyer key request_digest[64] start_ms deadline_ms (0 if sold)
  *              lines, each: kind id units tariff
  *
- * The venue is stored as areas, rows and seats, not as the seat map's text, so that a stored sale
- * never depends on how a later release reads a seat map. */
+ * Version 1 has DEFINE in place of IMAGE (see version1.h), and none of the kinds after it. */
 #ifndef HOLDFAST_VALKEY_ENCODING_H
 #define HOLDFAST_VALKEY_ENCODING_H
 
-#include "host/bytes.h"
+#include "value/settings.h"
 
 #include <holdfast/sale.h>
 
 enum {
-    ENCODING_VERSION = 1,
+    ENCODING_VERSION = 2,
     FRAME_BYTES = 65536, /* a frame is closed once an entry takes it past this */
 };
 
 /* Later than any real date, and small enough that no sum of times overflows. */
 #define MAX_TIME_MS (UINT64_C(1) << 48)
+
+/* 24 days, which is half the range of a hold's ms_left. The other half is a margin: ms_left grows
+ * when the wall clock is set back. */
+#define MAX_TTL_MS INT32_MAX
 
 typedef enum entry_kind {
     ENTRY_DEFINE = 1,
@@ -50,6 +51,7 @@ typedef enum entry_kind {
     ENTRY_BLOCK,
     ENTRY_UNBLOCK,
     ENTRY_STOPPED,
+    ENTRY_IMAGE,
 } entry_kind;
 
 /* Starts an entry, after the frame's header if the frame is empty. Returns `frame`, to which the
@@ -68,6 +70,9 @@ stored_hold stored_hold_at(const hf_hold *hold, const hf_line *lines, uint64_t a
 void put_stored_hold(buffer *out, const stored_hold *self);
 /* Reads the lines into hold_lines. */
 stored_hold get_stored_hold(reader *in);
+
+void put_own_settings(buffer *out, const own_settings *self);
+own_settings get_own_settings(reader *in);
 
 void put_limit(buffer *out, hf_scope scope, uint32_t id, uint32_t limit);
 

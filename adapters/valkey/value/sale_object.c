@@ -2,6 +2,8 @@
 
 #include "host/server.h"
 
+#include <holdfast/image.h>
+
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -19,10 +21,14 @@ size_t max_sale_bytes = (size_t)1 << 30;
 /* Atomic because the server may destroy a sale on another thread. */
 static atomic_size_t stopped_sales;
 
+static bool is_saving;
+
 static void *allocate(void *context, size_t size)
 {
     sale_object *self = context;
-    void *memory = size <= self->max_bytes - self->bytes ? server_try_calloc(size) : NULL;
+    if (size > self->max_bytes - self->bytes)
+        return NULL;
+    void *memory = is_saving ? server.Calloc(1, size) : server_try_calloc(size);
     if (memory)
         self->bytes += size;
     return memory;
@@ -48,21 +54,29 @@ hf_allocator sale_object_allocator(sale_object *self)
     return (hf_allocator){allocate, release, self};
 }
 
-hf_status sale_object_start(sale_object *self, const hf_venue *venue, uint64_t at_ms,
-                            hf_error *error)
+/* The engine takes its first reading as the earliest time that there is. That has to be well before
+ * the time of its second, as of which it loads an image. An hf_tick cannot change in between. */
+static uint64_t read_clock(void *context)
+{
+    sale_object *self = context;
+    if (self->has_read_epoch)
+        return self->reading_ms;
+    self->has_read_epoch = true;
+    return self->epoch_ms;
+}
+
+static hf_clock start_clock(sale_object *self, uint64_t at_ms)
 {
     const uint64_t now_ms = server_now_ms();
     const uint64_t earlier_ms = at_ms < now_ms ? at_ms : now_ms;
     self->epoch_ms = earlier_ms > EPOCH_MARGIN_MS ? earlier_ms - EPOCH_MARGIN_MS : 0;
-    hf_tick_set(&self->tick, self->epoch_ms);
+    sale_object_set_clock(self, at_ms);
+    return (hf_clock){read_clock, self};
+}
 
-    settings_link(&self->settings);
-    hf_sale_options options = self->settings.options;
-    options.venue = venue;
-    options.max_expired = ENGINE_NOTICES;
-    options.clock = hf_clock_tick(&self->tick);
-    options.allocator = sale_object_allocator(self);
-    const hf_status status = hf_sale_create(&options, &self->sale, error);
+/* Takes the outcome of making the engine's sale. */
+static hf_status finish_start(sale_object *self, hf_status status, hf_error *error)
+{
     if (status == HF_NO_MEMORY)
         snprintf(error->message, sizeof error->message,
                  "the sale needs more than max-sale-bytes (%zu) or than the server can allocate; "
@@ -70,20 +84,54 @@ hf_status sale_object_start(sale_object *self, const hf_venue *venue, uint64_t a
                  max_sale_bytes);
     if (status != HF_OK)
         return status;
-
-    /* The bound can go: from now on only an audit allocates, and only in proportion to the sale. */
+    /* The bound can go: from now on only an audit or a save allocates, in proportion to the sale.
+     */
     self->max_bytes = SIZE_MAX;
-    /* A hold's id contains the index of its record, so a stored sale must get the same max_holds
-     * back, even if the engine's default changes. */
-    hf_sale_stats stats;
-    hf_sale_get_stats(self->sale, &stats);
-    self->settings.options.max_holds = stats.max_holds;
+    hf_sale_get_settings(self->sale, &self->settings);
     hf_venue_info info;
-    hf_venue_get_info(venue, &info);
+    hf_venue_get_info(hf_sale_venue(self->sale), &info);
     self->fingerprint = info.fingerprint;
-    self->has_capacity = options.capacity != 0;
-    sale_object_set_clock(self, at_ms);
+    sale_object_find_due(self);
     return HF_OK;
+}
+
+hf_status sale_object_start(sale_object *self, const hf_venue *venue, settings *wanted,
+                            uint64_t at_ms, hf_error *error)
+{
+    settings_link(wanted);
+    self->own = wanted->own;
+    hf_sale_options options = wanted->options;
+    options.venue = venue;
+    options.max_expired = ENGINE_NOTICES;
+    options.clock = start_clock(self, at_ms);
+    options.allocator = sale_object_allocator(self);
+    return finish_start(self, hf_sale_create(&options, &self->sale, error), error);
+}
+
+hf_status sale_object_load(sale_object *self, const char *image, size_t size, uint64_t at_ms,
+                           hf_error *error)
+{
+    const hf_load_options options = {.clock = start_clock(self, at_ms),
+                                     .allocator = sale_object_allocator(self),
+                                     .fresh_ids = true};
+    const hf_status status =
+        finish_start(self, hf_sale_load(image, size, &options, &self->sale, error), error);
+    if (status != HF_OK || self->settings.max_expired)
+        return status;
+    hf_sale_destroy(self->sale);
+    self->sale = NULL;
+    snprintf(error->message, sizeof error->message, "the image's sale keeps no expiry notices");
+    return HF_INVALID;
+}
+
+void sale_object_save(const sale_object *self, buffer *out)
+{
+    hf_image image = {0};
+    is_saving = true;
+    hf_sale_save(self->sale, &image, NULL);
+    is_saving = false;
+    put_sized(out, image.bytes, image.size);
+    hf_image_free(&image);
 }
 
 void sale_object_destroy(sale_object *self)
@@ -94,20 +142,26 @@ void sale_object_destroy(sale_object *self)
         stopped_sales--;
     hf_sale_destroy(self->sale);
     buffer_free(&self->outbox.bytes);
-    settings_free(&self->settings);
     server.Free(self);
 }
 
 size_t sale_object_bytes(const sale_object *self)
 {
-    return sizeof *self + self->bytes + self->outbox.bytes.capacity +
-           settings_bytes(&self->settings);
+    return sizeof *self + self->bytes + self->outbox.bytes.capacity;
 }
 
 void sale_object_set_clock(sale_object *self, uint64_t at_ms)
 {
     self->clock_ms = at_ms > self->epoch_ms ? at_ms : self->epoch_ms;
-    hf_tick_set(&self->tick, self->clock_ms);
+    self->reading_ms = self->clock_ms;
+}
+
+void sale_object_find_due(sale_object *self)
+{
+    hf_sale_stats stats;
+    hf_sale_get_stats(self->sale, &stats);
+    self->due_ms =
+        stats.next_deadline_ms == UINT32_MAX ? NEVER : self->clock_ms + stats.next_deadline_ms;
 }
 
 void sale_object_track_deadline(sale_object *self, const hf_hold *hold)
@@ -117,17 +171,9 @@ void sale_object_track_deadline(sale_object *self, const hf_hold *hold)
         self->due_ms = deadline_ms;
 }
 
-hf_status sale_object_set_limit(sale_object *self, hf_scope scope, uint32_t id, uint32_t limit)
-{
-    const hf_status status = hf_sale_set_limit(self->sale, scope, id, limit);
-    if (status == HF_OK && scope == HF_SCOPE_SALE)
-        self->has_capacity = limit != HF_NO_LIMIT;
-    return status;
-}
-
 void sale_object_add_notice(sale_object *self, const stored_hold *lapsed)
 {
-    if (self->settings.max_notices)
+    if (self->own.max_notices)
         outbox_add(&self->outbox, lapsed);
 }
 

@@ -18,18 +18,19 @@
 
 typedef struct sale_object {
     hf_sale *sale; /* NULL until started; it stays NULL if the object is stopped before that */
-    hf_tick tick;  /* the sale's manual clock */
     uint64_t clock_ms;
+    uint64_t reading_ms; /* what the engine's clock reads: `clock_ms`, except while holds expire */
+    bool has_read_epoch;
     uint64_t due_ms;   /* no deadline is earlier than this */
     uint64_t timer_ms; /* when the sale's timer fires, or NEVER */
     uint64_t timer_id; /* of the timer that was set last; earlier ones do nothing when they fire */
-    bool has_capacity; /* otherwise the sale's limit is only the sum of its areas' limits */
     uint64_t epoch_ms; /* the engine reads any earlier time as this one */
     uint64_t fingerprint;
     outbox outbox;
     uint64_t dropped_notices;
     size_t bytes, max_bytes; /* allocated for the venue and the sale, and the bound on that */
-    settings settings;
+    hf_sale_settings settings;
+    own_settings own;
     bool stopped; /* see sale_object_stop */
     hf_error stop_cause;
 } sale_object;
@@ -37,12 +38,18 @@ typedef struct sale_object {
 /* The most memory that a client can make one sale take, by HF.CREATE or RESTORE. */
 extern size_t max_sale_bytes;
 
-/* An object with no sale yet. Make a venue with its allocator, fill in its settings, then start it.
- */
+/* An object with no sale yet. Either make a venue with its allocator and start it, or fill in `own`
+ * and load it from an image that was saved at `at_ms`. */
 sale_object *sale_object_create(size_t max_bytes);
 hf_allocator sale_object_allocator(sale_object *self);
-hf_status sale_object_start(sale_object *self, const hf_venue *venue, uint64_t at_ms,
-                            hf_error *error);
+hf_status sale_object_start(sale_object *self, const hf_venue *venue, settings *wanted,
+                            uint64_t at_ms, hf_error *error);
+hf_status sale_object_load(sale_object *self, const char *image, size_t size, uint64_t at_ms,
+                           hf_error *error);
+
+/* Appends the sale's image, as sized bytes. The server has no way for a save to fail, so with no
+ * memory for the image the process aborts, as it does for the server's own buffers. */
+void sale_object_save(const sale_object *self, buffer *out);
 
 void sale_object_destroy(sale_object *self);
 size_t sale_object_bytes(const sale_object *self);
@@ -50,10 +57,11 @@ size_t sale_object_bytes(const sale_object *self);
 /* `at_ms` must be before every deadline in the sale. */
 void sale_object_set_clock(sale_object *self, uint64_t at_ms);
 
+/* Works out `due_ms` afresh. */
+void sale_object_find_due(sale_object *self);
+
 /* Lowers `due_ms`, if needed, for a hold that has just been granted or restored. */
 void sale_object_track_deadline(sale_object *self, const hf_hold *hold);
-
-hf_status sale_object_set_limit(sale_object *self, hf_scope scope, uint32_t id, uint32_t limit);
 
 /* Queues the notice of an expired hold, unless the sale's notices are turned off. */
 void sale_object_add_notice(sale_object *self, const stored_hold *lapsed);

@@ -10,6 +10,7 @@ void settings_add_tariff(settings *self)
 {
     put_bytes(&self->tariffs, &(hf_tariff){0}, sizeof(hf_tariff));
     self->options.tariff_count++;
+    self->own.has_tariffs = true;
 }
 
 void settings_add_tariff_quota(settings *self, uint32_t quota)
@@ -28,11 +29,6 @@ void settings_link(settings *self)
     }
     self->options.tariffs = tariffs;
     self->options.quota_limits = (const uint32_t *)self->quota_limits.data;
-}
-
-size_t settings_bytes(const settings *self)
-{
-    return self->quota_limits.capacity + self->tariffs.capacity + self->tariff_quotas.capacity;
 }
 
 void settings_free(settings *self)
