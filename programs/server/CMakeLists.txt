@@ -8,17 +8,17 @@ if(NOT SERVER_NEEDS_FOUND OR NOT TARGET holdfast_llhttp OR NOT TARGET holdfast::
 endif()
 
 function(embed array)
-  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
   add_custom_command(
     OUTPUT ${array}.c
-    COMMAND ${CMAKE_COMMAND} -DARRAY=${array} -DOUTPUT=${array}.c "-DFILES=${files}"
+    COMMAND ${CMAKE_COMMAND} -DARRAY=${array} -DOUTPUT=${array}.c "-DFILES=${ARGN}"
             -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-    DEPENDS ${files} embed.cmake
+    DEPENDS ${ARGN} embed.cmake
     VERBATIM)
 endfunction()
 embed(schema_assets storage/schema.sql)
-embed(public_assets openapi.json page/index.html page/style.css page/api.js page/app.js
-      page/cart.js page/draw.js page/layout.js page/map.js page/queue.js page/words.js)
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} page/*.html page/*.css
+     page/*.js)
+embed(public_assets openapi.json ${pages})
 
 file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 add_executable(holdfast-server ${sources} public_assets.c schema_assets.c)

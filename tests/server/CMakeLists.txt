@@ -31,7 +31,7 @@ function(server_test name label)
   set_tests_properties(server_${name} PROPERTIES LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(name access api browsers disk fuzz http limits misread_maps payments restart settings
+foreach(name access api browsers disk fuzz http limits me misread_maps payments restart settings
         webhook)
   server_test(${name} system)
 endforeach()

@@ -6,7 +6,8 @@ test("every described route exists and turns away those who may not call it", as
   const s = await start(t, { args: ["--demo"] });
   const browser = await s.browser();
   for (const [template, item] of Object.entries(openapi.paths)) {
-    const route = template.replace("{event}", "default").replace("{id}", "1").replace("{file}", "app.js");
+    const route = template.replace("{event}", "default").replace("{id}", "1")
+      .replace("{folder}/{file}", "map/map.js").replace("{file}", "app.js");
     for (const [name, { security }] of Object.entries(item)) {
       if (!security || template.endsWith("/stream")) continue;
       const method = name.toUpperCase();

@@ -35,7 +35,7 @@ async function visit(t, browser, s, device = DESKTOP) {
       await page.says("#live", "Live");
       return page.evaluate(async (id) => {
         const { map, plan } = await (await import("/assets/app.js")).opening;
-        const [x, y] = (await import("/assets/draw.js")).onScreen(map.view, plan.seats[id]);
+        const [x, y] = (await import("/assets/map/draw.js")).onScreen(map.view, plan.seats[id]);
         const { left, top } = map.canvas.getBoundingClientRect();
         return [left + x, top + y];
       }, seat);

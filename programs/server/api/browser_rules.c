@@ -19,16 +19,22 @@ static bool check_admission(const struct request *request, struct answer *refusa
     return false;
 }
 
+bool browser_may_use_tariff(const struct request *request, uint32_t tariff)
+{
+    return !request->event->back_end_only[tariff];
+}
+
 /* Takes the lines that are on restricted tariffs out of `held`, and refuses if it lacks one. So a
  * browser may keep or drop what the back end put in its cart, but may add no such line. */
-static bool check_tariffs(const struct sale_event *event, const struct lines *asked,
+static bool check_tariffs(const struct request *request, const struct lines *asked,
                           struct lines *held, struct answer *refusal)
 {
     struct lines one;
     one.count = 1;
     for (uint32_t i = 0; i < asked->count; i++) {
         one.at[0] = asked->at[i];
-        if (event->back_end_only[one.at[0].tariff] && !lines_subtract(held, &one, true)) {
+        if (!browser_may_use_tariff(request, one.at[0].tariff) &&
+            !lines_subtract(held, &one, true)) {
             *refusal = problem(403, "restricted_tariff",
                                "Only the shop's back end may use tariff %u.", one.at[0].tariff);
             return false;
@@ -56,7 +62,7 @@ bool browser_begin_hold(const struct request *request, const struct lines *asked
     const struct sale_event *event = request->event;
     struct lines none;
     none.count = 0;
-    if (!check_admission(request, refusal) || !check_tariffs(event, asked, &none, refusal))
+    if (!check_admission(request, refusal) || !check_tariffs(request, asked, &none, refusal))
         return false;
 
     browser_carts_lock(event->browser_carts, request->guest);
@@ -95,7 +101,11 @@ static bool check_amend(const struct request *request, const struct lines *asked
     *revision = hold.revision;
     held.count = hold.line_count;
     const uint64_t units = lines_units(asked), units_before = lines_units(&held);
-    if (!check_tariffs(event, asked, &held, refusal))
+    /* Whoever has a cart may shrink it, with or without admission. */
+    struct lines dropped = held;
+    if (!lines_subtract(&dropped, asked, true) && !check_admission(request, refusal))
+        return false;
+    if (!check_tariffs(request, asked, &held, refusal))
         return false;
     /* The back end may have made a cart that is past the limit. Its browser may still reduce it. */
     if (units <= units_before)
@@ -110,8 +120,7 @@ bool browser_begin_amend(const struct request *request, const struct lines *aske
 {
     if (request->back_end)
         return true;
-    if (!check_admission(request, refusal))
-        return false;
+    (void)browser_is_admitted(request); /* any use of a cart renews the admission */
     browser_carts_lock(request->event->browser_carts, request->guest);
     if (check_amend(request, asked, revision, refusal))
         return true;

@@ -9,6 +9,8 @@
 /* Asking also renews the browser's admission. */
 bool browser_is_admitted(const struct request *request);
 
+bool browser_may_use_tariff(const struct request *request, uint32_t tariff);
+
 /* If one of these returns false, it has set `refusal`. Otherwise the caller makes the change in the
  * engine and then calls browser_end_change. The same browser's other changes wait meanwhile. */
 bool browser_begin_hold(const struct request *request, const struct lines *asked, uint64_t key,

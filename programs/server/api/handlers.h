@@ -6,14 +6,16 @@
 #include "dispatch/request.h"
 
 handler hold_create, hold_get, hold_amend, hold_renew, hold_release, hold_pretend_to_pay;
+handler me_get;
 handler payment_confirm;
 handler order_get, order_refund, order_exchange;
 handler availability_get, seats_get;
 handler stream_open;
 handler queue_join, queue_poll, queue_leave, room_get, room_put, room_delete;
 handler admin_open, admin_retire, admin_set_limit, admin_block, admin_unblock, admin_audit;
+handler limits_get;
 handler metrics_get;
-handler site_health, site_page, site_asset, site_openapi, site_session, site_events, site_event,
-    site_layout;
+handler site_health, site_page, site_admin, site_asset, site_openapi, site_session, site_events,
+    site_event, site_layout;
 
 #endif

@@ -158,7 +158,8 @@ struct answer hold_release(struct request *request)
     uint32_t revision = field_revision(&request->error, request->body);
     if (!may_touch(request, &refusal))
         return refusal;
-    hf_status status = hf_sale_release(request->event->sale, request->id, revision);
+    hf_status status = release_and_remember(&request->event->releases, request->event->sale,
+                                            request->id, revision, request->back_end);
     return status == HF_OK ? (struct answer){204, NULL} : refusal_of_hold(status);
 }
 

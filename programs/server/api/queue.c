@@ -1,20 +1,23 @@
 /* The waiting room, as visitors and operators see it. */
+#include "api/queue.h"
+
 #include "api/handlers.h"
 #include "base/fields.h"
 #include "dispatch/identity.h"
 #include "http/loops.h"
+#include "model/presence.h"
 #include "storage/rooms.h"
 
-static struct answer describe_visit(const hf_visit *visit)
+json_t *visit_describe(const hf_visit *visit)
 {
     static const char *const states[] = {[HF_VISIT_EARLY] = "early",
                                          [HF_VISIT_WAITING] = "waiting",
                                          [HF_VISIT_ADMITTED] = "admitted"};
     json_t *wait =
         visit->wait_ms == HF_ROOM_WAIT_UNKNOWN ? json_null() : json_integer(visit->wait_ms);
-    return (struct answer){200, json_pack("{sssIsosI}", "state", states[visit->state], "position",
-                                          (json_int_t)visit->position, "wait_ms", wait, "ms_left",
-                                          (json_int_t)visit->ms_left)};
+    return json_pack("{sssIsosI}", "state", states[visit->state], "position",
+                     (json_int_t)visit->position, "wait_ms", wait, "ms_left",
+                     (json_int_t)visit->ms_left);
 }
 
 static struct answer ask(struct request *request, hf_status (*how)(hf_room *, uint64_t, hf_visit *))
@@ -25,12 +28,14 @@ static struct answer ask(struct request *request, hf_status (*how)(hf_room *, ui
         return refusal;
     hf_room *room = atomic_load(&request->event->room);
     hf_visit visit = {.state = HF_VISIT_ADMITTED};
+    if (room)
+        presence_sweep(request->event->presence, room);
     hf_status status = room ? how(room, visitor, &visit) : HF_OK;
     if (status == HF_GONE)
         return problem(410, "not_in_queue", "This buyer has no place in the queue.");
     if (status != HF_OK)
         return problem(503, "room_full", "The waiting room is full.");
-    return describe_visit(&visit);
+    return (struct answer){200, visit_describe(&visit)};
 }
 
 struct answer queue_join(struct request *request)

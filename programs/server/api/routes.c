@@ -14,6 +14,7 @@ const struct route routes[] = {
     {GET, "/healthz", ANYONE, "", site_health, NULL, 0},
 
     /* Carts. */
+    {GET, "/events/{event}/me", BUYER, "", me_get, NULL, 0},
     {POST, "/events/{event}/holds", BUYER, LINE_FIELDS " buyer ttl_ms", hold_create, order_get, 0},
     {GET, "/events/{event}/holds/{id}", BUYER, "", hold_get, order_get, EVENT_MAY_BE_CLOSED},
     {PUT, "/events/{event}/holds/{id}", BUYER, LINE_FIELDS " revision", hold_amend, NULL, 0},
@@ -46,6 +47,7 @@ const struct route routes[] = {
     /* Operating. */
     {PUT, "/events/{event}", BACK_END, EVENT_FIELDS, NULL, admin_open, EVENT_MAY_BE_CLOSED},
     {DELETE, "/events/{event}", BACK_END, "", NULL, admin_retire, 0},
+    {GET, "/events/{event}/limits", BACK_END, "", limits_get, NULL, 0},
     {PUT, "/events/{event}/limits", BACK_END, "scope id limit", NULL, admin_set_limit, 0},
     {POST, "/events/{event}/block", BACK_END, "seats", NULL, admin_block, 0},
     {POST, "/events/{event}/unblock", BACK_END, "seats", NULL, admin_unblock, 0},
@@ -55,9 +57,11 @@ const struct route routes[] = {
     {POST, "/events/{event}/audit", BACK_END, "", NULL, admin_audit, 0},
     {GET, "/metrics", ANYONE, "", metrics_get, NULL, 0},
 
-    /* The page. */
+    /* The pages. */
     {GET, "/", ANYONE, "", site_page, NULL, 0},
+    {GET, "/admin", ANYONE, "", site_admin, NULL, 0},
     {GET, "/assets/{file}", ANYONE, "", site_asset, NULL, 0},
+    {GET, "/assets/{folder}/{file}", ANYONE, "", site_asset, NULL, 0},
     {GET, "/openapi.json", ANYONE, "", site_openapi, NULL, 0},
     {POST, "/session", ANYONE, "", site_session, NULL, 0},
     {0},

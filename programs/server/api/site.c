@@ -1,4 +1,4 @@
-/* The page, a browser's session, and what the server says of itself. */
+/* The pages, a browser's session, and what the server says of itself. */
 #include "api/handlers.h"
 #include "base/assets.h"
 #include "dispatch/identity.h"
@@ -54,9 +54,14 @@ struct answer site_page(struct request *request)
                       cookie.line[0] ? "private, no-store" : "private, no-cache", headers);
 }
 
+struct answer site_admin(struct request *request)
+{
+    return send_asset(request, "admin.html", "no-cache", asset_headers);
+}
+
 struct answer site_asset(struct request *request)
 {
-    return send_asset(request, request->file, "no-cache", asset_headers);
+    return send_asset(request, request->http->path + strlen("/assets/"), "no-cache", asset_headers);
 }
 
 struct answer site_openapi(struct request *request)
@@ -97,6 +102,7 @@ static json_t *describe_event(struct sale_event *event)
             json_array_append_new(restricted, json_integer(tariff));
     json_object_set_new(body, "back_end_tariffs", restricted);
     json_object_set_new(body, "waiting_room", json_boolean(atomic_load(&event->room)));
+    json_object_update_new(body, json_deep_copy(event->labels));
     if (ttl_cut)
         json_object_set_new(body, "ttl_cut", json_true());
     return body;

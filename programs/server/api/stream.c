@@ -1,10 +1,13 @@
 /* However many are watching, an event's seats are read at most once in SNAPSHOT_MS, and all viewers
- * are sent the same bytes. A viewer never has more than one message queued. One that falls behind
- * skips ahead to a whole snapshot, and one that stops reading is dropped. */
+ * are sent the same bytes. A viewer never has more than one snapshot queued. One that falls behind
+ * skips ahead to a whole snapshot, and one that stops reading is dropped.
+ * A browser is also told when its own carts or orders change, and then asks for them. */
 #include "api/stream.h"
 
 #include "api/handlers.h"
+#include "dispatch/identity.h"
 #include "model/availability.h"
+#include "model/holdings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +23,9 @@ struct viewer {
     const hf_listing *listing; /* kept */
     uint64_t version;          /* of the last snapshot that it was sent; 0 if none */
     uint64_t sent_ms;
+    uint64_t guest; /* 0 unless it is a browser */
+    struct holdings_digest holdings;
+    uint64_t holdings_read_ms;
 };
 
 /* The runs of seats that differ, as [[first seat, letters], ...]. */
@@ -73,6 +79,19 @@ static void send_text(const struct viewer *viewer, const char *text)
     blob_drop(blob);
 }
 
+static void tell_of_own_changes(struct viewer *viewer, uint64_t now_ms)
+{
+    if (!viewer->guest || now_ms < viewer->holdings_read_ms + SNAPSHOT_MS)
+        return;
+    const struct holdings_digest now = holdings_digest(viewer->listing->sale, viewer->guest);
+    /* The first message covers whatever changed before the stream was open. */
+    if (viewer->holdings_read_ms == 0 || now.carts != viewer->holdings.carts ||
+        now.orders != viewer->holdings.orders)
+        send_text(viewer, "event: me\ndata: {}\n\n");
+    viewer->holdings = now;
+    viewer->holdings_read_ms = now_ms;
+}
+
 static void feed(struct server *server, struct viewer *viewer, uint64_t now_ms)
 {
     struct sale_event *event = viewer->listing->host;
@@ -87,6 +106,7 @@ static void feed(struct server *server, struct viewer *viewer, uint64_t now_ms)
         viewer->sent_ms = now_ms;
     }
     pthread_mutex_unlock(&snapshot->lock);
+    tell_of_own_changes(viewer, now_ms);
 
     if (now_ms - viewer->sent_ms >= HEARTBEAT_MS) {
         send_text(viewer, ":\n\n");
@@ -152,6 +172,7 @@ struct answer stream_open(struct request *request)
     struct viewer **list = &server->waiting[request->loop].viewers;
     struct viewer *viewer = must_allocate(sizeof *viewer);
     *viewer = (struct viewer){.next = *list, .connection = request->connection, .listing = listing};
+    viewer->guest = identify(request) ? request->guest : 0;
     *list = viewer;
     const struct answer sent = request_respond(request, &response);
     feed(server, viewer, monotonic_ms());

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 struct asset {
-    const char *name; /* without its folder */
+    const char *name; /* its path below the folder page/ or storage/ */
     const unsigned char *bytes;
     size_t size;
 };

@@ -1,9 +1,34 @@
 #include "dispatch/request.h"
 
+#include <curl/curl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool request_query(struct request *request, const char *name, struct name *value)
+{
+    const size_t name_length = strlen(name);
+    const char *at = request->http->query;
+    while (*at && (strncmp(at, name, name_length) != 0 || at[name_length] != '=')) {
+        at += strcspn(at, "&");
+        at += strspn(at, "&");
+    }
+    if (!*at)
+        return false;
+    at += name_length + 1;
+    char *encoded = must(strndup(at, strcspn(at, "&")));
+    for (char *plus = encoded; (plus = strchr(plus, '+')) != NULL;)
+        *plus = ' ';
+    int length;
+    char *decoded = must(curl_easy_unescape(NULL, encoded, 0, &length));
+    const bool fits = length <= MAX_NAME_BYTES && strlen(decoded) == (size_t)length;
+    snprintf(value->text, sizeof value->text, "%s", decoded);
+    curl_free(decoded);
+    free(encoded);
+    return fits ||
+           fail(&request->error, "\"%s\" must be text of at most %d bytes.", name, MAX_NAME_BYTES);
+}
 
 struct answer problem(int status, const char *code, const char *format, ...)
 {

@@ -35,7 +35,6 @@ struct request {
     char event_name[MAX_EVENT_NAME + 1]; /* {event} in the path */
     struct sale_event *event;            /* NULL unless that event is open */
     hf_hold_id id;                       /* {id} in the path */
-    char file[MAX_EVENT_NAME + 1];       /* {file} in the path */
     struct idempotency_key key;
     json_t *body;         /* an object, or NULL if there was none */
     hf_error error;       /* the first fault found in the request */
@@ -69,6 +68,10 @@ struct route {
     handler *on_writer; /* runs if on_loop is NULL or answers ANSWER_FROM_WRITER */
     unsigned flags;
 };
+
+/* Copies a parameter of the query, decoded. False if it is absent, or after setting request->error
+ * because it is too long or has a zero byte. Only for the loop's thread. */
+bool request_query(struct request *request, const char *name, struct name *value);
 
 /* An error. `code` is what clients branch on. */
 struct answer problem(int status, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -9,20 +9,18 @@
 #include <stdio.h>
 #include <string.h>
 
-/* `placeholder` starts at {event}, {file} or {id}. */
+/* `placeholder` starts at {event}, {id}, or a part of a file's path, which is only checked. */
 static bool capture(struct request *request, const char *placeholder, const char *text,
                     size_t length)
 {
-    char id[MAX_EVENT_NAME + 1];
-    char *copy = placeholder[1] == 'e'   ? request->event_name
-                 : placeholder[1] == 'f' ? request->file
-                                         : id;
+    char other[MAX_EVENT_NAME + 1];
+    char *copy = placeholder[1] == 'e' ? request->event_name : other;
     if (length > MAX_EVENT_NAME)
         return false;
     memcpy(copy, text, length);
     copy[length] = '\0';
-    return copy == id ? integer_parse_canonical(id, 1, INT64_MAX, &request->id)
-                      : is_plain_name(copy);
+    return placeholder[1] == 'i' ? integer_parse_canonical(copy, 1, INT64_MAX, &request->id)
+                                 : is_plain_name(copy);
 }
 
 static bool matches(struct request *request, const struct route *route)

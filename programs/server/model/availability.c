@@ -42,6 +42,15 @@ static void add(struct offer *sum, struct offer part)
                           sum->sold + part.sold};
 }
 
+static struct offer within_quotas(const struct sale_event *event, uint32_t tariff,
+                                  struct offer offer)
+{
+    const hf_tariff *drawn = &event->tariffs[tariff];
+    for (uint32_t q = 0; tariff < event->tariff_count && q < drawn->quota_count; q++)
+        offer = capped(offer, offer_of(event, HF_SCOPE_QUOTA, drawn->quotas[q]));
+    return offer;
+}
+
 /* The most that can be had in all, given the capacity and the quotas that the tariffs draw on. */
 static struct offer overall_cap(const struct sale_event *event)
 {
@@ -51,10 +60,7 @@ static struct offer overall_cap(const struct sale_event *event)
     struct offer tariffs = {0}, quotas = {0};
     bool all_have_quotas = true;
     for (uint32_t t = 0; t < event->tariff_count; t++) {
-        struct offer tariff = sale;
-        for (uint32_t q = 0; q < event->tariffs[t].quota_count; q++)
-            tariff = capped(tariff, offer_of(event, HF_SCOPE_QUOTA, event->tariffs[t].quotas[q]));
-        add(&tariffs, tariff);
+        add(&tariffs, within_quotas(event, t, sale));
         all_have_quotas &= event->tariffs[t].quota_count > 0;
     }
     for (uint32_t q = 0; q < event->quota_count; q++)
@@ -62,11 +68,27 @@ static struct offer overall_cap(const struct sale_event *event)
     return capped(all_have_quotas ? capped(sale, quotas) : sale, tariffs);
 }
 
+static const char *status_of(struct offer offer)
+{
+    return offer.free ? "available" : offer.unsold ? "in_carts" : "sold_out";
+}
+
+static json_t *describe_tariffs(const struct sale_event *event, struct offer total)
+{
+    json_t *tariffs = json_array();
+    for (uint32_t id = 0; id == 0 || id < event->tariff_count; id++) {
+        const struct offer offer = within_quotas(event, id, total);
+        json_array_append_new(tariffs,
+                              json_pack("{sIsIss}", "free", (json_int_t)offer.free, "unsold",
+                                        (json_int_t)offer.unsold, "status", status_of(offer)));
+    }
+    return tariffs;
+}
+
 static json_t *describe(struct offer offer)
 {
-    const char *status = offer.free ? "available" : offer.unsold ? "in_carts" : "sold_out";
     return json_pack("{sIsIsIss}", "free", (json_int_t)offer.free, "held", (json_int_t)offer.held,
-                     "sold", (json_int_t)offer.sold, "status", status);
+                     "sold", (json_int_t)offer.sold, "status", status_of(offer));
 }
 
 json_t *availability_estimate(const struct sale_event *event)
@@ -90,8 +112,9 @@ json_t *availability_estimate(const struct sale_event *event)
     free(sums);
 
     json_t *body = describe(capped(total, cap));
-    json_object_update_new(
-        body, json_pack("{sososo}", "categories", categories, "areas", areas, "quotas", quotas));
+    json_object_update_new(body, json_pack("{sosososo}", "categories", categories, "areas", areas,
+                                           "quotas", quotas, "tariffs",
+                                           describe_tariffs(event, capped(total, cap))));
     return body;
 }
 

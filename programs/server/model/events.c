@@ -1,7 +1,9 @@
 #include "model/events.h"
 
 #include "base/fields.h"
+#include "model/labels.h"
 #include "model/layout.h"
+#include "model/presence.h"
 
 #include <holdfast/formats.h>
 
@@ -198,6 +200,8 @@ struct sale_event *event_create(const struct server *server, const char *name, j
     event->max_lifetime_ms = field_number(error, settings, "max_lifetime_ms", 1, MAX_LIFETIME_MS,
                                           usual->max_lifetime_ms);
     read_buyer_limits(event, usual, error);
+    event->labels = labels_read(settings, error);
+    event->presence = presence_create(usual->absence_ms);
 
     hf_venue *own = failed(error) ? NULL : read_own_venue(server, settings, fingerprint, error);
     create_sale(event, own ? own : server->venue, least_max_holds, error);
@@ -230,6 +234,8 @@ static void destroy_host(void *host)
     key_set_destroy(&event->restored_keys);
     json_decref(event->settings);
     blob_drop(event->layout);
+    json_decref(event->labels);
+    presence_destroy(event->presence);
     hf_room_destroy(atomic_load(&event->room));
     free(event->snapshot.states);
     json_decref(event->snapshot.availability);

@@ -6,6 +6,7 @@
 #include "model/browser_carts.h"
 #include "model/key_set.h"
 #include "model/limits.h"
+#include "model/releases.h"
 #include "model/server.h"
 
 #include <holdfast/room.h>
@@ -44,6 +45,9 @@ struct sale_event {
     struct key_set restored_keys; /* of the holds and orders that came from the database */
     struct blob *layout;
     _Atomic(hf_room *) room; /* NULL unless a waiting room is open */
+    struct presence *presence;
+    json_t *labels; /* see model/labels.h; it never changes */
+    struct releases releases;
     atomic_bool retired;
     struct snapshot snapshot;
     struct shared_answer seats_answer, availability_answer;
@@ -51,7 +55,7 @@ struct sale_event {
 
 #define EVENT_FIELDS                                                                               \
     "venue capacity quotas tariffs back_end_tariffs buyer_limit browser_limit browser_carts "      \
-    "hold_ttl_ms max_lifetime_ms max_holds"
+    "hold_ttl_ms max_lifetime_ms max_holds title tariff_names stage"
 
 /* 1 to 64 letters, digits, dots, dashes and underscores, not starting with a dot. Such a name is
  * safe in a path, a header and a metric's label. */

@@ -13,8 +13,10 @@ static json_t *describe_row(const hf_row *row, uint32_t first, bool placed)
 {
     json_t *labels = json_array(), *aisles = json_array();
     json_t *xs = placed ? json_array() : NULL, *ys = placed ? json_array() : NULL;
+    uint32_t rank = UINT32_MAX;
     for (uint32_t i = 0; i < row->seat_count; i++) {
         const hf_place *place = &row->places[i];
+        rank = place->rank < rank ? place->rank : rank;
         json_array_append_new(labels, json_string(place->label));
         if (i > 0 && place->aisle_before)
             json_array_append_new(aisles, json_integer(i));
@@ -23,9 +25,9 @@ static json_t *describe_row(const hf_row *row, uint32_t first, bool placed)
             json_array_append_new(ys, json_real(place->y));
         }
     }
-    return json_pack("{sIsssIsososo*so*}", "area", (json_int_t)row->area, "name", row->name,
-                     "first_seat", (json_int_t)first, "labels", labels, "aisles", aisles, "x", xs,
-                     "y", ys);
+    return json_pack("{sIsssIsIsososo*so*}", "area", (json_int_t)row->area, "name", row->name,
+                     "first_seat", (json_int_t)first, "rank", (json_int_t)rank, "labels", labels,
+                     "aisles", aisles, "x", xs, "y", ys);
 }
 
 struct blob *layout_render(const hf_venue *venue)

@@ -21,6 +21,7 @@ static const char usage[] =
     "  --max-lifetime-ms N     how long it can be kept by renewing; 1800000\n"
     "  --buyer-limit N         the most tickets for one buyer; 0 is no limit. Without it,\n"
     "                          one browser may have 50 in its carts\n"
+    "  --absence-ms N          how long a closed page keeps its admission; 40000\n"
     "  --webhook URL           receives expiry notices\n"
     "  --webhook-per-minute N  the most notices to send; 0 is no limit\n"
     "  --webhook-timeout-ms N  10000\n"
@@ -57,6 +58,7 @@ static struct options defaults(void)
         .threads = processors < 1 ? 1 : (uint32_t)(processors > 16 ? 16 : processors),
         .max_connections = 10000,
         .idle_ms = 30000,
+        .absence_ms = 40000,
         .webhook_timeout_ms = 10000,
         .hold_ttl_ms = 120000,
         .max_lifetime_ms = 1800000,
@@ -82,6 +84,7 @@ struct options options_parse(int argc, char **argv)
         {"webhook-timeout-ms", .u32 = &options.webhook_timeout_ms, .least = 1, .most = 600000},
         {"max-connections", .u32 = &options.max_connections, .least = 2, .most = 1000000},
         {"idle-ms", .u32 = &options.idle_ms, .least = 100, .most = 3600000},
+        {"absence-ms", .u32 = &options.absence_ms, .least = 1000, .most = 300000},
         {"secure-cookies", .flag = &options.secure_cookies},
         {"demo", .flag = &options.demo},
         {0},

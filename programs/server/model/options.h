@@ -10,7 +10,8 @@
 struct options {
     const char *venue, *venues, *db, *host, *webhook;
     const char *token, *webhook_secret; /* NULL if unset */
-    uint32_t port, threads, max_connections, idle_ms, webhook_timeout_ms, webhook_per_minute;
+    uint32_t port, threads, max_connections, idle_ms, absence_ms, webhook_timeout_ms,
+        webhook_per_minute;
     /* For events that do not set their own. `buyer_limit` may be OPTION_NOT_GIVEN. */
     uint32_t hold_ttl_ms, max_lifetime_ms, buyer_limit;
     bool demo, secure_cookies;

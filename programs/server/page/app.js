@@ -2,13 +2,13 @@
 
 import { eventName, eventPath, hasCode, request, watchSeats } from "./api.js";
 import { Cart } from "./cart.js";
-import { colourOf } from "./draw.js";
-import { boxOf, planOf } from "./layout.js";
-import { SeatMap } from "./map.js";
+import { colourOf } from "./map/draw.js";
+import { boxOf, planOf } from "./map/layout.js";
+import { SeatMap } from "./map/map.js";
 import { waitForTurn } from "./queue.js";
 import { byId, clockWords, element, offerWords, stateWords, totalWords } from "./words.js";
 
-/** @typedef {import("./layout.js").Seat} Seat */
+/** @typedef {import("./map/layout.js").Seat} Seat */
 
 const LAPSED = "Your time ran out, and the seats went back on sale.";
 
@@ -40,7 +40,7 @@ class Shop {
   /** @type {Set<number>} */
   mine = new Set();
 
-  /** @param {import("./layout.js").Venue} venue @param {number} ttlMs @param {boolean} demo */
+  /** @param {import("./map/layout.js").Venue} venue @param {number} ttlMs @param {boolean} demo */
   constructor(venue, ttlMs, demo) {
     const canvas = /** @type {HTMLCanvasElement} */ (byId("map"));
     this.venue = venue;
