@@ -64,6 +64,7 @@ static bool listen_for_http(struct server *server, hf_error *error)
         .threads = options->threads,
         .max_connections = options->max_connections,
         .idle_ms = options->idle_ms,
+        .request_log = options->request_log,
         .on_request = on_request,
         .on_tick = on_tick,
         .context = server,

@@ -35,6 +35,9 @@ foreach(name access api browsers disk fuzz http limits me misread_maps payments 
         webhook)
   server_test(${name} system)
 endforeach()
+foreach(name operating proxy)
+  server_test(${name} system)
+endforeach()
 server_test(crash stress)
 server_test(page slow)
 

@@ -208,7 +208,7 @@ test("openapi.json gives each limit on a string in bytes, as the server counts i
   const s = await start(t);
   const limited = [];
   JSON.stringify(openapi, (_, node) => (node?.maxLength && limited.push(node["x-maxBytes"]), node));
-  assert.deepEqual(limited, [255, 255, 255]);
+  assert.deepEqual([...new Set(limited)], [255]);
   const [fits, tooLong] = [`${"é".repeat(127)}a`, "é".repeat(128)];
   await s.expect("400 invalid", "POST", `${E}/holds`, { buyer: tooLong, seats: [0] });
   const hold = await s.hold([0], { buyer: fits });

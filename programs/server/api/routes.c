@@ -55,7 +55,7 @@ const struct route routes[] = {
     {PUT, "/events/{event}/room", BACK_END, ROOM_FIELDS, NULL, room_put, 0},
     {DELETE, "/events/{event}/room", BACK_END, "", NULL, room_delete, 0},
     {POST, "/events/{event}/audit", BACK_END, "", NULL, admin_audit, 0},
-    {GET, "/metrics", ANYONE, "", metrics_get, NULL, 0},
+    {GET, "/metrics", ANYONE, "", metrics_get, NULL, METRICS},
 
     /* The pages. */
     {GET, "/", ANYONE, "", site_page, NULL, 0},

@@ -151,7 +151,8 @@ struct answer stream_open(struct request *request)
     static const struct http_response response = {
         .status = 200,
         .type = "text/event-stream",
-        .headers = "X-Accel-Buffering: no\r\n", /* asks nginx to pass each message on at once */
+        .cache_control = "no-store, no-transform", /* a proxy that compresses holds messages back */
+        .headers = "X-Accel-Buffering: no\r\n",    /* asks nginx to pass each message on at once */
         .is_stream = true,
     };
     struct server *server = request->server;

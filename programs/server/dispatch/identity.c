@@ -14,12 +14,12 @@ struct cookie {
     unsigned char code[sizeof(uint64_t)], signature[crypto_auth_BYTES];
 };
 
-static bool is_token(const struct server *server, const char *authorization)
+static bool is_token(const char *token, const char *authorization)
 {
     static const char scheme[] = "Bearer ";
-    if (strncasecmp(authorization, scheme, sizeof scheme - 1) != 0)
+    if (!token || !authorization || strncasecmp(authorization, scheme, sizeof scheme - 1) != 0)
         return false;
-    const char *given = authorization + sizeof scheme - 1, *token = server->options.token;
+    const char *given = authorization + sizeof scheme - 1;
     given += strspn(given, " ");
     size_t length = strlen(token);
     return strlen(given) == length && sodium_memcmp(given, token, length) == 0;
@@ -55,7 +55,9 @@ static uint64_t guest_in(const struct server *server, const char *at)
 bool identify(struct request *request)
 {
     const char *authorization = http_header(request->http, "Authorization", 0), *cookies;
-    request->back_end = authorization && is_token(request->server, authorization);
+    const struct options *options = &request->server->options;
+    request->read_only = is_token(options->read_token, authorization);
+    request->back_end = request->read_only || is_token(options->token, authorization);
     if (request->back_end)
         return true;
     /* A proxy that speaks HTTP/2 to the browser may pass each cookie in a header of its own. */

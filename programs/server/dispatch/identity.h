@@ -8,7 +8,8 @@ struct set_cookie {
     char line[192]; /* a whole header line, or empty */
 };
 
-/* Sets request->back_end or request->guest. False if the caller is neither. */
+/* Sets request->back_end and request->read_only, or request->guest. False if the caller is neither
+ * the back end nor a browser. */
 bool identify(struct request *request);
 
 /* Makes the caller a new guest. The response must carry the header, and be marked private. */

@@ -30,7 +30,7 @@ struct request {
     struct http_connection *connection; /* only the loop's thread may use it */
     const struct http_request *http;    /* NULL on the writer thread */
     const struct route *route;
-    bool back_end;
+    bool back_end, read_only;            /* the read-only token sets both */
     uint64_t guest;                      /* a browser's buyer code, or else 0 */
     char event_name[MAX_EVENT_NAME + 1]; /* {event} in the path */
     struct sale_event *event;            /* NULL unless that event is open */
@@ -55,6 +55,8 @@ enum {
     EVENT_MAY_BE_CLOSED = 1, /* otherwise an {event} that is not open is 404 */
     DEMO_ONLY = 2,
     REMEMBERS_ANSWER = 4, /* the writer thread stores the answer under the Idempotency-Key */
+    METRICS = 8,          /* --private-metrics makes it BACK_END */
+    TELLS_SECRETS = 16,   /* a GET that is not for the read-only token */
 };
 
 /* The members are in the order that reads best as a table. */

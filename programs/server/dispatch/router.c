@@ -121,6 +121,38 @@ static bool read_body(struct request *request)
     return fields_known(&request->error, request->body, request->route->fields);
 }
 
+static void name_caller(const struct request *request)
+{
+    if (request->back_end)
+        http_name_caller(request->connection, request->read_only ? "read_only" : "back_end");
+    else
+        http_name_caller(request->connection, buyer_name(request->server, request->guest).text);
+}
+
+/* False, with `refusal` set, if the route is not for this caller. */
+static bool check_caller(struct request *request, struct answer *refusal)
+{
+    const struct route *route = request->route;
+    const struct options *options = &request->server->options;
+    const enum access access =
+        route->flags & METRICS && options->private_metrics ? BACK_END : route->access;
+    if (access == ANYONE)
+        return true;
+    if (!identify(request)) {
+        *refusal = unauthorized(request);
+        return false;
+    }
+    if (options->request_log)
+        name_caller(request);
+    if (access == BACK_END && !request->back_end)
+        *refusal = problem(403, "back_end_only", "Only the shop's back end may do this.");
+    else if (request->read_only && (route->method != HTTP_GET || route->flags & TELLS_SECRETS))
+        *refusal = problem(403, "read_only", "The read-only token may not do this.");
+    else
+        return true;
+    return false;
+}
+
 static struct answer handle(const struct route *routes, struct request *request)
 {
     if (atomic_load(&request->server->stopping))
@@ -128,10 +160,9 @@ static struct answer handle(const struct route *routes, struct request *request)
     const struct route *route = request->route = find_route(routes, request);
     if (!route)
         return no_route(routes, request);
-    if (route->access != ANYONE && !identify(request))
-        return unauthorized(request);
-    if (route->access == BACK_END && !request->back_end)
-        return problem(403, "back_end_only", "Only the shop's back end may do this.");
+    struct answer refusal;
+    if (!check_caller(request, &refusal))
+        return refusal;
     if (!check_headers(request) || !idempotency_read_key(request) || !read_body(request) ||
         !check_query(request))
         return problem_invalid(request);

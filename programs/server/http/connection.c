@@ -49,6 +49,7 @@ struct http_connection {
     struct evbuffer *output;
     size_t shared_bytes; /* the size of the blob at the end of `output`, if any, with its framing */
     size_t buffered_bytes;
+    struct logged_request *logged; /* NULL without a request log */
 };
 
 /* ---- memory ---- */
@@ -150,10 +151,18 @@ static void append_shared(struct http_connection *connection, struct blob *blob)
     connection->shared_bytes = blob->size;
 }
 
+void http_name_caller(struct http_connection *connection, const char *caller)
+{
+    if (connection->logged)
+        snprintf(connection->logged->caller, sizeof connection->logged->caller, "%s", caller);
+}
+
 void http_respond(struct http_connection *connection, const struct http_response *response)
 {
     struct connection_set *set = connection->set;
     atomic_fetch_add_explicit(&set->responses[response->status / 100], 1, memory_order_relaxed);
+    if (connection->logged)
+        request_log_add(set->log, connection->logged, response->status);
     connection->keep_alive &= !response->is_stream;
     connection->phase = response->is_stream      ? STREAMING
                         : connection->keep_alive ? READING
@@ -238,6 +247,8 @@ static void handle(struct http_connection *connection)
     connection->is_head = request->method == HTTP_HEAD;
     connection->keep_alive = request->keep_alive;
     connection->is_http_1_0 = request->is_http_1_0;
+    if (connection->logged)
+        logged_request_begin(connection->logged, request);
     connection->in_handler = true;
     connection->set->handler(connection->set->context, connection, request);
     connection->in_handler = false;
@@ -406,6 +417,7 @@ void connection_set_accept(struct connection_set *set, int fd)
     connection->writable =
         must(event_new(set->base, fd, EV_WRITE | EV_PERSIST, on_writable, connection));
     connection->output = must(evbuffer_new());
+    connection->logged = set->log ? logged_request_create(fd) : NULL;
     http_parser_reset(&connection->parser);
     LIST_INSERT_HEAD(&set->all, connection, in_all);
     if (atomic_fetch_add(&set->limits->connections, 1) < set->limits->max_connections) {
@@ -448,6 +460,7 @@ void connection_set_tick(struct connection_set *set)
         if (http_is_closed(connection) && connection->phase != HANDLING &&
             connection->phase != STREAMING) {
             LIST_REMOVE(connection, in_all);
+            free(connection->logged);
             free(connection);
         }
     }
@@ -466,6 +479,7 @@ void connection_set_destroy(struct connection_set *set)
          connection = next) {
         next = LIST_NEXT(connection, in_all);
         close_connection(connection);
+        free(connection->logged);
         free(connection);
     }
 }

@@ -5,6 +5,7 @@
 
 #include "base/blob.h"
 #include "http/parser.h"
+#include "http/request_log.h"
 
 #include <event2/event.h>
 #include <sys/queue.h>
@@ -34,6 +35,9 @@ struct http_response {
 /* Leaves the body out if the request was a HEAD. */
 void http_respond(struct http_connection *connection, const struct http_response *response);
 
+/* Says who is asking, for the request log. */
+void http_name_caller(struct http_connection *connection, const char *caller);
+
 /* `bytes` must not be empty. */
 void http_stream_send(struct http_connection *connection, struct blob *bytes);
 void http_stream_end(struct http_connection *connection);
@@ -53,6 +57,7 @@ struct http_limits {
 struct connection_set {
     struct event_base *base;
     struct http_limits *limits;
+    struct request_log *log; /* NULL if there is none */
     http_handler *handler;
     void *context;
     _Atomic uint64_t responses[6]; /* by the first digit of the status; any thread may read them */

@@ -42,6 +42,7 @@ struct loop {
 struct http_loops {
     struct http_options options;
     struct http_limits limits;
+    struct request_log *log;
     struct loop *first, *end;
 };
 
@@ -117,6 +118,7 @@ static void loop_init(struct loop *loop, struct http_loops *owner)
         .number = (uint32_t)(loop - owner->first),
         .connections = {.base = base,
                         .limits = &owner->limits,
+                        .log = owner->log,
                         .handler = on_request,
                         .context = loop},
         .timer = must(event_new(base, -1, EV_PERSIST, on_tick, loop)),
@@ -206,11 +208,15 @@ static void fit_file_limit(struct http_options *options)
 
 struct http_loops *http_listen(struct http_options *options, hf_error *error)
 {
+    struct request_log *log = NULL;
+    if (options->request_log && !(log = request_log_open(options->request_log, error)))
+        return NULL;
     fit_file_limit(options);
     const size_t share = MAX_BUFFERED_BYTES / options->threads;
     struct http_loops *loops = must_allocate(sizeof *loops);
     *loops = (struct http_loops){
         .options = *options,
+        .log = log,
         .limits = {.max_connections = options->max_connections,
                    .idle_ms = options->idle_ms,
                    .max_buffered_bytes =
@@ -266,6 +272,7 @@ void http_destroy(struct http_loops *loops)
         close(wakeup);
         event_base_free(loop->connections.base);
     }
+    request_log_close(loops->log);
     free(loops->first);
     free(loops);
 }

@@ -10,6 +10,7 @@ struct http_options {
     const char *host;
     uint32_t port; /* 0 picks a free one */
     uint32_t threads, max_connections, idle_ms;
+    const char *request_log; /* a path, or NULL */
     /* Both run on the thread of the loop numbered `loop`. */
     void (*on_request)(void *context, uint32_t loop, struct http_connection *connection,
                        const struct http_request *request); /* see http_handler */

@@ -28,10 +28,13 @@ static const char usage[] =
     "  --max-connections N     10000; viewers may take three quarters\n"
     "  --idle-ms N             closes idle and slow connections; 30000\n"
     "  --secure-cookies        when browsers come through an HTTPS proxy\n"
+    "  --private-metrics       /metrics needs a token\n"
+    "  --request-log FILE      appends a line of JSON for each answer; - is standard output\n"
     "  --demo                  lets browsers pretend to pay\n"
     "  --help, --version\n"
     "\n"
     "HOLDFAST_TOKEN is the back end's bearer token. If unset, one is made up and printed.\n"
+    "HOLDFAST_READ_TOKEN is a second one, which may only read.\n"
     "HOLDFAST_WEBHOOK_SECRET is the key with which notices to the webhook are signed.\n";
 
 static void check(const struct options *options)
@@ -43,6 +46,10 @@ static void check(const struct options *options)
         cli_refuse("--webhook takes an http:// or https:// address");
     if (options->token && !options->token[0])
         cli_refuse("HOLDFAST_TOKEN is empty: give it a value or unset it");
+    if (options->read_token && !options->read_token[0])
+        cli_refuse("HOLDFAST_READ_TOKEN is empty: give it a value or unset it");
+    if (options->read_token && options->token && strcmp(options->read_token, options->token) == 0)
+        cli_refuse("HOLDFAST_READ_TOKEN must differ from HOLDFAST_TOKEN");
     if (options->hold_ttl_ms > options->max_lifetime_ms)
         cli_refuse("--hold-ttl-ms is longer than --max-lifetime-ms");
 }
@@ -54,6 +61,7 @@ static struct options defaults(void)
         .host = "127.0.0.1",
         .port = 8080,
         .token = getenv("HOLDFAST_TOKEN"),
+        .read_token = getenv("HOLDFAST_READ_TOKEN"),
         .webhook_secret = getenv("HOLDFAST_WEBHOOK_SECRET"),
         .threads = processors < 1 ? 1 : (uint32_t)(processors > 16 ? 16 : processors),
         .max_connections = 10000,
@@ -86,6 +94,8 @@ struct options options_parse(int argc, char **argv)
         {"idle-ms", .u32 = &options.idle_ms, .least = 100, .most = 3600000},
         {"absence-ms", .u32 = &options.absence_ms, .least = 1000, .most = 300000},
         {"secure-cookies", .flag = &options.secure_cookies},
+        {"private-metrics", .flag = &options.private_metrics},
+        {"request-log", .text = &options.request_log},
         {"demo", .flag = &options.demo},
         {0},
     };

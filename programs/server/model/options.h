@@ -14,7 +14,8 @@ struct options {
         webhook_per_minute;
     /* For events that do not set their own. `buyer_limit` may be OPTION_NOT_GIVEN. */
     uint32_t hold_ttl_ms, max_lifetime_ms, buyer_limit;
-    bool demo, secure_cookies;
+    bool demo, secure_cookies, private_metrics;
+    const char *read_token, *request_log; /* NULL if unset */
 };
 
 /* Exits with status 0 after --help, and with 2 after saying what is wrong. */
