@@ -154,6 +154,19 @@ Test(edited, the_cause_fits_beside_the_longest_names)
     finish(sale);
 }
 
+Test(edited, a_long_name_is_cut_between_characters)
+{
+    /* The label's 30th and 31st bytes are one character. */
+    const hf_place place = {.label = "1ПартерПартерПартер"};
+    hf_venue *venue = MAP(SEATED("Stalls", "A", 0));
+    cr_assert_eq(hf_venue_add_row(venue, &(hf_row){0, "A", 1, &place}, NULL), HF_OK);
+    hf_sale *sale = sale_on(venue);
+    bought(sale, ASK(1, 0, SEAT(0)));
+    cr_assert_eq(move_to(&sale, shuffled(), 0), HF_NOT_FOUND);
+    cr_assert(strstr(error.message, "seat \"1ПартерПартерПа\" in row"), "%s", error.message);
+    finish(sale);
+}
+
 Test(edited, what_is_neither_held_nor_sold_may_go)
 {
     hf_sale *sale = plain_sale();

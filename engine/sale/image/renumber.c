@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "base/status.h"
 
+#include <string.h>
+
 /* Of a seat or, with a NULL `label`, of an area. */
 typedef struct full_name {
     const char *section, *category, *row, *label;
@@ -120,6 +122,15 @@ bool hfi_renumber(const renumbering *numbers, bool pool, uint32_t old, uint32_t 
     return true;
 }
 
+/* The length of a name once it is cut to at most that many bytes, between two UTF-8 characters. */
+static int cut(const char *name, size_t most)
+{
+    size_t length = strnlen(name, most);
+    while (length && ((uint8_t)name[length] & 0xC0) == 0x80)
+        length--;
+    return (int)length;
+}
+
 hf_status hfi_refuse_unmatched(const renumbering *numbers, bool pool, uint32_t old,
                                const char *state, hf_error *error)
 {
@@ -128,10 +139,12 @@ hf_status hfi_refuse_unmatched(const renumbering *numbers, bool pool, uint32_t o
     const full_name name = (pool ? area_name : seat_name)(numbers->from, old);
     /* Long names are cut, so that the cause fits. */
     if (pool)
-        return hfi_fail(error, HF_NOT_FOUND, "pool \"%.100s\" (category \"%.60s\") %s, but %s",
-                        name.section, name.category, state, cause);
+        return hfi_fail(error, HF_NOT_FOUND, "pool \"%.*s\" (category \"%.*s\") %s, but %s",
+                        cut(name.section, 100), name.section, cut(name.category, 60), name.category,
+                        state, cause);
     return hfi_fail(
         error, HF_NOT_FOUND,
-        "seat \"%.30s\" in row \"%.30s\" of section \"%.70s\" (category \"%.40s\") %s, but %s",
-        name.label, name.row, name.section, name.category, state, cause);
+        "seat \"%.*s\" in row \"%.*s\" of section \"%.*s\" (category \"%.*s\") %s, but %s",
+        cut(name.label, 30), name.label, cut(name.row, 30), name.row, cut(name.section, 70),
+        name.section, cut(name.category, 40), name.category, state, cause);
 }
