@@ -43,10 +43,13 @@ static int64_t sql(const char *text, const int64_t numbers[4])
 static void write_entry(const hf_feed_entry *entry)
 {
     const hf_hold *hold = &entry->hold;
-    sql("DELETE FROM tickets WHERE hold = ?", (int64_t[4]){(int64_t)hold->id});
-    if (entry->kind > HF_FEED_CONFIRM) /* an ending; or a limit or a block, which has no hold */
-        return;
-    for (uint32_t i = 0; i < hold->line_count; i++)
+    const hf_feed_kind kind = entry->kind;
+    const bool stands = kind == HF_FEED_HOLD || kind == HF_FEED_CHANGE || kind == HF_FEED_CONFIRM;
+    const bool ends = kind == HF_FEED_RELEASE || kind == HF_FEED_CANCEL || kind == HF_FEED_EXPIRE ||
+                      kind == HF_FEED_PASSED_ON || kind == HF_FEED_CONSUME;
+    if (stands || ends) /* the table has no deadlines, limits or blocks */
+        sql("DELETE FROM tickets WHERE hold = ?", (int64_t[4]){(int64_t)hold->id});
+    for (uint32_t i = 0; stands && i < hold->line_count; i++)
         sql("INSERT INTO tickets VALUES (?, ?, ?, ?)",
             (int64_t[4]){(int64_t)hold->id, entry->lines[i].id, (int64_t)hold->buyer,
                          hold->state == HF_HOLD_SOLD});
