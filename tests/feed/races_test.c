@@ -12,8 +12,9 @@ enum {
 
 static bool written_race_passes(const feed_race *r)
 {
+    /* Trying every second preemption takes several times as long as all the rest. */
     const feed_search searches[] = {
-        {.preemptions = 2, .random_runs = 200},
+        {.preemptions = getenv("HOLDFAST_THOROUGH") ? 2 : 1, .random_runs = 1000},
         {.freeze = true, .random_runs = 200},
         {.unnumbered = true, .preemptions = 1, .random_runs = 100},
         {.unnumbered = true, .freeze = true, .random_runs = 100},
