@@ -7,7 +7,7 @@ if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
                       "${CMAKE_SIZEOF_VOID_P} bytes.")
 endif()
 
-# The number in both libraries' SONAMEs. It rises with a release that programs must be rebuilt for.
+# The number in the libraries' SONAMEs. It rises with a release that programs must be rebuilt for.
 set(HOLDFAST_SOVERSION 1)
 set(HOLDFAST_LIBRARY_VERSION ${HOLDFAST_SOVERSION}.${PROJECT_VERSION})
 
@@ -26,11 +26,13 @@ include(cmake/Conventions.cmake)
 add_subdirectory(engine)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
-  # Inside another project, the readers are built only if it links or installs them.
+  # Inside another project, the readers and the store are built only if it links or installs them.
   if(NOT HOLDFAST_CORE_ONLY AND HOLDFAST_INSTALL)
     add_subdirectory(adapters/formats)
+    add_subdirectory(adapters/store)
   elseif(NOT HOLDFAST_CORE_ONLY)
     add_subdirectory(adapters/formats EXCLUDE_FROM_ALL)
+    add_subdirectory(adapters/store EXCLUDE_FROM_ALL)
   endif()
 else()
   if(HOLDFAST_CORE_ONLY)
@@ -47,8 +49,9 @@ else()
     add_subdirectory(bench)
   else()
     if(NOT HOLDFAST_CORE_ONLY)
-      message(STATUS "Skipping all but the two libraries: the rest is built only with the catalog")
+      message(STATUS "Skipping all but the libraries: the rest is built only with the catalog")
       add_subdirectory(adapters/formats)
+      add_subdirectory(adapters/store)
     endif()
     if(BUILD_TESTING)
       add_subdirectory(programs/common)

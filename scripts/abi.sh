@@ -15,9 +15,9 @@ fi
 
 cmake -S . -B "$build" -G Ninja -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_C_COMPILER=gcc -DCMAKE_C_FLAGS="-fdebug-prefix-map=$PWD=." >/dev/null
-cmake --build "$build" --target holdfast holdfast_formats -- --quiet
+cmake --build "$build" --target holdfast holdfast_formats holdfast_store -- --quiet
 
-for library in libholdfast libholdfast-formats; do
+for library in libholdfast libholdfast-formats libholdfast-store; do
     abidw --headers-dir include/holdfast --drop-private-types --drop-undefined-syms \
         --exported-interfaces-only --no-corpus-path --no-comp-dir-path --no-show-locs \
         --no-elf-needed --type-id-style hash --suppressions abi/private.suppr \

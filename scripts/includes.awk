@@ -13,6 +13,7 @@ BEGIN {
     layers("", "include < engine < common < adapters < programs < examples < bench < tests")
     layers("engine/", "base < lockfree < table, venue, room < sale < catalog")
     layers("engine/sale/", "state < stock < feed < lifecycle < seating < calls < group < admin < image")
+    layers("adapters/store/", "base < format < disk < commit < recovery < calls")
     for (i = 1; i < ARGC; i++)
         exists[ARGV[i]] = 1
 }

@@ -12,6 +12,8 @@ core      liburcu-dev            urcu/urcu-bp.h
 formats   libcsv-dev             csv.h
 formats   libjansson-dev         jansson.h
 formats   libutf8proc-dev        utf8proc.h
+store     libsqlite3-dev         sqlite3.h
+store     libxxhash-dev          xxhash.h
 rivals    libck-dev              ck_spinlock.h
 charts    gnuplot-nox            gnuplot
 server    libevent-dev           event2/event.h
@@ -48,7 +50,7 @@ ports     qemu-user              qemu-aarch64
 ports     musl-tools             musl-gcc
 '
 
-TEST_GROUPS=(core formats rivals charts server redis peers tests)
+TEST_GROUPS=(core formats store rivals charts server redis peers tests)
 # Ubuntu has Chromium only as a snap. Without a browser, the tests that need one are skipped.
 if grep -qsx ID=debian /etc/os-release; then
     TEST_GROUPS+=(browser)

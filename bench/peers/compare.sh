@@ -14,7 +14,8 @@ Usage: ./dev compare [OPTIONS] [-- COMMAND...]
 Starts PostgreSQL, Redis and holdfast-server on 127.0.0.1 in a scratch folder, measures them for
 about two minutes, and stops them. A peer that is not installed or not built is skipped.
 
-  --only LIST     some of the parts: in-process, holds, sales and durable-sales
+  --only LIST     some of the parts: in-process, holds, sales, durable-sales and store.
+                  The last runs only when named, and takes only --repeats
   --venue FILE    the seat map for the rush; the sample arena
   --threads LIST  threads, each with its own connection; 1,8
   --repeats N     rounds; 3
@@ -50,7 +51,7 @@ for name in repeats ms buyers; do
     [[ ${option[$name]} =~ ^[1-9][0-9]*$ ]] || refuse "--$name takes a positive number"
 done
 [[ ${option[threads]} =~ ^[1-9][0-9]*(,[1-9][0-9]*)*$ ]] || refuse "--threads takes a list like 1,8"
-[[ ${option[only]}, =~ ^((in-process|holds|sales|durable-sales),)+$ ]] || refuse "--only has no such part"
+[[ ${option[only]}, =~ ^((in-process|holds|sales|durable-sales|store),)+$ ]] || refuse "--only has no such part"
 [[ -r ${option[venue]} ]] || refuse "cannot read ${option[venue]}"
 [[ -x $bench ]] || die "$bench is missing; ./dev compare builds it"
 variants=$("$bench" --list)
@@ -130,7 +131,11 @@ compare() {
     measure sales "Over loopback: sales that wait for no disk" "${all%holdfast-server}" "${rush[@]}"
     set_durability on
     measure durable-sales "Over loopback: sales that are on disk when answered" "$all" "${rush[@]}"
-    printf '\nThe CSV files and charts are in %s\n' "${option[out]}"
+    if [[ ,${option[only]}, == *,store,* ]]; then
+        printf '\n==== The store, against the bare disk and PostgreSQL ====\n'
+        interruptibly "$bench-store" --folder "$scratch" --repeats "${option[repeats]}"
+    fi
+    [[ ${option[only]} == store ]] || printf '\nThe CSV files and charts are in %s\n' "${option[out]}"
 }
 
 networked=()

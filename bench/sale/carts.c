@@ -91,7 +91,7 @@ static void prepare(trial *t)
         .quota_limits = &shape->quota,
         .capacity = shape->capacity,
         .quota_count = shape->quota != 0,
-        .tariffs = &(const hf_tariff){(const uint32_t[]){0}, 1},
+        .tariffs = &(const hf_tariff){.quotas = (const uint32_t[]){0}, .quota_count = 1},
         .tariff_count = shape->quota != 0,
         .buyer_limit = shape->buyer_limit ? BUYER_LIMIT : 0,
     };

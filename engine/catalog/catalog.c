@@ -256,7 +256,8 @@ void hf_catalog_drop(const hf_listing *listing)
         return;
     if (e->listing.destroy_host)
         e->listing.destroy_host(e->listing.host);
-    hf_sale_destroy(e->listing.sale);
+    if (!e->listing.borrowed)
+        hf_sale_destroy(e->listing.sale);
     free(e);
 }
 

@@ -39,6 +39,9 @@ typedef struct hf_listing {
     /* May be NULL. Runs once, just before the sale is destroyed, on the thread that lets go of the
      * listing last: in retire, drop or destroy. It sees all that the listing's users wrote. */
     void (*destroy_host)(void *host);
+    /* The sale is someone else's, such as a store's, so the catalog does not destroy it. It must
+     * live until destroy_host would run. */
+    bool borrowed;
 } hf_listing;
 
 /* `expected_sales` sizes the index (0: 1,024). More sales fit, and are slower to find.
@@ -56,7 +59,8 @@ hf_status hf_catalog_open(hf_catalog *catalog, const char *name, const hf_sale_o
                           hf_error *error);
 
 /* Lists a sale that the host has created and perhaps restored. The listing and its name are copied.
- * On HF_OK the catalog owns the sale and the host pointer; otherwise they stay the caller's.
+ * On HF_OK the catalog owns the host pointer, and the sale unless it is borrowed; otherwise they
+ * stay the caller's.
  * HF_TAKEN: the name is in use. HF_INVALID or HF_NO_MEMORY. */
 hf_status hf_catalog_publish(hf_catalog *catalog, const hf_listing *listing, hf_error *error);
 

@@ -1,4 +1,5 @@
-/* Holdfast's core library. The seat-map readers are a library apart: <holdfast/formats.h>. */
+/* Holdfast's core library. The seat-map readers (formats.h) and the store (store.h) are libraries
+ * apart. */
 #ifndef HOLDFAST_HOLDFAST_H
 #define HOLDFAST_HOLDFAST_H
 

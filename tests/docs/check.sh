@@ -28,6 +28,8 @@ links_in() {
 first_program() {
     diff <(sed -n '/^```c$/,/^```$/{/^```$/q; /^```/!p}' README.md) examples/first/first.c ||
         fail "the README's program is not examples/first/first.c"
+    diff <(sed -n '/^## A sale that survives/,/^```$/{/^```c$/,/^```$/{/^```/!p}}' README.md) \
+        examples/durable/durable.c || fail "the README's durable sale is not examples/durable/durable.c"
 }
 
 links() {
@@ -59,7 +61,7 @@ calls_in_reference() {
 }
 
 calls_in_headers() {
-    sed -nE 's/^[a-z][^(]*[ *](hf_[a-z0-9_]+)\(.*/\1/p' include/holdfast/*.h | sort
+    sed -nE '/^typedef/d; s/^[a-z][^(]*[ *](hf_[a-z0-9_]+)\(.*/\1/p' include/holdfast/*.h | sort
 }
 
 reference() {

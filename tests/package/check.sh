@@ -15,9 +15,11 @@ fail() {
 
 formats=OFF
 [[ -e $build/lib/libholdfast-formats.so ]] && formats=ON
+store=OFF
+[[ -e $build/lib/libholdfast-store.so ]] && store=ON
 
 use_from_cmake() {
-    cmake -S consumer -B consumer-build -DWITH_FORMATS=$formats "$@"
+    cmake -S consumer -B consumer-build -DWITH_FORMATS=$formats -DWITH_STORE=$store "$@"
     cmake --build consumer-build
     ctest --test-dir consumer-build --output-on-failure --no-tests=error
 }
@@ -61,6 +63,7 @@ check_headers() {
     {
         echo '#include <holdfast/holdfast.h>'
         [[ $formats == OFF ]] || echo '#include <holdfast/formats.h>'
+        [[ $store == OFF ]] || echo '#include <holdfast/store.h>'
         nm -D --defined-only -j "$libdir"/libholdfast*.so | sed -n 's/^hf_.*/auto use_& = &;/p'
         echo 'int main() {}'
     } >everything.cpp
@@ -96,6 +99,7 @@ install)
     use_from_pkg_config holdfast cc "$source/examples/first/first.c"
     use_from_pkg_config holdfast c++ consumer/core.cpp
     [[ $formats == OFF ]] || use_from_pkg_config holdfast-formats cc consumer/formats.c
+    [[ $store == OFF ]] || use_from_pkg_config holdfast-store cc consumer/store.c
     ;;
 cpack)
     cpack --config "$build/CPackConfig.cmake" -G TGZ -B "$scratch/packages"
@@ -133,7 +137,7 @@ core_only)
     cmake --build bare
     cmake --install bare --prefix "$scratch/installed"
     adopt installed
-    formats=OFF
+    formats=OFF store=OFF
     check_libraries
     use_from_pkg_config holdfast cc consumer/core.c
     ;;
@@ -146,7 +150,7 @@ no_liburcu)
     cmake --install bare --prefix "$scratch/installed"
     adopt installed
     grep -rlE 'lurcu|urcu-|liburcu.*\.so' "$libdir" && fail "the files above need liburcu"
-    formats=OFF
+    formats=OFF store=OFF
     use_from_cmake -DCMAKE_PREFIX_PATH="$prefix"
     use_from_pkg_config holdfast cc consumer/core.c
     # Without HOLDFAST_CORE_ONLY it configures too.

@@ -255,7 +255,7 @@ void event_destroy_unlisted(struct sale_event *event)
 
 void event_publish(const struct server *server, struct sale_event *event)
 {
-    const hf_listing listing = {event->name, event->sale, event, destroy_host};
+    const hf_listing listing = {event->name, event->sale, event, destroy_host, false};
     /* The one thread that opens events has found the name free, so only memory can be lacking. */
     must(hf_catalog_publish(server->catalog, &listing, NULL) == HF_OK ? event : NULL);
 }

@@ -1,0 +1,153 @@
+/* An open store.
+ *
+ * The file has a checkpoint of the sales' state, and the feed's batches since then. A batch is
+ * committed whole and in order, so whatever a crash leaves is a state that the engine allowed.
+ *
+ * Threads take turns at writing (turns.h). Whoever has the turn is the leader: it alone reads the
+ * feed and uses `db`. A field is guarded by the turn, by `mutex`, or by both, in which case either
+ * is enough to read it. Nobody holds `mutex` while waiting for the disk.
+ */
+#ifndef STORE_COMMIT_STATE_H
+#define STORE_COMMIT_STATE_H
+
+#include "commit/registry.h"
+#include "disk/database.h"
+#include "disk/files.h"
+
+#include <holdfast/store.h>
+
+#include <pthread.h>
+#include <time.h>
+
+/* A checkpoint that has been taken into memory, and is being written a few parts at a time. */
+typedef struct snapshot {
+    bool taken;
+    uint64_t batch; /* it is the state after this one */
+    vector parts;   /* of vectors of bytes */
+    size_t written; /* parts */
+    uint64_t bytes;
+    uint64_t debt_when_taken, debt_at_last_step;
+} snapshot;
+
+/* Guarded by the turn. */
+typedef struct writer {
+    database db;
+    list_writer list;
+    hf_batch unwritten;       /* read from the feed but not committed, if its count is not 0 */
+    stamp read_at;            /* the time of the last read */
+    uint64_t carts_until_ms;  /* the store time by which every hold that is held has lapsed */
+    uint64_t batch_bytes;     /* of all the batches in the file */
+    uint64_t checkpoint_size; /* in bytes */
+    /* The bytes that a new checkpoint would free: those of the batches since the last one, and of
+     * the holds that they end. */
+    uint64_t debt;
+    uint64_t retry_checkpoint_at_ms; /* on the monotonic clock, after one has failed */
+    snapshot snapshot;
+} writer;
+
+/* Guarded by `mutex`. A round reads the feed and commits what it finds. Rounds count from 1, and a
+ * mark is the number of the next one to start. */
+typedef struct rounds {
+    uint64_t wanted;  /* the last that a mark stands for */
+    uint64_t claimed; /* the last that has a thread to lead it */
+    uint64_t started, ended;
+    uint64_t durable; /* the last that succeeded */
+    uint64_t started_at_ms;
+    hf_status failure; /* of the last that failed */
+    hf_error cause;
+    pthread_cond_t end[2]; /* by the round's parity, so that an end wakes only its own waiters */
+} rounds;
+
+/* Guarded by `mutex`. Turns are given in the order of asking. */
+typedef struct turns {
+    uint64_t next_ticket, serving;
+    bool taken;
+    pthread_t leader;
+    pthread_cond_t passed;
+} turns;
+
+/* A pipe: the host reads one end, and the end of a round writes to the other. */
+typedef struct watch {
+    int read_end, write_end;
+} watch;
+
+struct hf_store {
+    /* Fixed once open. */
+    hf_store_options options; /* with the defaults filled in */
+    locked_file file;
+    hf_group *group;
+    uint64_t clock_to_store_ms; /* added to the clock, it gives store time */
+    pthread_t thread;
+
+    writer writer;
+
+    /* Guarded by both. */
+    head head; /* as committed, and with the last batch's number and time */
+    registry sales;
+
+    pthread_mutex_t mutex;
+    rounds rounds;
+    turns turns;
+    vector watches;
+    uint64_t announced_batch; /* the last that the watches were woken for */
+    uint64_t acknowledged;
+    hf_store_stats stats;
+    bool checkpoint_wanted, closing;
+    pthread_cond_t work; /* wakes the store's thread */
+
+    /* Batches are read back on a connection of their own, so that no commit waits for a reader. */
+    pthread_mutex_t reader_mutex;
+    database reader;
+};
+
+struct hf_store_batch {
+    hf_store *store;
+    uint64_t number;
+    list_reader list;
+    uint8_t bytes[]; /* of a batch that was read back */
+};
+
+static inline void store_lock(hf_store *store)
+{
+    (void)pthread_mutex_lock(&store->mutex);
+}
+
+static inline void store_unlock(hf_store *store)
+{
+    (void)pthread_mutex_unlock(&store->mutex);
+}
+
+static inline uint64_t system_ms(clockid_t clock)
+{
+    struct timespec now;
+    (void)clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+/* 0 if `later` is not later. */
+static inline uint64_t ms_between(uint64_t earlier, uint64_t later)
+{
+    return (int64_t)(later - earlier) > 0 ? later - earlier : 0;
+}
+
+static inline stamp store_now(const hf_store *store)
+{
+    return (stamp){hf_clock_now_ms(store->options.clock) + store->clock_to_store_ms,
+                   system_ms(CLOCK_REALTIME)};
+}
+
+/* What an entry adds to the debt besides its own bytes. An ending makes garbage of the entry that
+ * made its hold, and counts that twice, so that a checkpoint is due before half the state ends. */
+static inline uint64_t extra_debt(const hf_feed_entry *entry, size_t entry_bytes)
+{
+    return kind_ends_hold(entry->kind) ? 2 * entry_bytes : 0;
+}
+
+/* Notes a hold's deadline, from an entry as of `store_ms`. */
+static inline void writer_note_deadline(writer *w, const hf_feed_entry *entry, uint64_t store_ms)
+{
+    if (entry->hold.state == HF_HOLD_HELD)
+        w->carts_until_ms += ms_between(w->carts_until_ms, store_ms + entry->hold.ms_left);
+}
+
+#endif

@@ -1,0 +1,5 @@
+if(TARGET holdfast::store)
+  add_executable(holdfast-durable durable.c)
+  target_link_libraries(holdfast-durable PRIVATE holdfast::store)
+  holdfast_strict(holdfast-durable)
+endif()
