@@ -167,7 +167,8 @@ static void run(const plan *p, uint64_t *random)
     replica_open(&host, &venue, &options, 1 << 14);
     for (verb v = HOLD; v < VERBS; v++)
         made[v] = 0;
-    finished = times_behind = 0;
+    finished = 0;
+    times_behind = 0;
     CHECK(!pthread_barrier_init(&all_have_numbers, NULL, p->threads));
     for (unsigned t = 0; t < p->threads; t++) {
         seeds[t] = random_next(random);
