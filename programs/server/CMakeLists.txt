@@ -15,7 +15,7 @@ function(embed array)
     DEPENDS ${ARGN} embed.cmake
     VERBATIM)
 endfunction()
-embed(schema_assets storage/schema.sql)
+embed(schema_assets storage/schema.sql storage/box_office.sql)
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} page/*.html page/*.css
      page/*.js)
 embed(public_assets openapi.json ${pages})

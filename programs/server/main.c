@@ -8,7 +8,8 @@
  *     storage/   SQLite: orders, the outbox, and loading events at a start
  *     webhook/   sends expiry notices
  *     dispatch/  finds a request's route and caller, and runs it on a loop or on the writer thread
- *     api/       the table of routes, and a handler for each
+ *     api/       the table of routes, and the handlers that sell and operate
+ *     box_office/  the handlers for presales, look-ups, waiting lists, moves and bundles
  *
  * page/ is the seat map that browsers load. Event loops answer whatever needs only the engine.
  * Whatever must outlast the process goes to the writer thread, and dispatch/writer_thread.c

@@ -35,7 +35,7 @@ foreach(name access api browsers disk fuzz http limits me misread_maps payments 
         webhook)
   server_test(${name} system)
 endforeach()
-foreach(name operating proxy)
+foreach(name codes lookups operating proxy)
   server_test(${name} system)
 endforeach()
 server_test(crash stress)

@@ -223,3 +223,12 @@ export async function watch(server, event = E) {
   });
   return Object.assign(viewer, { status: response.statusCode, close: () => response.destroy() });
 }
+
+export const idOf = (hold) => hold.split("/").at(-1);
+
+// An order's history in short, such as "exchanged +21 -20 -2x2": seats, and units x their area.
+export function changes(order) {
+  const marked = (sign, { seats, pools }) =>
+    [...seats, ...pools.map(({ units, area }) => `${units}x${area}`)].map((item) => sign + item);
+  return order.history.map(({ kind, added, removed }) => [kind, ...marked("+", added), ...marked("-", removed)].join(" "));
+}

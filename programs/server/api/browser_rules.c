@@ -1,6 +1,7 @@
 #include "api/browser_rules.h"
 
 #include "api/refusals.h"
+#include "model/access_codes.h"
 
 bool browser_is_admitted(const struct request *request)
 {
@@ -21,7 +22,8 @@ static bool check_admission(const struct request *request, struct answer *refusa
 
 bool browser_may_use_tariff(const struct request *request, uint32_t tariff)
 {
-    return !request->event->back_end_only[tariff];
+    return !request->event->back_end_only[tariff] ||
+           access_codes_open_tariff(request->event->access_codes, request->guest, tariff);
 }
 
 /* Takes the lines that are on restricted tariffs out of `held`, and refuses if it lacks one. So a
@@ -36,7 +38,8 @@ static bool check_tariffs(const struct request *request, const struct lines *ask
         if (!browser_may_use_tariff(request, one.at[0].tariff) &&
             !lines_subtract(held, &one, true)) {
             *refusal = problem(403, "restricted_tariff",
-                               "Only the shop's back end may use tariff %u.", one.at[0].tariff);
+                               "Tariff %u needs an access code, or the shop's back end.",
+                               one.at[0].tariff);
             return false;
         }
     }

@@ -18,4 +18,8 @@ handler metrics_get;
 handler site_health, site_page, site_admin, site_asset, site_openapi, site_session, site_events,
     site_event, site_layout;
 
+/* In box_office/. */
+handler access_guess, access_enter, access_list_codes, access_add_codes, access_remove_codes;
+handler lookup_read_query, lookup_orders;
+
 #endif

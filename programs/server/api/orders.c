@@ -5,6 +5,7 @@
 #include "base/fields.h"
 #include "dispatch/writer_thread.h"
 #include "storage/database.h"
+#include "storage/history.h"
 
 /* HF_OK, or why there is no such order. */
 static hf_status find(const struct request *request, struct order *order)
@@ -46,8 +47,10 @@ struct answer order_get(struct request *request)
 /* Writes what is left of the order. The engine hears of it only after the commit, so that nothing
  * refunded is on sale before the refund is durable. */
 static struct answer shrink(const struct request *request, struct order *order,
-                            const struct lines *left)
+                            const struct lines *left, const char *kind)
 {
+    history_add(request->server, request->event_name, order->id,
+                (struct order_change){kind, &order->lines, left, 0});
     order->refunded = left->count == 0;
     if (!order->refunded)
         order->lines = *left;
@@ -91,7 +94,7 @@ struct answer order_refund(struct request *request)
         left.count = 0;
     else if (!lines_subtract(&left, &back, names_tariffs))
         return problem(409, "not_in_order", "The order does not have all of that.");
-    return order.refunded ? describe(&order, true) : shrink(request, &order, &left);
+    return order.refunded ? describe(&order, true) : shrink(request, &order, &left, "refunded");
 }
 
 struct answer order_exchange(struct request *request)
@@ -115,8 +118,10 @@ struct answer order_exchange(struct request *request)
     struct lines dropped = order.lines;
     /* An exchange that takes nothing new is handled as a refund of the rest. */
     if (lines_subtract(&dropped, &asked, true))
-        return dropped.count > 0 ? shrink(request, &order, &asked) : describe(&order, true);
+        return dropped.count > 0 ? shrink(request, &order, &asked, "exchanged")
+                                 : describe(&order, true);
 
+    const struct lines before = order.lines;
     /* Others can hold the dropped seats at once, but any sale of them is written after this. */
     const hf_change change = {
         .id = order.hold.id,
@@ -132,6 +137,8 @@ struct answer order_exchange(struct request *request)
     if (status != HF_OK)
         return refusal_of_lines(request->event, status, &asked, &why);
     order.lines.count = changed.line_count;
+    history_add(request->server, request->event_name, order.id,
+                (struct order_change){"exchanged", &before, &order.lines, 0});
     order.hold.revision++;
     order_update(request->server, request->event_name, &order);
     return describe(&order, false);

@@ -44,6 +44,15 @@ const struct route routes[] = {
     {POST, "/events/{event}/queue/poll", BUYER, "buyer", queue_poll, NULL, 0},
     {POST, "/events/{event}/queue/leave", BUYER, "buyer", queue_leave, NULL, 0},
 
+    /* Who may buy, and who has what. */
+    {POST, "/events/{event}/access", BUYER, "code buyer", access_guess, access_enter, 0},
+    {GET, "/events/{event}/access-codes", BACK_END, "", NULL, access_list_codes, TELLS_SECRETS},
+    {POST, "/events/{event}/access-codes", BACK_END, "codes tariff max_buyers", NULL,
+     access_add_codes, 0},
+    {DELETE, "/events/{event}/access-codes", BACK_END, "codes", NULL, access_remove_codes, 0},
+    {GET, "/events/{event}/orders", BUYER, "", lookup_read_query, lookup_orders,
+     EVENT_MAY_BE_CLOSED},
+
     /* Operating. */
     {PUT, "/events/{event}", BACK_END, EVENT_FIELDS, NULL, admin_open, EVENT_MAY_BE_CLOSED},
     {DELETE, "/events/{event}", BACK_END, "", NULL, admin_retire, 0},

@@ -2,6 +2,7 @@
 #include "api/handlers.h"
 #include "base/assets.h"
 #include "dispatch/identity.h"
+#include "model/access_codes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -101,6 +102,8 @@ static json_t *describe_event(struct sale_event *event)
         if (event->back_end_only[tariff])
             json_array_append_new(restricted, json_integer(tariff));
     json_object_set_new(body, "back_end_tariffs", restricted);
+    json_object_set_new(body, "has_access_codes",
+                        json_boolean(access_codes_exist(event->access_codes)));
     json_object_set_new(body, "waiting_room", json_boolean(atomic_load(&event->room)));
     json_object_update_new(body, json_deep_copy(event->labels));
     if (ttl_cut)

@@ -20,6 +20,7 @@ const char *http_reason_phrase(int status)
         {414, "URI Too Long"},
         {417, "Expectation Failed"},
         {422, "Unprocessable Content"},
+        {429, "Too Many Requests"},
         {431, "Request Header Fields Too Large"},
         {501, "Not Implemented"},
         {503, "Service Unavailable"},

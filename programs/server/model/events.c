@@ -1,6 +1,7 @@
 #include "model/events.h"
 
 #include "base/fields.h"
+#include "model/access_codes.h"
 #include "model/labels.h"
 #include "model/layout.h"
 #include "model/presence.h"
@@ -201,6 +202,7 @@ struct sale_event *event_create(const struct server *server, const char *name, j
                                           usual->max_lifetime_ms);
     read_buyer_limits(event, usual, error);
     event->labels = labels_read(settings, error);
+    event->access_codes = access_codes_create(usual);
     event->presence = presence_create(usual->absence_ms);
 
     hf_venue *own = failed(error) ? NULL : read_own_venue(server, settings, fingerprint, error);
@@ -230,6 +232,7 @@ static void destroy_host(void *host)
         free((void *)event->tariffs[i].quotas);
     free(event->tariffs);
     free(event->back_end_only);
+    access_codes_destroy(event->access_codes);
     browser_carts_destroy(event->browser_carts);
     key_set_destroy(&event->restored_keys);
     json_decref(event->settings);

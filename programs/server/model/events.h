@@ -40,6 +40,7 @@ struct sale_event {
     uint32_t hold_ttl_ms, max_lifetime_ms, buyer_limit, max_holds, quota_count, tariff_count;
     hf_tariff *tariffs;
     bool *back_end_only; /* by tariff */
+    struct access_codes *access_codes;
     struct browser_limits browser_limits;
     struct browser_carts *browser_carts;
     struct key_set restored_keys; /* of the holds and orders that came from the database */

@@ -137,8 +137,25 @@ json_t *lines_text(const struct lines *lines)
     return json_write_end(&json);
 }
 
-bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tariff)
+json_t *lines_named(const struct lines *lines, const hf_venue *venue)
 {
+    json_t *object = json_written_to_object(lines_text(lines));
+    if (!venue)
+        return object;
+    json_t *names = json_array();
+    hf_seat_info seat;
+    for (const hf_line *line = lines->at; line < lines->at + lines->count; line++)
+        if (line->kind == HF_LINE_SEAT && hf_venue_get_seat(venue, line->id, &seat) == HF_OK)
+            json_array_append_new(names, json_pack("{ssssss}", "section", seat.section, "row",
+                                                   seat.row_name, "seat", seat.place.label));
+    json_object_set_new(object, "seat_names", names);
+    return object;
+}
+
+/* Removes as much of `part` as there is, and says whether that was all of it. */
+static bool remove_lines(struct lines *lines, const struct lines *part, bool same_tariff)
+{
+    bool whole = true;
     for (const hf_line *back = part->at; back < part->at + part->count; back++) {
         uint32_t owed = back->units;
         for (hf_line *line = lines->at; line < lines->at + lines->count; line++) {
@@ -150,15 +167,24 @@ bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tar
             line->units -= units;
             owed -= units;
         }
-        if (owed > 0)
-            return false;
+        whole &= owed == 0;
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < lines->count; i++)
         if (lines->at[i].units > 0)
             lines->at[kept++] = lines->at[i];
     lines->count = kept;
-    return true;
+    return whole;
+}
+
+void lines_drop_common(struct lines *lines, const struct lines *others)
+{
+    remove_lines(lines, others, true);
+}
+
+bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tariff)
+{
+    return remove_lines(lines, part, same_tariff);
 }
 
 static void name_pools_by_category(const hf_venue *venue, struct lines *lines)

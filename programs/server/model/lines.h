@@ -26,6 +26,12 @@ bool lines_read(const json_t *object, const struct sale_event *event, struct lin
 void lines_write(const struct lines *lines, struct json_writer *json);
 json_t *lines_text(const struct lines *lines);
 
+/* A new object with the lines and, unless `venue` is NULL, "seat_names". */
+json_t *lines_named(const struct lines *lines, const hf_venue *venue);
+
+/* Removes from granted lines whatever `others` has too, on the same tariff. */
+void lines_drop_common(struct lines *lines, const struct lines *others);
+
 /* Removes `part` from granted lines. Unless `same_tariff` is set, a seat matches on any tariff.
  * Returns false, with `lines` half changed, if they do not contain all of `part`. */
 bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tariff);

@@ -22,6 +22,8 @@ static const char usage[] =
     "  --buyer-limit N         the most tickets for one buyer; 0 is no limit. Without it,\n"
     "                          one browser may have 50 in its carts\n"
     "  --absence-ms N          how long a closed page keeps its admission; 40000\n"
+    "  --guesses N             wrong access codes that an event takes in one window; 600\n"
+    "  --guess-window-ms N     60000\n"
     "  --webhook URL           receives expiry notices\n"
     "  --webhook-per-minute N  the most notices to send; 0 is no limit\n"
     "  --webhook-timeout-ms N  10000\n"
@@ -66,6 +68,8 @@ static struct options defaults(void)
         .threads = processors < 1 ? 1 : (uint32_t)(processors > 16 ? 16 : processors),
         .max_connections = 10000,
         .idle_ms = 30000,
+        .guesses = 600,
+        .guess_window_ms = 60000,
         .absence_ms = 40000,
         .webhook_timeout_ms = 10000,
         .hold_ttl_ms = 120000,
@@ -93,6 +97,8 @@ struct options options_parse(int argc, char **argv)
         {"max-connections", .u32 = &options.max_connections, .least = 2, .most = 1000000},
         {"idle-ms", .u32 = &options.idle_ms, .least = 100, .most = 3600000},
         {"absence-ms", .u32 = &options.absence_ms, .least = 1000, .most = 300000},
+        {"guesses", .u32 = &options.guesses, .least = 1, .most = 1000000},
+        {"guess-window-ms", .u32 = &options.guess_window_ms, .least = 1, .most = 86400000},
         {"secure-cookies", .flag = &options.secure_cookies},
         {"private-metrics", .flag = &options.private_metrics},
         {"request-log", .text = &options.request_log},

@@ -15,7 +15,7 @@ enum {
     APPLICATION_ID = 0x48667374, /* "Hfst" */
     SCHEMA_VERSION = 1,
     BUSY_TIMEOUT_MS = 1000,
-    MAX_STATEMENTS = 64,
+    MAX_STATEMENTS = 128,
 };
 
 struct write {
@@ -236,7 +236,8 @@ static bool check_schema(struct database *database, const char *path, hf_error *
     /* FULL syncs the log at each commit, which is what makes an answer outlast a power cut. */
     if (database->failed ||
         !execute(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL") ||
-        (empty && !create_schema(database)))
+        (empty && !create_schema(database)) ||
+        !execute(database, (const char *)schema_assets[1].bytes))
         return fail(error, "cannot use %s: %s", path, database_failure(database));
     return true;
 }

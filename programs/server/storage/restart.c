@@ -1,6 +1,7 @@
 #include "storage/restart.h"
 
 #include "base/fields.h"
+#include "storage/codes.h"
 #include "storage/database.h"
 #include "storage/orders.h"
 #include "storage/outbox.h"
@@ -73,6 +74,7 @@ static bool restore(struct task *task, const json_t *stored)
                          "SELECT * FROM orders WHERE event = ? AND NOT refunded", "[s]", name) &&
            database_each(database, restore_hold, task, "SELECT * FROM carts WHERE event = ?", "[s]",
                          name) &&
+           codes_restore(task->server, task->event) &&
            room_restore(task->server, task->event, json_object_get(stored, "room"), task->error);
 }
 

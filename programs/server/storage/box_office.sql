@@ -1,0 +1,33 @@
+-- The tables of box_office/, which are added to any database that lacks them. Times and `lines` are
+-- as in schema.sql.
+
+CREATE INDEX IF NOT EXISTS orders_of_buyer ON orders (event, buyer);
+
+-- A row for each change to an order after its sale. `other` is the order at the other end of a move.
+CREATE TABLE IF NOT EXISTS order_history (
+    serial       INTEGER PRIMARY KEY,
+    event        TEXT NOT NULL,
+    order_id     INTEGER NOT NULL,
+    kind         TEXT NOT NULL,
+    at           INTEGER NOT NULL,
+    lines_before JSON_TEXT NOT NULL,
+    lines_after  JSON_TEXT NOT NULL,
+    other        INTEGER
+);
+CREATE INDEX IF NOT EXISTS history_of_order ON order_history (event, order_id);
+
+CREATE TABLE IF NOT EXISTS access_codes (
+    event      TEXT NOT NULL,
+    code       TEXT NOT NULL,
+    tariff     INTEGER NOT NULL,
+    max_buyers INTEGER NOT NULL,
+    PRIMARY KEY (event, code)
+) WITHOUT ROWID;
+
+-- Who has entered which code. `buyer_code` is the buyer as the engine knows them.
+CREATE TABLE IF NOT EXISTS access_grants (
+    event      TEXT NOT NULL,
+    code       TEXT NOT NULL,
+    buyer_code INTEGER NOT NULL,
+    PRIMARY KEY (event, code, buyer_code)
+) WITHOUT ROWID;
