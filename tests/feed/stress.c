@@ -9,6 +9,11 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+/* Divides the calls in a slow build, but for those that it takes to fill the feed. */
+#ifndef FEWER
+#define FEWER 1
+#endif
+
 enum {
     SEATS = 48,
     POOL = 1,
@@ -196,9 +201,9 @@ static void run(const plan *p, uint64_t *random)
 int main(void)
 {
     static const plan plans[] = {
-        {"a reader that keeps up", 4, 100000, 1 << 20},
+        {"a reader that keeps up", 4, 100000 / FEWER, 1 << 20},
         {"a feed that fills", 4, 150000, 1, .reads_only_when_full = true},
-        {"threads with no number", MOST_THREADS, 2000, 1},
+        {"threads with no number", MOST_THREADS, 2000 / FEWER, 1},
         {"a group that is destroyed meanwhile", 4, 40000, 1, true, .stops_early = true},
     };
     uint64_t random = test_seed("feed_stress");
