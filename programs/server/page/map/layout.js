@@ -1,20 +1,23 @@
 // Where each seat is drawn, in units of the distance between neighbours.
 
+import { sideFaced, stageBox } from "./stage.js";
+
 /**
  * @typedef {{section: string, category: number, pooled: boolean, units: number}} Area
- * @typedef {{area: number, name: string, first_seat: number, labels: string[], aisles: number[],
- *            x?: number[], y?: number[]}} Row
- * @typedef {{categories: string[], areas: Area[], rows: Row[]}} Venue
+ * @typedef {{area: number, name: string, first_seat: number, rank: number, labels: string[],
+ *            aisles: number[], x?: number[], y?: number[]}} VenueRow
+ * @typedef {{categories: string[], areas: Area[], rows: VenueRow[]}} Venue
  * @typedef {{id: number, x: number, y: number, area: number, category: number, section: string,
- *            row: string, label: string}} Seat
+ *            row: string, label: string, rank: number}} Seat
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
- * @typedef {{name: string, seats: Seat[], box: Box, crowded: boolean}} Section
- * @typedef {{seats: Seat[], sections: Section[], box: Box}} Plan
+ * @typedef {{name: string, seats: Seat[], rank: number}} Row
+ * @typedef {{name: string, seats: Seat[], rows: Row[], box: Box, crowded: boolean}} Section
+ * @typedef {{venue: Venue, seats: Seat[], sections: Section[], stage?: Box, box: Box}} Plan
  */
 
 const SECTION_GAP = 4;
 
-/** @param {Seat[]} seats @returns {Box} */
+/** @param {{x: number, y: number}[]} seats @returns {Box} */
 export function boxOf(seats) {
   const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
   for (const { x, y } of seats) {
@@ -80,8 +83,19 @@ function shelve(blocks, aspect) {
   });
 }
 
-/** @param {Venue} venue @param {number} aspect of the space to fill @returns {Plan} */
-export function planOf(venue, aspect) {
+/** @param {Seat[]} seats of one section @returns {Row[]} */
+const rowsOf = (seats) =>
+  groups(seats, (seat) => seat.row).map(([name, row]) => ({
+    name,
+    seats: row,
+    rank: row.reduce((best, seat) => Math.min(best, seat.rank), Infinity),
+  }));
+
+/**
+ * @param {Venue} venue @param {number} aspect of the space to fill @param {string} [stageSide]
+ * @returns {Plan}
+ */
+export function planOf(venue, aspect, stageSide) {
   /** @type {Seat[]} */
   const seats = [];
   const afterGap = new Set();
@@ -90,7 +104,7 @@ export function planOf(venue, aspect) {
     for (const i of [0, ...row.aisles]) afterGap.add(row.first_seat + i);
     row.labels.forEach((label, i) => {
       const [id, x, y] = [row.first_seat + i, row.x?.[i] ?? 0, row.y?.[i] ?? 0];
-      seats[id] = { id, x, y, area: row.area, category, section, row: row.name, label };
+      seats[id] = { id, x, y, area: row.area, category, section, row: row.name, label, rank: row.rank };
     });
   }
   const placed = Boolean(venue.rows[0]?.x);
@@ -104,7 +118,10 @@ export function planOf(venue, aspect) {
   const sections = blocks.map(([, block]) => {
     const box = boxOf(block);
     // In a real plan the space above a section may be another's, so its name goes over its seats.
-    return { name: block[0].section, seats: block, box, crowded: placed && box.bottom - box.top > 4 };
+    const crowded = placed && box.bottom - box.top > 4;
+    return { name: block[0].section, seats: block, rows: rowsOf(block), box, crowded };
   });
-  return { seats, sections, box: boxOf(seats) };
+  const stage = stageBox(boxOf(seats), stageSide ?? sideFaced(sections));
+  const corners = stage ? [{ x: stage.left, y: stage.top }, { x: stage.right, y: stage.bottom }] : [];
+  return { venue, seats, sections, stage, box: boxOf([...seats, ...corners]) };
 }

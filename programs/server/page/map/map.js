@@ -1,11 +1,14 @@
 // The seat map: one canvas that pans and zooms by mouse, touch and keyboard.
 
-import { draw, onScreen } from "./draw.js";
+import { draw } from "./draw.js";
+import { onScreen } from "./view.js";
 
 /** @typedef {import("./layout.js").Seat} Seat */
 
-const MAX_SCALE = 56;
-const COMFORTABLE_SCALE = 30;
+const MAX_SCALE = 72;
+const FINGER_SCALE = 44;
+const COMFORTABLE_SCALE = matchMedia("(pointer: coarse)").matches ? FINGER_SCALE : 30;
+const DOUBLE_TAP_MS = 300;
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -17,10 +20,11 @@ export class SeatMap {
   #pointers = new Map();
   #travel = 0;
   #frame = 0;
+  #lastTap = { x: 0, y: 0, at: -Infinity, timer: 0 };
 
   /**
    * @param {HTMLCanvasElement} canvas @param {import("./layout.js").Plan} plan
-   * @param {{stateOf(seat: Seat): string, pick(seat: Seat): void, point(): void}} listener
+   * @param {{lookOf(seat: Seat): import("./draw.js").Look, pick(seat: Seat): void, drawn(): void}} listener
    */
   constructor(canvas, plan, listener) {
     this.canvas = canvas;
@@ -32,7 +36,7 @@ export class SeatMap {
     canvas.addEventListener("pointermove", (event) => this.#move(event));
     canvas.addEventListener("pointerup", (event) => this.#lift(event));
     canvas.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId));
-    canvas.addEventListener("pointerleave", () => this.#point(undefined));
+    canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.#point(undefined));
     canvas.addEventListener("keydown", (event) => this.#key(event));
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
@@ -47,7 +51,8 @@ export class SeatMap {
       const pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
       const density = this.canvas.width / this.view.width;
       pen.setTransform(density, 0, 0, density, 0, 0);
-      draw(pen, this.view, this.plan, this.listener.stateOf, this.cursor);
+      draw(pen, this.view, this.plan, this.listener.lookOf, this.cursor);
+      this.listener.drawn();
     });
   }
 
@@ -73,6 +78,11 @@ export class SeatMap {
     const inside = x > 40 && y > 60 && x < view.width - 40 && y < view.height - 40;
     if (!inside || view.scale < 12) this.#look(seat.x, seat.y, Math.max(view.scale, 24));
     this.#point(seat);
+  }
+
+  /** @param {{x: number, y: number}} point @param {number} [within] */
+  nearest({ x, y }, within = Infinity) {
+    return this.#cheapest((seat) => (seat.x - x) ** 2 + (seat.y - y) ** 2, within ** 2);
   }
 
   /** @param {import("./layout.js").Box} box */
@@ -105,7 +115,6 @@ export class SeatMap {
   #point(seat) {
     if (seat === this.cursor) return;
     this.cursor = seat;
-    this.listener.point();
     this.redraw();
   }
 
@@ -124,7 +133,7 @@ export class SeatMap {
     const { view } = this;
     const x = view.x + (event.offsetX - view.width / 2) / view.scale;
     const y = view.y + (event.offsetY - view.height / 2) / view.scale;
-    return this.#cheapest((seat) => (seat.x - x) ** 2 + (seat.y - y) ** 2, 0.5);
+    return this.nearest({ x, y }, 0.71);
   }
 
   /** @param {PointerEvent} event */
@@ -149,14 +158,29 @@ export class SeatMap {
     this.zoom(apart(to) / apart(from), other.x, other.y);
   }
 
-  /** A tap on seats too small to hit zooms in instead. @param {PointerEvent} event */
+  /** @param {PointerEvent} event */
   #lift(event) {
     if (!this.#pointers.delete(event.pointerId) || this.#travel > 8) return;
+    const { offsetX: x, offsetY: y, timeStamp: at } = event;
+    const touch = event.pointerType === "touch";
+    const last = this.#lastTap;
+    this.#lastTap = { x, y, at, timer: 0 };
+    if (at - last.at > DOUBLE_TAP_MS || Math.hypot(x - last.x, y - last.y) > (touch ? 24 : 4))
+      return this.#tap(event, touch);
+    // A double click is one click. A double tap zooms, unless its first half has done that.
+    clearTimeout(last.timer);
+    if (last.timer) this.zoom(1.5, x, y);
+  }
+
+  /** A tap on seats too small to hit zooms in instead. @param {PointerEvent} event @param {boolean} touch */
+  #tap(event, touch) {
     const { scale } = this.view;
-    if (scale < (event.pointerType === "touch" ? 20 : 8))
-      return this.zoom(COMFORTABLE_SCALE / scale, event.offsetX, event.offsetY);
-    this.#point(this.#seatAt(event));
-    if (this.cursor) this.listener.pick(this.cursor);
+    if (Math.round(scale) < (touch ? FINGER_SCALE : 8))
+      return this.zoom((touch ? FINGER_SCALE : COMFORTABLE_SCALE) / scale, event.offsetX, event.offsetY);
+    const seat = this.#seatAt(event);
+    this.#point(seat);
+    if (seat && touch) this.#lastTap.timer = setTimeout(() => this.listener.pick(seat), DOUBLE_TAP_MS);
+    else if (seat) this.listener.pick(seat);
   }
 
   /** The nearest seat that way, preferring those straight ahead. @param {Seat} from @param {number[]} way */
@@ -175,16 +199,14 @@ export class SeatMap {
     const { sections } = this.plan;
     if (event.ctrlKey || event.metaKey || event.altKey || sections.length === 0) return;
     if (ARROWS[key]) {
-      const next = cursor
-        ? this.#neighbour(cursor, ARROWS[key])
-        : this.#cheapest((seat) => Math.hypot(seat.x - view.x, seat.y - view.y));
+      const next = cursor ? this.#neighbour(cursor, ARROWS[key]) : this.nearest(view);
       if (next) this.goTo(next);
     } else if (key === "PageDown" || key === "PageUp") {
       const here = sections.findIndex((section) => cursor && section.seats.includes(cursor));
       const step = key === "PageDown" ? 1 : sections.length - 1;
       this.goTo(sections[here < 0 ? 0 : (here + step) % sections.length].seats[0]);
     } else if (key === "Enter" || key === " ") {
-      if (cursor) this.listener.pick(cursor);
+      if (cursor && !event.repeat) this.listener.pick(cursor);
     } else if (key === "+" || key === "=" || key === "-") {
       this.zoom(key === "-" ? 1 / 1.5 : 1.5, ...(cursor ? onScreen(view, cursor) : []));
     } else return;

@@ -1,0 +1,123 @@
+// What the server says of this browser: its carts, its orders and its place in the queue. Nothing
+// else changes them. The page asks again after each of its requests, when the stream says that
+// they have changed, and after any doubt.
+
+import { eventPath, hasCode, request } from "../common/api.js";
+import { itemsOf } from "../common/items.js";
+import { Refresher } from "../common/refresher.js";
+import { News } from "./news.js";
+import { readOrders } from "./orders.js";
+
+/**
+ * @typedef {import("../common/api.js").Lines & {id: string, revision: number, ms_left: number, age_ms: number}} Hold
+ * @typedef {{state: string, position: number, wait_ms: number | null, ms_left: number}} Visit
+ * @typedef {{carts: Hold[], sold: string[], orders_tag: string, allowance: number | null, tariffs: number[],
+ *            waiting_room: boolean, visit: Visit | null, released_by?: string}} Me
+ */
+
+const RETRY_MS = 2000;
+const IDLE_MS = 30000;
+/** @type {Me} */
+const NOBODY = { carts: [], sold: [], orders_tag: "", allowance: null, tariffs: [], waiting_room: false, visit: null };
+
+export class Account {
+  /** @type {"loading" | "up" | "down" | "closed" | "no_cookies"} how the last reading went */
+  link = "loading";
+  me = NOBODY;
+  /** @type {import("./orders.js").Order[]} */
+  orders = [];
+  #ordersTag = "";
+  #readAt = 0;
+  #shownId = "";
+  #news = new News();
+  #refresher = new Refresher(() => this.#read());
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    this.onChange = onChange;
+    addEventListener("online", () => this.refresh());
+    document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
+  }
+
+  refresh() {
+    return this.#refresher.refresh();
+  }
+
+  /** Those with something in them, oldest first. There is one, unless the shop has made others. */
+  get carts() {
+    return this.me.carts.filter((cart) => itemsOf(cart).length > 0).sort((a, b) => b.age_ms - a.age_ms);
+  }
+
+  /** The one that the page shows. @returns {Hold | undefined} */
+  get cart() {
+    return this.carts.find((cart) => cart.id === this.#shownId) ?? this.carts[0];
+  }
+
+  /** @param {string} id */
+  showCart(id) {
+    this.#shownId = id;
+    this.onChange();
+  }
+
+  /** @param {Hold} cart */
+  msLeft(cart) {
+    return Math.max(0, this.#readAt + cart.ms_left - performance.now());
+  }
+
+  get isAdmitted() {
+    return !this.me.waiting_room || this.me.visit?.state === "admitted";
+  }
+
+  get hasAnything() {
+    return this.carts.length + this.me.sold.length + this.orders.length > 0;
+  }
+
+  async #read() {
+    const wasDown = this.link === "down";
+    try {
+      const readAt = performance.now();
+      const me = await this.#ask();
+      await this.#readOrders(me);
+      [this.me, this.#readAt, this.link] = [me, readAt, "up"];
+      this.#news.tell(this, wasDown);
+    } catch (error) {
+      this.link = hasCode(error, "no_event", "no_route") ? "closed" : hasCode(error, "unauthorized") ? "no_cookies" : "down";
+      if (this.link === "closed") {
+        this.me = NOBODY;
+        this.#news.forgetCart();
+      }
+    }
+    this.onChange();
+    return this.#pauseMs();
+  }
+
+  /** @returns {Promise<Me>} */
+  async #ask() {
+    const { cartId } = this.#news;
+    const path = `${eventPath}/me${cartId ? `?cart=${cartId}` : ""}`;
+    return request("GET", path).catch(async (error) => {
+      if (!hasCode(error, "unauthorized")) throw error;
+      await request("POST", "/session");
+      return request("GET", path);
+    });
+  }
+
+  /** Orders need the database. While that is out of reach, the cart goes on working. @param {Me} me */
+  async #readOrders(me) {
+    if (me.orders_tag === this.#ordersTag) return;
+    const orders = await readOrders(me.sold).catch(() => undefined);
+    if (orders) [this.orders, this.#ordersTag] = [orders, me.orders_tag];
+  }
+
+  get ordersAreCurrent() {
+    return this.#ordersTag === this.me.orders_tag;
+  }
+
+  #pauseMs() {
+    const { visit } = this.me;
+    if (this.link !== "up" || !this.ordersAreCurrent) return RETRY_MS;
+    if (!this.isAdmitted) return visit ? Math.min(5000, Math.max(1000, (visit.wait_ms ?? 0) / 4)) : 2 * RETRY_MS;
+    const deadlines = this.carts.map((cart) => Math.max(250, cart.ms_left));
+    return Math.min(visit ? visit.ms_left / 4 : IDLE_MS, ...deadlines);
+  }
+}

@@ -1,0 +1,110 @@
+// The controls that add to the cart: the ticket type, the best seats and standing places.
+
+import { byId, element, field, fill, onSubmit, setText, setUsable } from "../common/dom.js";
+import { isSeat, keyOf, unitsOf } from "../common/items.js";
+import { say } from "../common/message.js";
+import { counted, sectionName, tariffName } from "../common/words.js";
+import { colourOf } from "../map/draw.js";
+import { boxOf } from "../map/layout.js";
+
+/** @typedef {import("../common/items.js").Item} Item */
+/** @typedef {import("./stock.js").Stock} Stock */
+
+export class Picker {
+  /** @type {Set<number>} the seats that Find chose last, which it may replace without asking */
+  #found = new Set();
+  /** @type {((stock: Stock) => void)[]} */
+  #counts = [];
+
+  /** @param {import("./shop.js").Shop} shop */
+  constructor(shop) {
+    this.shop = shop;
+    const { venue, sections } = shop.plan;
+    venue.categories.forEach((name, id) => this.#addCategory(name, id));
+    venue.areas.forEach((area, id) => area.pooled && this.#addPool(sectionName(area.section) || "Standing", id));
+    byId("best").hidden = sections.length === 0;
+    byId("tariff").onchange = () => shop.render();
+    onSubmit(byId("best"), () => this.#askToFind());
+  }
+
+  get tariff() {
+    return Number(field("tariff").value);
+  }
+
+  /** @param {number[]} tariffs that this browser may use */
+  offerTariffs(tariffs) {
+    const before = field("tariff").value;
+    fill(byId("tariff"), tariffs, () =>
+      tariffs.map((id) => new Option(tariffName(this.shop.event, id), String(id), false, String(id) === before)),
+    );
+    byId("type").hidden = tariffs.length < 2;
+  }
+
+  /** @param {Stock} stock */
+  render(stock) {
+    for (const show of this.#counts) show(stock);
+  }
+
+  /** @param {string} name @param {number} id */
+  #addCategory(name, id) {
+    const dot = element("i", {});
+    dot.style.background = colourOf(id);
+    const left = element("span", { className: "quiet" });
+    byId("categories").append(element("li", {}, element("span", {}, dot, name || "Tickets"), left));
+    this.#counts.push((stock) => setText(left, stock.categoryWords(id)));
+    if (name && this.shop.plan.venue.areas.some((area) => area.category === id && !area.pooled))
+      byId("category").append(new Option(name, String(id)));
+  }
+
+  /** @param {string} name @param {number} id */
+  #addPool(name, id) {
+    const [left, count] = [element("small", { className: "one-line" }), element("b", { className: "count" })];
+    const less = element("button", { ariaLabel: `One less in ${name}`, onclick: () => this.#step(id, -1) }, "−");
+    const more = element("button", { ariaLabel: `One more in ${name}`, onclick: () => this.#step(id, 1) }, "+");
+    byId("pools").append(element("li", {}, element("span", {}, name, left), less, count, more));
+    byId("standing").hidden = false;
+    this.#counts.push((stock) => {
+      const own = this.shop.cart.items.filter((item) => !isSeat(item) && item.id === id && item.tariff === this.tariff);
+      setText(left, stock.areaWords(id));
+      setText(count, String(unitsOf(own)));
+      setUsable(less, own.length > 0);
+    });
+  }
+
+  /** @param {number} id of a pool @param {number} step */
+  #step(id, step) {
+    /** @type {Item} */
+    const line = { kind: "pool", id, tariff: this.tariff, units: 0 };
+    this.shop.change((items) => {
+      const units = unitsOf(items.filter((item) => keyOf(item) === keyOf(line))) + step;
+      const others = items.filter((item) => keyOf(item) !== keyOf(line));
+      return units > 0 ? [...others, { ...line, units }] : others;
+    });
+  }
+
+  #askToFind() {
+    const { cart } = this.shop;
+    if (cart.pending > 0) return;
+    const picked = cart.items.filter((item) => isSeat(item) && !this.#found.has(item.id)).length;
+    if (picked === 0) return this.#find(this.#found);
+    const all = new Set(cart.items.filter(isSeat).map((item) => item.id));
+    say(`Your cart already has ${counted(picked, "seat")} that you chose.`, "news", {
+      Replace: () => this.#find(all),
+      "Keep and add": () => this.#find(this.#found),
+    });
+  }
+
+  /** @param {Set<number>} replaced */
+  async #find(replaced) {
+    const { shop } = this;
+    const category = field("category").value;
+    const party = { units: field("party").valueAsNumber, tariff: this.tariff, ...(category && { category: Number(category) }) };
+    /** @type {Item[]} */
+    let kept = [];
+    const edit = (/** @type {Item[]} */ items) => (kept = items.filter((item) => !isSeat(item) || !replaced.has(item.id)));
+    if (!(await shop.change(edit, party))) return;
+    const found = shop.cart.items.filter((item) => isSeat(item) && !kept.some((old) => keyOf(old) === keyOf(item)));
+    this.#found = new Set(found.map((item) => item.id));
+    if (found.length > 0) shop.hall.map.fit(boxOf(found.map((item) => shop.plan.seats[item.id])));
+  }
+}

@@ -1,0 +1,160 @@
+// Choosing and paying, with quick hands.
+import assert from "node:assert/strict";
+import test from "node:test";
+import { E, until } from "../harness.js";
+import { cartOf, reopen, startShop, visit } from "./browser.js";
+
+test("of two buyers racing for a seat one gets it, and the other sees it come back and go", async (t) => {
+  const s = await startShop(t);
+  const pages = [await visit(t, s), await visit(t, s)];
+  const spot = (await Promise.all(pages.map((page) => page.spot(4))))[0];
+  await Promise.all(pages.map((page) => page.mouse.click(...spot)));
+  await Promise.all(pages.map((page) => page.settled()));
+  const [winner, loser] = (await pages[0].lines()).length ? pages : pages.reverse();
+  await loser.says("#message", /quicker: Stalls, row A, seat 5 has just gone|seat 5 is in another cart/);
+  await loser.says("#availability", "1 in other carts, may come back");
+  assert.deepEqual(await loser.lines(), []);
+
+  await winner.click("#items button");
+  await loser.says("#seat", "seat 5: free");
+  await loser.take(6, 4);
+  assert.equal(await loser.innerText("#message"), "", "the old refusal is gone");
+  await loser.click("#pay");
+  await loser.says("#message", "Paid. 2 tickets are yours.");
+  await winner.point(4);
+  await winner.says("#seat", "seat 5: sold");
+});
+
+test("tickets stay, by name and on the map, through a pick, a reload, a restart and a refund", async (t) => {
+  let s = await startShop(t);
+  const page = await visit(t, s);
+  await page.take(0, 1);
+  const order = await cartOf(page);
+  await page.click("#pay");
+  await page.says("#message", "Paid");
+  await page.take(5);
+  await page.says("#orders", "Stalls, row A, seat 2");
+  await s.stop();
+  await page.says("#live", "Connecting");
+  s = await reopen(s);
+  await page.evaluate(() => localStorage.clear());
+  await page.reload();
+  await page.says("#orders", /seat 1.*seat 2/);
+  assert.equal(await page.lookOf(1), "owned");
+
+  await s.expect(200, "POST", `${order}/refund`);
+  await page.says("#orders .gone", /seat 1\s*Refunded/);
+  await page.reload();
+  await page.says("#orders .gone", /seat 2\s*Refunded/);
+  assert.equal(await page.lookOf(1), "free");
+});
+
+test("no control moves under the pointer, and a double click acts once", async (t) => {
+  const s = await startShop(t);
+  const page = await visit(t, s);
+  await page.settled();
+  const controls = ["#find", "#pay", "#pools button >> nth=0", "#pools button >> nth=1", "#map"];
+  const places = () => Promise.all(controls.map((control) => page.locator(control).boundingBox()));
+  const before = await places();
+  const slowDoubleClick = async (selector) => {
+    const { x, y } = await page.locator(selector).boundingBox();
+    await page.mouse.move(x + 20, y + 20);
+    for (const clickCount of [1, 2]) {
+      await page.mouse.down({ clickCount });
+      await page.mouse.up({ clickCount });
+      await page.settled();
+      assert.deepEqual(await places(), before);
+    }
+  };
+  await slowDoubleClick("#find");
+  await slowDoubleClick(controls[3]);
+  assert.deepEqual(await s.counts(), [31, 4, 0]);
+  await slowDoubleClick(controls[2]);
+  await slowDoubleClick("#items button >> nth=0");
+  assert.deepEqual(await s.counts(), [34, 1, 0]);
+  await page.mouse.dblclick(...(await page.spot(9)));
+  await page.says("#summary", "2 tickets");
+
+  const payments = [];
+  page.on("request", (request) => request.url().endsWith("demo-pay") && payments.push(request));
+  await page.settled();
+  await page.tap("#pay", { clickCount: 2 });
+  await page.settled();
+  await page.tap("#pay");
+  assert.match(await page.innerText("#message"), /^Paid. 2 tickets are yours./);
+  assert.deepEqual([payments.length, await s.counts(), await places()], [1, [33, 0, 2], before]);
+});
+
+test("Find asks before it replaces seats that were picked by hand, and replaces its own", async (t) => {
+  const s = await startShop(t);
+  const page = await visit(t, s);
+  await page.take(29);
+  await page.click("#find");
+  await page.says("#message", "already has 1 seat that you chose");
+  assert.deepEqual(await s.counts(), [34, 1, 0]);
+  await page.button("Keep and add").click();
+  await page.says("#summary", "3 tickets");
+  await page.settled();
+  await page.click("#find");
+  await page.button("Replace").click();
+  await page.says("#summary", "2 tickets");
+  await page.settled();
+  await page.fill("#party", "4");
+  await page.selectOption("#category", { label: "Back" });
+  await page.click("#find");
+  await page.says("#summary", "4 tickets");
+  assert.match(await s.states(), /^f{20}f*h{4}f+$/);
+});
+
+test("the keyboard fills a cart, and Enter twice on Remove removes one ticket", async (t) => {
+  const s = await startShop(t);
+  const page = await visit(t, s);
+  await page.settled();
+  await page.focus("#map");
+  for (const key of ["PageDown", "Enter", "ArrowRight", "ArrowDown", "Space"]) await page.keyboard.press(key);
+  await page.says("#seat", "Stalls, row B, seat 2: in your cart");
+  await page.button("Remove Stalls, row A, seat 1").focus();
+  for (let presses = 0; presses < 2; presses++) {
+    await page.keyboard.press("Enter");
+    await page.settled();
+  }
+  assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), "Remove Stalls, row A, seat 1");
+  assert.deepEqual(await page.lines(), ["Stalls, row B, seat 2"]);
+  assert.deepEqual(await s.counts(), [34, 1, 0]);
+
+  await page.button("Remove Stalls, row B, seat 2").click();
+  await page.says("#summary", "Cart empty");
+  assert.equal(await page.isVisible("#countdown"), false);
+  assert.equal(await page.innerText("#message"), "");
+  assert.equal(await s.metric('holds{event="default"}'), 0, "nothing is left to lapse");
+});
+
+test("a cart is renewed while its buyer is active, and lapses when they are not", async (t) => {
+  const s = await startShop(t, { args: ["--hold-ttl-ms", "3000"] });
+  const page = await visit(t, s);
+  await page.take(0);
+  let renewed = false;
+  page.on("response", (response) => (renewed ||= response.url().endsWith("/renew") && response.ok()));
+  await until(async () => renewed || void (await page.keyboard.press("Shift")));
+  await page.says("#message", "Your time ran out");
+  assert.equal(await s.states(1), "f");
+
+  await page.take(1);
+  await page.goto(`${s.url}/?events`);
+  await until(async () => (await s.states(2)) === "ff");
+  await page.goto(s.url);
+  await page.says("#message", "Your time ran out");
+});
+
+test("a cart that the back end made for the browser is shown, beside its own", async (t) => {
+  const s = await startShop(t);
+  const page = await visit(t, s);
+  await page.take(0);
+  await s.hold([20, 21], { buyer: await page.buyer() });
+  await page.says("#other-carts", "Also held for you: 2 tickets");
+  await page.button("Show").click();
+  await page.click("#pay");
+  await page.says("#orders", "Circle, row A, seat 2");
+  assert.deepEqual(await page.lines(), ["Stalls, row A, seat 1"]);
+  assert.equal((await s.get(`${E}/availability`)).sold, 2);
+});
