@@ -1,5 +1,7 @@
 /* Operating events. These handlers run on the writer thread. Each changes the engine first, and
  * then writes the change to the database. */
+#include "api/admin.h"
+
 #include "api/handlers.h"
 #include "api/refusals.h"
 #include "base/fields.h"
@@ -42,30 +44,42 @@ struct answer admin_retire(struct request *request)
     return (struct answer){204, NULL};
 }
 
+bool admin_read_scope(struct request *request, hf_scope *scope, uint32_t *id)
+{
+    hf_error *error = &request->error;
+    const char *name = text_at(request->body, "scope");
+    *scope = scope_named(name);
+    if (*scope == HF_SCOPE_NONE)
+        fail(error, "\"scope\" must be \"sale\", \"area\" or \"quota\".");
+    else if (*scope != HF_SCOPE_SALE)
+        fields_require(error, request->body, "id");
+    *id = field_number(error, request->body, "id", 0, INT32_MAX, 0);
+    uint32_t limit;
+    if (hf_sale_get_limit(request->event->sale, *scope, *id, &limit) != HF_OK)
+        fail(error, "There is no %s %u with a limit. Seats are blocked instead.", name, *id);
+    return !failed(error);
+}
+
 struct answer admin_set_limit(struct request *request)
 {
     hf_error *error = &request->error;
     fields_require(error, request->body, "limit");
-    const char *name = text_at(request->body, "scope");
-    hf_scope scope = scope_named(name);
-    if (scope == HF_SCOPE_NONE)
-        fail(error, "\"scope\" must be \"sale\", \"area\" or \"quota\".");
-    else if (scope != HF_SCOPE_SALE)
-        fields_require(error, request->body, "id");
-    uint32_t id = field_number(error, request->body, "id", 0, INT32_MAX, 0);
     uint32_t limit = json_is_null(json_object_get(request->body, "limit"))
                          ? HF_NO_LIMIT
                          : field_number(error, request->body, "limit", 0, INT32_MAX, 0);
-    if (!failed(error) && hf_sale_set_limit(request->event->sale, scope, id, limit) != HF_OK)
-        fail(error, "There is no %s %u with a limit. Seats are blocked instead.", name, id);
-    if (failed(error))
+    hf_scope scope;
+    uint32_t id;
+    if (!admin_read_scope(request, &scope, &id))
         return problem_invalid(request);
+    const hf_status status = hf_sale_set_limit(request->event->sale, scope, id, limit);
+    if (status != HF_OK)
+        return refusal_of_hold(status);
     database_write(request->server->database, "REPLACE INTO limits VALUES (?, ?, ?, ?)", "[ssII]",
-                   request->event_name, name, (json_int_t)id, (json_int_t)limit);
+                   request->event_name, scope_name(scope), (json_int_t)id, (json_int_t)limit);
     return (struct answer){204, NULL};
 }
 
-static const json_t *read_seats(struct request *request)
+const json_t *admin_read_seats(struct request *request)
 {
     fields_require(&request->error, request->body, "seats");
     const json_t *seats = field_array(&request->error, request->body, "seats");
@@ -102,7 +116,7 @@ static size_t block_all(hf_sale *sale, const json_t *seats)
 
 struct answer admin_block(struct request *request)
 {
-    const json_t *seats = read_seats(request);
+    const json_t *seats = admin_read_seats(request);
     if (!seats)
         return problem_invalid(request);
     size_t blocked = block_all(request->event->sale, seats);
@@ -116,7 +130,7 @@ struct answer admin_block(struct request *request)
 
 struct answer admin_unblock(struct request *request)
 {
-    const json_t *seats = read_seats(request);
+    const json_t *seats = admin_read_seats(request);
     if (!seats)
         return problem_invalid(request);
     for (size_t i = 0; i < json_array_size(seats); i++) {

@@ -1,5 +1,6 @@
 /* Sold holds: reading, refunding and exchanging them. These run on the writer thread. */
-#include "storage/orders.h"
+#include "api/orders.h"
+
 #include "api/handlers.h"
 #include "api/refusals.h"
 #include "base/fields.h"
@@ -7,24 +8,28 @@
 #include "storage/database.h"
 #include "storage/history.h"
 
-/* HF_OK, or why there is no such order. */
-static hf_status find(const struct request *request, struct order *order)
+hf_status order_find(const struct request *request, hf_hold_id id, struct order *order)
 {
-    if (order_load(request->server, request->event_name, request->id, order))
+    if (order_load(request->server, request->event_name, id, order))
         return HF_OK;
     if (database_failed(request->server->database))
         return HF_BUSY;
     hf_hold hold;
-    if (!request->event ||
-        hf_sale_inspect(request->event->sale, request->id, &hold, NULL, 0) != HF_OK)
+    if (!request->event || hf_sale_inspect(request->event->sale, id, &hold, NULL, 0) != HF_OK)
         return HF_GONE;
     /* A hold that is sold but has no order has a payment that waits for the database to recover. */
-    return hold.state == HF_HOLD_HELD ? HF_NOT_SOLD : HF_BUSY;
+    return hold.state == HF_HOLD_SOLD ? HF_BUSY : HF_NOT_SOLD;
 }
 
-static struct answer no_order(hf_status status)
+struct answer refusal_of_order(hf_status status)
 {
     return status == HF_BUSY ? problem_database_stalled() : refusal_of_hold(status);
+}
+
+struct answer refusal_of_ended_order(const struct order *order)
+{
+    const char *state = order_state(order);
+    return problem(410, state, "This order was %s.", order->lines.count > 0 ? state : "passed on");
 }
 
 static struct answer describe(const struct order *order, bool repeat)
@@ -35,9 +40,9 @@ static struct answer describe(const struct order *order, bool repeat)
 struct answer order_get(struct request *request)
 {
     struct order order;
-    hf_status status = find(request, &order);
+    hf_status status = order_find(request, request->id, &order);
     if (status != HF_OK)
-        return no_order(status);
+        return refusal_of_order(status);
     if (!request->back_end && order.hold.buyer != request->guest)
         return refusal_not_yours();
     /* A POST comes here when it repeats the request for a hold that has since been sold. */
@@ -60,12 +65,6 @@ static struct answer shrink(const struct request *request, struct order *order,
     return describe(order, false);
 }
 
-static bool read_change(struct request *request, struct lines *lines, uint32_t *revision)
-{
-    *revision = field_revision(&request->error, request->body);
-    return lines_read(request->body, request->event, lines, &request->error);
-}
-
 static bool is_stale(const struct order *order, uint32_t revision)
 {
     return revision != HF_ANY_REVISION && revision != order->hold.revision;
@@ -74,23 +73,21 @@ static bool is_stale(const struct order *order, uint32_t revision)
 struct answer order_refund(struct request *request)
 {
     struct lines back;
-    uint32_t revision;
     const bool names_tariffs = json_object_get(request->body, "tariffs") != NULL;
-    const bool partial = names_tariffs || json_object_get(request->body, "seats") ||
-                         json_object_get(request->body, "pools");
-    if (read_change(request, &back, &revision) && partial && back.count == 0)
-        fail(&request->error, "Name what to refund, or give no lines at all to refund everything.");
-    if (failed(&request->error))
+    const uint32_t revision = field_revision(&request->error, request->body);
+    if (!lines_read_part(request->body, request->event, &back, &request->error))
         return problem_invalid(request);
     struct order order;
-    hf_status status = find(request, &order);
+    hf_status status = order_find(request, request->id, &order);
     if (status != HF_OK)
-        return no_order(status);
+        return refusal_of_order(status);
+    if (!order.refunded && order_has_ended(&order))
+        return refusal_of_ended_order(&order);
     if (!order.refunded && is_stale(&order, revision))
         return refusal_of_hold(HF_CHANGED);
 
     struct lines left = order.lines;
-    if (!partial)
+    if (back.count == 0)
         left.count = 0;
     else if (!lines_subtract(&left, &back, names_tariffs))
         return problem(409, "not_in_order", "The order does not have all of that.");
@@ -100,18 +97,18 @@ struct answer order_refund(struct request *request)
 struct answer order_exchange(struct request *request)
 {
     struct lines asked;
-    uint32_t revision;
-    if (read_change(request, &asked, &revision) && asked.count == 0)
+    const uint32_t revision = field_revision(&request->error, request->body);
+    if (lines_read(request->body, request->event, &asked, &request->error) && asked.count == 0)
         fail(&request->error,
              "Name all that the order is to have. To give it all back, refund it.");
     if (failed(&request->error))
         return problem_invalid(request);
     struct order order;
-    hf_status status = find(request, &order);
+    hf_status status = order_find(request, request->id, &order);
     if (status != HF_OK)
-        return no_order(status);
-    if (order.refunded)
-        return problem(410, "refunded", "This order was refunded.");
+        return refusal_of_order(status);
+    if (order_has_ended(&order))
+        return refusal_of_ended_order(&order);
     if (is_stale(&order, revision))
         return refusal_of_hold(HF_CHANGED);
 

@@ -2,16 +2,15 @@
  * database. Carts are listed first, so one that is sold between two pages is met twice, not missed.
  * A page's "next" is "c" and the engine's cursor, or "o" and the last order's rowid. */
 #include "api/handlers.h"
-#include "api/refusals.h"
 #include "box_office/pages.h"
 #include "common/integer.h"
 #include "dispatch/writer_thread.h"
 #include "model/holdings.h"
 #include "storage/database.h"
 #include "storage/history.h"
+#include "storage/passes.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum {
     MAX_HOLDS_VISITED = 4096 /* for one page, so that a buyer with very many delays nobody */
@@ -93,6 +92,11 @@ static bool add_order(const json_t *row, void *context)
     json_object_set_new(
         described, "history",
         history_describe(request->server, request->event_name, search->venue, &order));
+    struct lines unoffered;
+    if (!request->read_only)
+        json_object_set_new(described, "passes",
+                            passes_describe(request->server, request->event_name, search->venue,
+                                            &order, &unoffered));
     json_array_append_new(search->found, described);
     return true;
 }

@@ -8,4 +8,6 @@ enum {
     MAX_LIFETIME_MS = 24 * 3600 * 1000,
 };
 
+#define MAX_WAIT_MS (UINT32_C(30) * 24 * 3600 * 1000) /* on the waiting list, without a renewal */
+
 #endif

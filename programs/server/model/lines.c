@@ -103,6 +103,16 @@ bool lines_read(const json_t *object, const struct sale_event *event, struct lin
     return !failed(error);
 }
 
+bool lines_read_part(const json_t *object, const struct sale_event *event, struct lines *lines,
+                     hf_error *error)
+{
+    if (lines_read(object, event, lines, error) && lines->count == 0 &&
+        (json_object_get(object, "seats") || json_object_get(object, "tariffs") ||
+         json_object_get(object, "pools")))
+        fail(error, "Name some seats or units, or give no lines at all to mean everything.");
+    return !failed(error);
+}
+
 void lines_write(const struct lines *lines, struct json_writer *json)
 {
     const hf_line *const end = lines->at + lines->count;
@@ -150,6 +160,20 @@ json_t *lines_named(const struct lines *lines, const hf_venue *venue)
                                                    seat.row_name, "seat", seat.place.label));
     json_object_set_new(object, "seat_names", names);
     return object;
+}
+
+void lines_add(struct lines *lines, const struct lines *more)
+{
+    for (const hf_line *added = more->at; added < more->at + more->count; added++) {
+        hf_line *line = lines->at, *const end = line + lines->count;
+        while (line < end && (line->kind != added->kind || line->id != added->id ||
+                              line->tariff != added->tariff))
+            line++;
+        if (line < end)
+            line->units += added->units;
+        else if (lines->count < MAX_LINES)
+            lines->at[lines->count++] = *added;
+    }
 }
 
 /* Removes as much of `part` as there is, and says whether that was all of it. */

@@ -21,6 +21,10 @@ struct lines {
 bool lines_read(const json_t *object, const struct sale_event *event, struct lines *lines,
                 hf_error *error);
 
+/* For a request about part of a hold, where no lines mean all of it. So empty lists are a fault. */
+bool lines_read_part(const json_t *object, const struct sale_event *event, struct lines *lines,
+                     hf_error *error);
+
 /* These take only seat and pool lines, as the engine grants them. The first adds them to an open
  * object. The second returns the text of an object that has nothing else. */
 void lines_write(const struct lines *lines, struct json_writer *json);
@@ -28,6 +32,9 @@ json_t *lines_text(const struct lines *lines);
 
 /* A new object with the lines and, unless `venue` is NULL, "seat_names". */
 json_t *lines_named(const struct lines *lines, const hf_venue *venue);
+
+/* Adds granted lines. Units of one pool and tariff share a line. The sum must fit. */
+void lines_add(struct lines *lines, const struct lines *more);
 
 /* Removes from granted lines whatever `others` has too, on the same tariff. */
 void lines_drop_common(struct lines *lines, const struct lines *others);

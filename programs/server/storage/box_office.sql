@@ -31,3 +31,15 @@ CREATE TABLE IF NOT EXISTS access_grants (
     buyer_code INTEGER NOT NULL,
     PRIMARY KEY (event, code, buyer_code)
 ) WITHOUT ROWID;
+
+-- See passes.h. `claimed_as` is the order that the pass's claim made.
+CREATE TABLE IF NOT EXISTS passes (
+    event      TEXT NOT NULL,
+    code       TEXT NOT NULL,
+    order_id   INTEGER NOT NULL,
+    revision   INTEGER NOT NULL,
+    lines      JSON_TEXT NOT NULL,
+    claimed_as INTEGER,
+    UNIQUE (event, code)
+);
+CREATE INDEX IF NOT EXISTS passes_of_order ON passes (event, order_id);

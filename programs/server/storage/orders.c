@@ -5,6 +5,18 @@
 
 #include <stdio.h>
 
+const char *order_state(const struct order *order)
+{
+    if (order->refunded || order->consumed)
+        return order->refunded ? "refunded" : "consumed";
+    return order->lines.count > 0 ? "sold" : "passed_on";
+}
+
+bool order_has_ended(const struct order *order)
+{
+    return order->refunded || order->consumed || order->lines.count == 0;
+}
+
 bool order_from_row(const struct server *server, const json_t *row, struct order *order)
 {
     int64_t age_ms = wall_ms() - integer_at(row, "granted_at");
@@ -23,6 +35,9 @@ bool order_from_row(const struct server *server, const json_t *row, struct order
     order->refunded = integer_at(row, "refunded") != 0;
     bool ok = lines_read(json_object_get(row, "lines"), NULL, &order->lines, &(hf_error){{0}});
     order->hold.line_count = order->lines.count;
+    /* A consumed order keeps its lines, but none of its units count as sold. */
+    order->consumed =
+        order->lines.count > 0 && json_object_get(row, "units") && integer_at(row, "units") == 0;
     return ok;
 }
 
@@ -66,9 +81,9 @@ void order_update(const struct server *server, const char *event, const struct o
                    "UPDATE orders SET revision = ?, lines = ?, units = ?, refunded = ? "
                    "WHERE event = ? AND id = ?",
                    "[IoIbsI]", (json_int_t)order->hold.revision, lines_text(&order->lines),
-                   (json_int_t)lines_units(&order->lines), order->refunded, event,
-                   (json_int_t)order->id);
-    if (!order->refunded)
+                   (json_int_t)(order->consumed ? 0 : lines_units(&order->lines)), order->refunded,
+                   event, (json_int_t)order->id);
+    if (!order_has_ended(order))
         insert_seats(server, event, order);
 }
 
@@ -77,7 +92,7 @@ json_t *order_describe(const struct order *order, bool repeat)
     struct json_writer json;
     json_write_begin(&json);
     json_write_id(&json, "id", order->id);
-    json_write_string(&json, "state", order->refunded ? "refunded" : "sold");
+    json_write_string(&json, "state", order_state(order));
     json_write_string(&json, "buyer", order->buyer.text);
     json_write_number(&json, "revision", order->hold.revision);
     json_write_string(&json, "payment", order->payment.text);

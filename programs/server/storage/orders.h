@@ -8,10 +8,14 @@
 struct order {
     hf_hold_id id; /* the one that clients know; after a late payment, hold.id is another */
     hf_hold hold;
-    struct lines lines; /* of a refunded order, those that it had last */
+    struct lines lines; /* once refunded or consumed, those that it had last */
     struct name buyer, payment;
-    bool late, refunded;
+    bool late, refunded, consumed;
 };
+
+/* "sold", or how it ended: "refunded", "consumed", or "passed_on", which leaves it no lines. */
+const char *order_state(const struct order *order);
+bool order_has_ended(const struct order *order);
 
 /* Reads a row of the table orders, carts or outbox. A column that the row lacks reads as zero.
  * False if its lines are damaged. */

@@ -5,6 +5,22 @@
 
 #define KEEP_MS (INT64_C(7) * 24 * 3600 * 1000)
 
+void outbox_add(const struct server *server, const char *event, const char *kind,
+                const hf_hold *hold, json_t *details)
+{
+    struct name buyer;
+    if (!buyer_find_name(server, hold->buyer, &buyer)) {
+        /* A short hold can lapse before the handler that made it has remembered the name. */
+        http_wait_for_handlers(server->loops);
+        buyer = buyer_name(server, hold->buyer);
+    }
+    database_write(server->database,
+                   "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 'pending') "
+                   "ON CONFLICT DO NOTHING",
+                   "[sIssIoI]", event, (json_int_t)hold->id, kind, buyer.text,
+                   (json_int_t)hold->revision, details, (json_int_t)wall_ms());
+}
+
 void outbox_collect(const struct server *server, const struct sale_event *event)
 {
     hf_hold hold;
@@ -15,17 +31,7 @@ void outbox_collect(const struct server *server, const struct sale_event *event)
             hf_sale_take_expired(event->sale, &hold, lines.at, MAX_LINES) != HF_OK)
             return;
         lines.count = hold.line_count;
-        struct name buyer;
-        if (!buyer_find_name(server, hold.buyer, &buyer)) {
-            /* A short hold can lapse before the handler that made it has remembered the name. */
-            http_wait_for_handlers(server->loops);
-            buyer = buyer_name(server, hold.buyer);
-        }
-        database_write(server->database,
-                       "INSERT INTO outbox VALUES (NULL, ?, ?, 'expired', ?, ?, ?, ?, 'pending') "
-                       "ON CONFLICT DO NOTHING",
-                       "[sIsIoI]", event->name, (json_int_t)hold.id, buyer.text,
-                       (json_int_t)hold.revision, lines_text(&lines), (json_int_t)wall_ms());
+        outbox_add(server, event->name, "expired", &hold, lines_text(&lines));
     }
 }
 

@@ -1,9 +1,14 @@
-/* Moves expiry notices from the engine into the outbox table. While the writer thread runs, only it
- * may call these. */
+/* The outbox table: notices for the webhook, most of them of holds that have lapsed in the engine.
+ * While the writer thread runs, only it may call these. */
 #ifndef SERVER_OUTBOX_H
 #define SERVER_OUTBOX_H
 
 #include "storage/orders.h"
+
+/* A notice has at most one row for each kind and hold. `details`, which it releases, are the hold's
+ * lines and whatever else the notice is to say. */
+void outbox_add(const struct server *server, const char *event, const char *kind,
+                const hf_hold *hold, json_t *details);
 
 /* While the database is failed, the notices stay in the engine. A lapsed hold's seats are on sale
  * whether or not its notice has been collected. */

@@ -71,7 +71,8 @@ static bool restore(struct task *task, const json_t *stored)
            database_each(database, restore_block, task, "SELECT * FROM blocks WHERE event = ?",
                          "[s]", name) &&
            database_each(database, restore_hold, task,
-                         "SELECT * FROM orders WHERE event = ? AND NOT refunded", "[s]", name) &&
+                         "SELECT * FROM orders WHERE event = ? AND NOT refunded AND units > 0",
+                         "[s]", name) &&
            database_each(database, restore_hold, task, "SELECT * FROM carts WHERE event = ?", "[s]",
                          name) &&
            codes_restore(task->server, task->event) &&

@@ -29,7 +29,8 @@ CREATE TABLE blocks (
     PRIMARY KEY (event, seat)
 ) WITHOUT ROWID;
 
--- `id` is the hold's. `engine_id` differs from it after a late payment, which buys afresh.
+-- `id` is the hold's. `engine_id` differs from it after a late payment, which buys afresh. `units` is 0
+-- once the order is consumed or wholly passed on.
 CREATE TABLE orders (
     event          TEXT NOT NULL,
     id             INTEGER NOT NULL,
