@@ -4,3 +4,4 @@ import "./page/faults.js";
 import "./page/stock.js";
 import "./page/queue.js";
 import "./page/looks.js";
+import "./page/operator.js";

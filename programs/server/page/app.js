@@ -1,7 +1,7 @@
 // The buyer's page. It chooses what to show from what the server says: the shop, the queue alone,
 // or why there is neither.
 
-import { eventName, eventPath, request } from "./common/api.js";
+import { eventName, eventPath, persist, request } from "./common/api.js";
 import { byId, setText } from "./common/dom.js";
 import { showStatus } from "./common/status.js";
 import { eventTitle } from "./common/words.js";
@@ -9,8 +9,8 @@ import { Account } from "./shop/account.js";
 import { showEvents } from "./shop/events.js";
 import { Queue } from "./shop/queue.js";
 import { Shop } from "./shop/shop.js";
+import { showTickets } from "./shop/tickets.js";
 
-const RETRY_MS = 2000;
 const NOTICES = {
   down: "We cannot reach the shop. We keep trying, and will go on as soon as it is back.",
   closed: "This event is not on sale. If it opens, this page goes on by itself.",
@@ -47,13 +47,14 @@ class App {
     this.queue.render();
     this.shop?.feed.follow(inside);
     this.shop?.render();
+    if (this.shop || blocked) showTickets(this.account.orders, this.shop);
     byId("shop").inert = inside && !this.shop;
     showStatus(inside ? this.#status() : "");
     if (blocked) this.#showNotice();
   }
 
   #status() {
-    if (this.shop?.cart.pending) return "Working…";
+    if (this.account.pending > 0) return "Working…";
     return this.account.link === "up" && this.shop?.feed.live ? "Live" : "Connecting…";
   }
 
@@ -69,18 +70,6 @@ class App {
     const [event, venue] = await persist(() => Promise.all([request("GET", eventPath), request("GET", `${eventPath}/layout`)]));
     this.shop = new Shop(this.account, event, venue, this.demo);
     this.#render();
-  }
-}
-
-/** Asks until there is an answer. @template T @param {() => Promise<T>} ask @param {() => void} [onFailure] */
-async function persist(ask, onFailure) {
-  for (;;) {
-    try {
-      return await ask();
-    } catch {
-      onFailure?.();
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
   }
 }
 

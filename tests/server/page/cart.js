@@ -42,11 +42,13 @@ test("tickets stay, by name and on the map, through a pick, a reload, a restart 
   await page.says("#orders", /seat 1.*seat 2/);
   assert.equal(await page.lookOf(1), "owned");
 
-  await s.expect(200, "POST", `${order}/refund`);
+  await s.expect(200, "POST", `${order}/refund`, { seats: [0] });
   await page.says("#orders .gone", /seat 1\s*Refunded/);
+  await until(async () => (await page.lookOf(0)) === "free");
+  await s.expect(204, "DELETE", E);
+  await s.expect(200, "POST", `${order}/refund`);
   await page.reload();
-  await page.says("#orders .gone", /seat 2\s*Refunded/);
-  assert.equal(await page.lookOf(1), "free");
+  await page.says("#orders", /(1 ticket\s*Refunded\s*){2}/);
 });
 
 test("no control moves under the pointer, and a double click acts once", async (t) => {

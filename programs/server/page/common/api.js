@@ -7,10 +7,11 @@
  * @typedef {{seats: number[], tariffs: number[],
  *            pools: {area: number, units: number, tariff: number}[]}} Lines
  * @typedef {{name: string, title?: string, tariff_names?: string[], stage?: string,
- *            hold_ttl_ms: number, waiting_room: boolean}} SaleEvent
+ *            hold_ttl_ms: number, waiting_room: boolean, has_access_codes: boolean}} SaleEvent
  */
 
 const PATIENCE_MS = 8000;
+export const RETRY_MS = 2000;
 
 export const eventName = new URLSearchParams(location.search).get("event") ?? "default";
 export const eventPath = `/events/${encodeURIComponent(eventName)}`;
@@ -57,4 +58,16 @@ export async function request(method, path, body, headers) {
     clearTimeout(timer);
   }
   throw new Problem({ code: "no_answer", detail: "The server did not answer." });
+}
+
+/** Asks until there is an answer. @template T @param {() => Promise<T>} ask @param {() => void} [onFailure] */
+export async function persist(ask, onFailure) {
+  for (;;) {
+    try {
+      return await ask();
+    } catch {
+      onFailure?.();
+      await new Promise((resolve) => setTimeout(resolve, jittered(RETRY_MS)));
+    }
+  }
 }

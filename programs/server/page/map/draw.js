@@ -12,6 +12,12 @@ const CATEGORY_COLOURS = ["#2f66cc", "#0b7f74", "#8549c9", "#3d8020", "#13799f",
 const INK = "#182230";
 const COLOURS = { held: "#cf8500", sold: "#bcc3cf", closed: "#7c8696", chosen: "#e11d48", owned: INK };
 
+/** @type {Record<string, Look>} */
+const LOOKS = { f: "free", h: "held", s: "sold" };
+
+/** @param {string | undefined} state a letter of the feed's */
+export const lookOfState = (state) => LOOKS[state ?? ""] ?? "closed";
+
 /** @param {number} category */
 export const colourOf = (category) => CATEGORY_COLOURS[category % CATEGORY_COLOURS.length];
 

@@ -2,11 +2,11 @@
 // else changes them. The page asks again after each of its requests, when the stream says that
 // they have changed, and after any doubt.
 
-import { eventPath, hasCode, request } from "../common/api.js";
+import { RETRY_MS, eventPath, hasCode, request } from "../common/api.js";
 import { itemsOf } from "../common/items.js";
+import { findOrders } from "../common/orders.js";
 import { Refresher } from "../common/refresher.js";
 import { News } from "./news.js";
-import { readOrders } from "./orders.js";
 
 /**
  * @typedef {import("../common/api.js").Lines & {id: string, revision: number, ms_left: number, age_ms: number}} Hold
@@ -15,7 +15,6 @@ import { readOrders } from "./orders.js";
  *            waiting_room: boolean, visit: Visit | null, released_by?: string}} Me
  */
 
-const RETRY_MS = 2000;
 const IDLE_MS = 30000;
 /** @type {Me} */
 const NOBODY = { carts: [], sold: [], orders_tag: "", allowance: null, tariffs: [], waiting_room: false, visit: null };
@@ -24,8 +23,10 @@ export class Account {
   /** @type {"loading" | "up" | "down" | "closed" | "no_cookies"} how the last reading went */
   link = "loading";
   me = NOBODY;
-  /** @type {import("./orders.js").Order[]} */
+  /** @type {import("../common/orders.js").Order[]} */
   orders = [];
+  /** How many of the buyer's changes have not ended. */
+  pending = 0;
   #ordersTag = "";
   #readAt = 0;
   #shownId = "";
@@ -41,6 +42,23 @@ export class Account {
 
   refresh() {
     return this.#refresher.refresh();
+  }
+
+  /** Shows the page as busy during some work. @template T @param {() => Promise<T>} work */
+  async busyWith(work) {
+    this.pending++;
+    this.onChange();
+    try {
+      return await work();
+    } finally {
+      this.pending--;
+      this.onChange();
+    }
+  }
+
+  /** Makes a request, and then learns what came of it, whatever the answer. @template T @param {() => Promise<T>} ask */
+  send(ask) {
+    return this.busyWith(() => ask().finally(() => this.refresh()));
   }
 
   /** Those with something in them, oldest first. There is one, unless the shop has made others. */
@@ -77,7 +95,7 @@ export class Account {
     try {
       const readAt = performance.now();
       const me = await this.#ask();
-      await this.#readOrders(me);
+      await this.#readOrders(me.orders_tag);
       [this.me, this.#readAt, this.link] = [me, readAt, "up"];
       this.#news.tell(this, wasDown);
     } catch (error) {
@@ -85,6 +103,8 @@ export class Account {
       if (this.link === "closed") {
         this.me = NOBODY;
         this.#news.forgetCart();
+        // With no tag to go by they are read now and then, as refunds may follow.
+        await this.#readOrders(`closed ${Math.floor(Date.now() / IDLE_MS)}`);
       }
     }
     this.onChange();
@@ -102,11 +122,11 @@ export class Account {
     });
   }
 
-  /** Orders need the database. While that is out of reach, the cart goes on working. @param {Me} me */
-  async #readOrders(me) {
-    if (me.orders_tag === this.#ordersTag) return;
-    const orders = await readOrders(me.sold).catch(() => undefined);
-    if (orders) [this.orders, this.#ordersTag] = [orders, me.orders_tag];
+  /** Orders need the database. While that is out of reach, the cart goes on working. @param {string} tag */
+  async #readOrders(tag) {
+    if (tag === this.#ordersTag) return;
+    const found = await findOrders({}).catch(() => undefined);
+    if (found) [this.orders, this.#ordersTag] = [found.filter((order) => order.state !== "held"), tag];
   }
 
   get ordersAreCurrent() {

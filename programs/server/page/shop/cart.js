@@ -16,8 +16,6 @@ const OVERTAKEN = ["changed", "gone", "already_sold", "key_conflict", "busy", "u
 const pathOf = (cart) => `${eventPath}/holds/${cart.id}`;
 
 export class Cart {
-  /** How many of the buyer's changes have not ended. */
-  pending = 0;
   /** @type {Promise<unknown>} */
   #turn = Promise.resolve();
   #activeAt = -Infinity;
@@ -61,12 +59,8 @@ export class Cart {
 
   /** @param {() => Promise<void>} step */
   #inTurn(step) {
-    const count = (/** @type {number} */ change) => {
-      this.pending += change;
-      this.account.onChange();
-    };
-    count(1);
-    const result = this.#turn.then(step).finally(() => count(-1));
+    const before = this.#turn;
+    const result = this.account.busyWith(() => before.then(step));
     this.#turn = result.catch(() => {}); // the caller hears of it through `result`
     return result;
   }

@@ -37,9 +37,9 @@ export class CartView {
     this.#showOtherCarts();
     this.#showCountdown();
     byId("empty").hidden = this.#lines.size > 0;
-    byId("cart").ariaBusy = String(cart.pending > 0);
+    byId("cart").ariaBusy = String(account.pending > 0);
     setText(byId("summary"), units ? counted(units, "ticket") : "Cart empty");
-    setUsable(byId("pay"), units > 0 && cart.pending === 0 && account.link === "up");
+    setUsable(byId("pay"), units > 0 && account.pending === 0 && account.link === "up");
   }
 
   /** @param {Item[]} items */

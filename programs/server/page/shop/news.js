@@ -14,7 +14,7 @@ export class News {
   #cart = recall("cart");
   /** @type {Set<string>} */
   #everInCart = new Set();
-  /** @type {import("./orders.js").Order[] | undefined} */
+  /** @type {import("../common/orders.js").Order[] | undefined} */
   #orders;
 
   get cartId() {
@@ -47,7 +47,7 @@ export class News {
     else say("The shop could not keep your cart. Please choose again.", "news");
   }
 
-  /** @param {import("./orders.js").Order[]} orders */
+  /** @param {import("../common/orders.js").Order[]} orders */
   #tellOfOrders(orders) {
     const known = this.#orders ?? orders;
     this.#orders = orders;

@@ -31,6 +31,12 @@ export class Picker {
     return Number(field("tariff").value);
   }
 
+  /** @param {number} tariff */
+  choose(tariff) {
+    field("tariff").value = String(tariff);
+    this.shop.render();
+  }
+
   /** @param {number[]} tariffs that this browser may use */
   offerTariffs(tariffs) {
     const before = field("tariff").value;
@@ -83,8 +89,8 @@ export class Picker {
   }
 
   #askToFind() {
-    const { cart } = this.shop;
-    if (cart.pending > 0) return;
+    const { account, cart } = this.shop;
+    if (account.pending > 0) return;
     const picked = cart.items.filter((item) => isSeat(item) && !this.#found.has(item.id)).length;
     if (picked === 0) return this.#find(this.#found);
     const all = new Set(cart.items.filter(isSeat).map((item) => item.id));

@@ -6,12 +6,12 @@ import { clearMessage, say } from "../common/message.js";
 import { SeatFeed } from "../common/seats.js";
 import { seatName, tariffName } from "../common/words.js";
 import { Hall } from "../map/hall.js";
+import { offerAccessCode } from "./access.js";
 import { Cart } from "./cart.js";
 import { CartView } from "./cart_view.js";
 import { Picker } from "./picker.js";
 import { explain } from "./refusals.js";
 import { Stock } from "./stock.js";
-import { Tickets } from "./tickets.js";
 
 /** @typedef {import("../common/items.js").Item} Item */
 /** @typedef {import("../map/layout.js").Seat} Seat */
@@ -40,7 +40,8 @@ export class Shop {
     /** @type {Stock} */
     this.stock = new Stock(this.plan, this.feed, account, 0, this.#dropped);
     this.picker = new Picker(this);
-    this.views = [new CartView(this, demo), new Tickets(this)];
+    this.views = [new CartView(this, demo)];
+    offerAccessCode(this);
     document.body.classList.toggle("no-seats", this.plan.seats.length === 0);
   }
 

@@ -3,14 +3,13 @@
 
 import { areaOf, isSeat, itemsOf, unitsOf } from "../common/items.js";
 import { grouped, isUnlimited } from "../common/words.js";
+import { lookOfState } from "../map/draw.js";
 
 /** @typedef {import("../common/items.js").Item} Item */
 /** @typedef {import("../map/layout.js").Seat} Seat */
 /** @typedef {import("../map/draw.js").Look} Look */
 
 const FEW = 10;
-/** @type {Record<string, Look>} */
-const LOOKS = { f: "free", h: "held", s: "sold", b: "closed" };
 /** @type {Record<Look, string>} */
 const SEAT_WORDS = {
   free: "free",
@@ -49,7 +48,7 @@ export class Stock {
   lookOf({ id }) {
     if (this.chosen.has(id)) return "chosen";
     if (this.owned.has(id)) return "owned";
-    const look = this.lagging.has(id) ? "free" : (LOOKS[this.states[id]] ?? "closed");
+    const look = this.lagging.has(id) ? "free" : lookOfState(this.states[id]);
     return look === "free" && this.free === 0 ? "closed" : look;
   }
 

@@ -1,0 +1,98 @@
+// The order of a clicked seat, or those of a buyer, with what can be done to each.
+
+import { button, byId, element, field, fill, onSubmit } from "../common/dom.js";
+import { isSeat, itemName, itemsOf, linesOf, unitsOf } from "../common/items.js";
+import { ORDER_WORDS } from "../common/orders.js";
+import { counted, seatName, tariffName } from "../common/words.js";
+
+/** @typedef {import("../common/orders.js").Order} Order */
+/** @typedef {import("../common/items.js").Item} Item */
+
+export class Orders {
+  /** @type {{query: Record<string, string>, subject: string} | undefined} */
+  #search;
+
+  /** @param {import("../admin.js").Admin} admin */
+  constructor(admin) {
+    this.admin = admin;
+    onSubmit(byId("search"), () => {
+      const buyer = field("buyer").value.trim();
+      this.#look({ buyer }, buyer);
+    });
+  }
+
+  /** @param {import("../map/layout.js").Seat} seat */
+  showSeat(seat) {
+    this.#look({ seat: String(seat.id) }, seatName(seat));
+  }
+
+  /** @param {Record<string, string>} query @param {string} subject */
+  #look(query, subject) {
+    this.#search = { query, subject };
+    fill(byId("found"), null, () => [element("p", { className: "quiet" }, "Looking…")]);
+    this.admin.refresh();
+  }
+
+  async read() {
+    const search = this.#search;
+    const orders = search && (await this.admin.desk.find(search.query));
+    if (!search || !orders || search !== this.#search) return;
+    fill(byId("found"), [search, orders], () => [
+      element("p", { className: "quiet" }, `${search.subject}: ${orders.length ? `${orders.length} found` : "no cart or order"}`),
+      ...orders.map((order) => this.#card(order)),
+    ]);
+  }
+
+  /** @param {Order} order */
+  #card(order) {
+    const { plan, event } = this.admin;
+    const facts = [ORDER_WORDS[order.state], `buyer ${order.buyer}`, order.payment && `payment ${order.payment}`];
+    const lines = order.items.map((item) =>
+      element("li", {},
+        element("div", {}, itemName(plan, item), element("small", {}, tariffName(event, item.tariff))),
+        ...(order.state === "sold" && !isSeat(item) ? [button("Refund one", () => this.#refund(order, [{ ...item, units: 1 }]))] : [])),
+    );
+    return element("article", { className: "stack" },
+      element("h3", {}, `${order.state === "held" ? "Cart" : "Order"} ${order.id}`),
+      element("p", {}, facts.filter(Boolean).join(" · ")),
+      element("ul", {}, ...lines),
+      element("ul", { className: "quiet" }, ...order.history.map((step) => element("li", {}, this.#stepWords(step)))),
+      element("div", { className: "row wrap" }, ...this.#buttons(order)));
+  }
+
+  /** @param {import("../common/orders.js").Step} step */
+  #stepWords({ kind, at_ms, added, removed }) {
+    const when = new Date(at_ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+    const left = itemsOf(removed).map((item) => itemName(this.admin.plan, item)).join("; ");
+    return `${when}: ${ORDER_WORDS[kind].toLowerCase()} ${left || counted(unitsOf(itemsOf(added)), "ticket")}`;
+  }
+
+  /** @param {Order} order */
+  #buttons(order) {
+    const { plan, selection } = this.admin;
+    const seats = order.items.filter(isSeat).map((item) => plan.seats[item.id]);
+    const buttons = seats.length > 0 ? [button("Select its seats", () => selection.replace(seats))] : [];
+    if (order.state === "sold") buttons.push(button("Refund all", () => this.#refund(order, order.items)));
+    if (order.state === "held") buttons.push(button("Release cart", () => this.#release(order)));
+    return buttons;
+  }
+
+  /** @param {Order} order @param {Item[]} items */
+  #refund({ id, revision, buyer }, items) {
+    const { desk } = this.admin;
+    const tickets = counted(unitsOf(items), "ticket");
+    desk.confirm(`Refund ${tickets} of ${buyer}?`, "Yes, refund", async () => {
+      await desk.send("POST", `/holds/${id}/refund`, { ...linesOf(items), revision });
+      return `Refunded ${tickets}.`;
+    });
+  }
+
+  /** @param {Order} order */
+  #release({ id, revision, buyer }) {
+    const { desk } = this.admin;
+    desk.confirm(`Put the cart of ${buyer} back on sale?`, "Yes, release", async () => {
+      await desk.send("DELETE", `/holds/${id}`, { revision });
+      return "Released the cart.";
+    });
+  }
+}
