@@ -76,10 +76,12 @@ struct set_cookie identity_issue(struct request *request)
 
     char hex[2 * sizeof cookie + 1];
     sodium_bin2hex(hex, sizeof hex, (const unsigned char *)&cookie, sizeof cookie);
-    /* SameSite keeps other sites from changing a visitor's cart. */
+    /* SameSite keeps other sites from changing a visitor's cart. The cookie is the key to
+     * the visitor's tickets, so it lasts the 400 days that browsers allow. */
     struct set_cookie header;
     snprintf(header.line, sizeof header.line,
-             "Set-Cookie: " COOKIE_NAME "%s; Path=/; Max-Age=2592000; HttpOnly; SameSite=Lax%s\r\n",
+             "Set-Cookie: " COOKIE_NAME
+             "%s; Path=/; Max-Age=34560000; HttpOnly; SameSite=Lax%s\r\n",
              hex, request->server->options.secure_cookies ? "; Secure" : "");
     return header;
 }

@@ -46,7 +46,6 @@ export class Orders {
   /** @param {Order} order */
   #card(order) {
     const { plan, event } = this.admin;
-    const facts = [ORDER_WORDS[order.state], `buyer ${order.buyer}`, order.payment && `payment ${order.payment}`];
     const lines = order.items.map((item) =>
       element("li", {},
         element("div", {}, itemName(plan, item), element("small", {}, tariffName(event, item.tariff))),
@@ -54,7 +53,8 @@ export class Orders {
     );
     return element("article", { className: "stack" },
       element("h3", {}, `${order.state === "held" ? "Cart" : "Order"} ${order.id}`),
-      element("p", {}, facts.filter(Boolean).join(" · ")),
+      element("p", {}, `${ORDER_WORDS[order.state]} · buyer ${order.buyer}`,
+        element("small", {}, order.payment ? `Payment ${order.payment}` : "")),
       element("ul", {}, ...lines),
       element("ul", { className: "quiet" }, ...order.history.map((step) => element("li", {}, this.#stepWords(step)))),
       element("div", { className: "row wrap" }, ...this.#buttons(order)));

@@ -19,12 +19,16 @@ const IDLE_MS = 30000;
 /** @type {Me} */
 const NOBODY = { carts: [], sold: [], orders_tag: "", allowance: null, tariffs: [], waiting_room: false, visit: null };
 
+/** @param {Me} me */
+const admits = (me) => !me.waiting_room || me.visit?.state === "admitted";
+
 export class Account {
   /** @type {"loading" | "up" | "down" | "closed" | "no_cookies"} how the last reading went */
   link = "loading";
   me = NOBODY;
   /** @type {import("../common/orders.js").Order[]} */
   orders = [];
+  ordersAreCurrent = false;
   /** How many of the buyer's changes have not ended. */
   pending = 0;
   #ordersTag = "";
@@ -83,7 +87,7 @@ export class Account {
   }
 
   get isAdmitted() {
-    return !this.me.waiting_room || this.me.visit?.state === "admitted";
+    return admits(this.me);
   }
 
   get hasAnything() {
@@ -95,7 +99,9 @@ export class Account {
     try {
       const readAt = performance.now();
       const me = await this.#ask();
-      await this.#readOrders(me.orders_tag);
+      // A crowd that waits with nothing in hand is kept away from the database.
+      const outside = !admits(me) && me.sold.length + this.orders.length === 0;
+      this.ordersAreCurrent = outside || (await this.#readOrders(me.orders_tag));
       [this.me, this.#readAt, this.link] = [me, readAt, "up"];
       this.#news.tell(this, wasDown);
     } catch (error) {
@@ -124,13 +130,10 @@ export class Account {
 
   /** Orders need the database. While that is out of reach, the cart goes on working. @param {string} tag */
   async #readOrders(tag) {
-    if (tag === this.#ordersTag) return;
+    if (tag === this.#ordersTag) return true;
     const found = await findOrders({}).catch(() => undefined);
     if (found) [this.orders, this.#ordersTag] = [found.filter((order) => order.state !== "held"), tag];
-  }
-
-  get ordersAreCurrent() {
-    return this.#ordersTag === this.me.orders_tag;
+    return Boolean(found);
   }
 
   #pauseMs() {

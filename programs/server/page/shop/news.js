@@ -56,7 +56,7 @@ export class News {
       const units = unitsOf(order.items);
       const paid = this.#everInCart.has(order.id) ? "Paid. " : "";
       if (!before && units > 0) say(`${paid}${counted(units, "ticket")} ${isOrAre(units)} yours.`, "good");
-      else if (JSON.stringify(before) !== JSON.stringify(order)) say("Your tickets have changed.", "news");
+      else if (before && JSON.stringify(before) !== JSON.stringify(order)) say("Your tickets have changed.", "news");
     }
   }
 }
