@@ -31,11 +31,12 @@ check_c() {
         const all = JSON.parse(require("fs").readFileSync(0)).reverse();
         console.log(JSON.stringify([...new Map(all.map((c) => [c.file, c])).values()]));
     ' <"$build/compile_commands.json" >"$build/tidy/compile_commands.json"
-    # The analyzer's default of 225,000 states a function would alone take a third of CI's time.
+    # The analyzer's own default, 225,000 states a function, would take longer than the rest of CI.
+    local states=$((10000 * 10 ** ${HOLDFAST_DEPTH:-0}))
     sources -name '*.c' |
         xargs -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build/tidy" --extra-arg=-I"$PWD/include" \
             --extra-arg=-fno-caret-diagnostics --extra-arg=-Xclang --extra-arg=-analyzer-config \
-            --extra-arg=-Xclang --extra-arg=max-nodes=50000
+            --extra-arg=-Xclang --extra-arg=max-nodes=$states
 }
 
 failed=()

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds the core for other systems and runs its tests there: ports.sh BUILD_DIR [--quick] [PORT...]
-# --quick leaves out the tests that are labelled slow.
+# --quick leaves out the tests that are labelled slow or scheduled.
 set -euo pipefail
 build=$1
 shift
@@ -9,7 +9,7 @@ all_ports=(arm64 musl musl-posix glibc-posix)
 
 target=all filter=()
 if [[ ${1:-} == --quick ]]; then
-    target=quick_tests filter=(--label-exclude slow)
+    target=quick_tests filter=(--label-exclude 'slow|scheduled')
     shift
 fi
 

@@ -10,7 +10,10 @@ set(HOLDFAST_REAL_VENUES ${PROJECT_SOURCE_DIR}/../shared/venues CACHE PATH
     "A folder of real seat maps; tests that need them are skipped without it")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-# Builds the programs of all tests but those labelled slow.
+# Full optimization would cost the tests more time to compile than it saves them in running.
+set(TEST_OPTIMIZATION $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+
+# Builds the programs of all tests but those labelled slow or scheduled.
 add_custom_target(quick_tests)
 
 function(holdfast_test_program name label)
@@ -19,11 +22,14 @@ function(holdfast_test_program name label)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                              REAL_VENUES_DIR="${HOLDFAST_REAL_VENUES}")
-  target_compile_options(${name} PRIVATE -O1 -Wall)
+  target_compile_options(${name} PRIVATE ${TEST_OPTIMIZATION} -Wall)
   target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} holdfast::common Threads::Threads)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77)
-  if(NOT label STREQUAL slow)
+  if(holdfast_scheduled IN_LIST TEST_LIBRARIES)
+    list(APPEND label scheduled)
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS "${label}" TIMEOUT 300 SKIP_RETURN_CODE 77)
+  if(NOT label MATCHES "slow|scheduled")
     add_dependencies(quick_tests ${name})
   elseif(CMAKE_CROSSCOMPILING_EMULATOR)
     # Emulation is several times slower. Deferring this overrides a limit that the caller sets.
@@ -47,6 +53,21 @@ function(holdfast_stress_test name)
 endfunction()
 
 if(HOLDFAST_EVERY_PART AND CRITERION_FOUND)
+  # A folder builds its fuzzer if HAVE_LIBFUZZER is set, with FUZZER_FLAGS.
+  set(FUZZER_FLAGS -fsanitize=fuzzer,address,undefined)
+  if(CMAKE_C_COMPILER_ID MATCHES Clang AND NOT HOLDFAST_SANITIZE MATCHES thread)
+    include(CheckCSourceCompiles)
+    set(CMAKE_REQUIRED_FLAGS ${FUZZER_FLAGS})
+    check_c_source_compiles(
+      "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }"
+      HAVE_LIBFUZZER)
+    unset(CMAKE_REQUIRED_FLAGS)
+    if(NOT HAVE_LIBFUZZER)
+      message(STATUS "Skipping the fuzzers: they need clang's libFuzzer")
+    endif()
+  else()
+    set(HAVE_LIBFUZZER OFF)
+  endif()
   holdfast_add_parts(.)
 else()
   # The core's tests are the folders named after one of the engine's (sale, sale_calls), those of

@@ -7,7 +7,11 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
+#ifdef __OPTIMIZE__ /* as in the engine */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE static inline
+#endif
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -12,7 +12,13 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* Forced inlining lets the optimizer specialise a function. With no optimizer it would only
+ * multiply the time to compile. */
+#ifdef __OPTIMIZE__
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE static inline
+#endif
 #define NEVER_INLINE __attribute__((noinline))
 #define UNROLLED _Pragma("GCC unroll 2")
 

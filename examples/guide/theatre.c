@@ -42,7 +42,10 @@ hf_sale_options theatre_options(void)
         build_venue();
     static const uint32_t quota_limits[] = {[CHILD_QUOTA] = 4};
     static const uint32_t child_quotas[] = {CHILD_QUOTA};
-    static const hf_tariff tariffs[] = {[ADULT] = {0}, [CHILD] = {child_quotas, 1}};
+    static const hf_tariff tariffs[] = {
+        [ADULT] = {0},
+        [CHILD] = {.quotas = child_quotas, .quota_count = 1},
+    };
     const hf_sale_options options = {
         .venue = venue,
         .capacity = 70,

@@ -11,15 +11,7 @@ add_test(NAME venue_program
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/program_test.sh $<TARGET_FILE:holdfast-venue>)
 set_tests_properties(venue_program PROPERTIES LABELS system TIMEOUT 120)
 
-if(NOT CMAKE_C_COMPILER_ID MATCHES Clang OR HOLDFAST_SANITIZE MATCHES thread)
-  return()
-endif()
-include(CheckCSourceCompiles)
-set(CMAKE_REQUIRED_FLAGS -fsanitize=fuzzer,address,undefined)
-check_c_source_compiles(
-  "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }" HAVE_LIBFUZZER)
 if(NOT HAVE_LIBFUZZER)
-  message(STATUS "Skipping the seat-map fuzzers: they need clang's libFuzzer")
   return()
 endif()
 
@@ -29,9 +21,9 @@ file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/format
 add_library(formats_fuzzed OBJECT ${fuzzed} same_venue.c fuzz.c)
 target_include_directories(formats_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/engine
                            ${PROJECT_SOURCE_DIR}/adapters/formats ${PROJECT_SOURCE_DIR}/programs)
-target_compile_options(formats_fuzzed PRIVATE -O1 -g ${CMAKE_REQUIRED_FLAGS}
+target_compile_options(formats_fuzzed PRIVATE -g1 ${FUZZER_FLAGS}
                        -fno-sanitize-recover=all)
-target_link_options(formats_fuzzed INTERFACE ${CMAKE_REQUIRED_FLAGS})
+target_link_options(formats_fuzzed INTERFACE ${FUZZER_FLAGS})
 target_link_libraries(formats_fuzzed PUBLIC holdfast::holdfast_static ${CSV_LIBRARY}
                       ${FORMATS_JANSSON_LDFLAGS} ${FORMATS_UTF8PROC_LDFLAGS} m)
 

@@ -16,6 +16,6 @@ target_compile_definitions(sale_races PRIVATE CALL_LINES=8)
 set_tests_properties(sale_races PROPERTIES ENVIRONMENT HOLDFAST_PART=private TIMEOUT 900 COST 40)
 foreach(part overflow frozen weak made_up)
   add_test(NAME sale_races_${part} COMMAND sale_races)
-  set_tests_properties(sale_races_${part} PROPERTIES ENVIRONMENT HOLDFAST_PART=${part} LABELS slow
-                       TIMEOUT 900 COST 20)
+  set_tests_properties(sale_races_${part} PROPERTIES ENVIRONMENT HOLDFAST_PART=${part}
+                       LABELS "slow;scheduled" TIMEOUT 900 COST 20)
 endforeach()

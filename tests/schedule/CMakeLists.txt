@@ -10,7 +10,7 @@ add_library(holdfast_scheduled STATIC ${engine} explore.c fiber.c run.c weak_mem
 target_compile_definitions(holdfast_scheduled PUBLIC HOLDFAST_SCHEDULED)
 target_include_directories(holdfast_scheduled PUBLIC ${PROJECT_SOURCE_DIR}/include
                            ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/tests)
-target_compile_options(holdfast_scheduled PRIVATE -O1 -g -Wall -U_FORTIFY_SOURCE)
+target_compile_options(holdfast_scheduled PRIVATE ${TEST_OPTIMIZATION} -g1 -Wall -U_FORTIFY_SOURCE)
 # Fixed addresses let addr2line read a replay.
 target_link_options(holdfast_scheduled INTERFACE -no-pie)
 

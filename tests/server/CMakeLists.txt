@@ -41,16 +41,7 @@ endforeach()
 server_test(crash stress)
 server_test(page slow)
 
-if(NOT TARGET holdfast-server OR NOT CMAKE_C_COMPILER_ID MATCHES Clang
-   OR HOLDFAST_SANITIZE MATCHES thread)
-  return()
-endif()
-include(CheckCSourceCompiles)
-set(CMAKE_REQUIRED_FLAGS -fsanitize=fuzzer,address,undefined)
-check_c_source_compiles(
-  "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }" HAVE_LIBFUZZER)
-if(NOT HAVE_LIBFUZZER)
-  message(STATUS "Skipping the fuzzer of the server's parser: it needs clang's libFuzzer")
+if(NOT TARGET holdfast-server OR NOT HAVE_LIBFUZZER)
   return()
 endif()
 
@@ -59,9 +50,9 @@ set(server ${PROJECT_SOURCE_DIR}/programs/server)
 add_executable(server_parser_fuzz parser_fuzz.c ${server}/http/parser.c ${server}/base/support.c
                $<TARGET_PROPERTY:holdfast_llhttp,SOURCES>)
 target_include_directories(server_parser_fuzz PRIVATE ${server})
-target_compile_options(server_parser_fuzz PRIVATE -O1 -g ${CMAKE_REQUIRED_FLAGS}
+target_compile_options(server_parser_fuzz PRIVATE -g1 ${FUZZER_FLAGS}
                        -fno-sanitize-recover=all)
-target_link_options(server_parser_fuzz PRIVATE ${CMAKE_REQUIRED_FLAGS})
+target_link_options(server_parser_fuzz PRIVATE ${FUZZER_FLAGS})
 target_link_libraries(server_parser_fuzz PRIVATE holdfast_llhttp holdfast::holdfast)
 add_test(NAME server_parser_fuzz
          COMMAND server_parser_fuzz -seed=1 -runs=50000 -len_control=0 -max_len=512
