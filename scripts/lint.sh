@@ -32,11 +32,12 @@ check_c() {
         console.log(JSON.stringify([...new Map(all.map((c) => [c.file, c])).values()]));
     ' <"$build/compile_commands.json" >"$build/tidy/compile_commands.json"
     # The analyzer's own default, 225,000 states a function, would take longer than the rest of CI.
-    local states=$((10000 * 10 ** ${HOLDFAST_DEPTH:-0}))
+    local states=10000
+    [[ ! -v HOLDFAST_THOROUGH ]] || states=225000
     sources -name '*.c' |
         xargs -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build/tidy" --extra-arg=-I"$PWD/include" \
             --extra-arg=-fno-caret-diagnostics --extra-arg=-Xclang --extra-arg=-analyzer-config \
-            --extra-arg=-Xclang --extra-arg=max-nodes=$states
+            --extra-arg=-Xclang --extra-arg=max-nodes="$states"
 }
 
 failed=()

@@ -4,6 +4,7 @@
 #include "driver/clock.h"
 #include "driver/venues.h"
 #include "sale/calls.h"
+#include "support/check.h"
 #include "support/random.h"
 
 #include <errno.h>
@@ -13,11 +14,7 @@
 
 enum {
     THREADS = 3,
-#ifdef BENCH_THREAD_SANITIZER
-    STEPS = 5000,
-#else
-    STEPS = 30000,
-#endif
+    STEPS = 30000 / FEWER,
     STEPS_IF_HANDED_OVER = 1000, /* each hand-over may have to wait for the scheduler */
     SEATS = 32,
     BUYERS = 2,

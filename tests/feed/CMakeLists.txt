@@ -5,9 +5,7 @@ holdfast_unit_test(feed_calls SOURCES entries.c members.c memory.c LIBRARIES hol
 holdfast_stress_test(feed_stress SOURCES ${replica} stress.c LIBRARIES holdfast)
 target_compile_definitions(feed_stress PRIVATE CALL_LINES=2)
 
-if(HOLDFAST_SANITIZE MATCHES thread)
-  target_compile_definitions(feed_stress PRIVATE FEWER=6)
-else()
+if(NOT HOLDFAST_SANITIZE MATCHES thread)
   holdfast_test_program(feed_model slow LIBRARIES holdfast
                         SOURCES ${replica} ../sale/generate.c ../sale/model.c ../sale/model_count.c
                                 ../sale/model_lines.c model_test.c)

@@ -11,4 +11,4 @@ cat >>"$tree/tests/CMakeLists.txt" <<END
 include_directories("$here/..")
 add_subdirectory("$here" feed)
 END
-HOLDFAST_THOROUGH=1 "$tree/tests/sale/mutate.sh" "$@"
+"$tree/tests/sale/mutate.sh" "$@"

@@ -9,11 +9,6 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-/* Divides the calls in a slow build, but for those that it takes to fill the feed. */
-#ifndef FEWER
-#define FEWER 1
-#endif
-
 enum {
     SEATS = 48,
     POOL = 1,
@@ -200,6 +195,7 @@ static void run(const plan *p, uint64_t *random)
 
 int main(void)
 {
+    /* It takes as many calls to fill the feed in any build. */
     static const plan plans[] = {
         {"a reader that keeps up", 4, 100000 / FEWER, 1 << 20},
         {"a feed that fills", 4, 150000, 1, .reads_only_when_full = true},

@@ -5,6 +5,7 @@
  * clock N seconds; cN sets the cap; sN pauses (1) or resumes (0). */
 #include "model.h"
 #include "schedule/schedule.h"
+#include "support/check.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -271,8 +272,8 @@ static bool explore(race *r, uint64_t seed)
         .run = run,
         .check = options->opens_in_ms ? check_opening : check,
         .threads = r->scripts[2] ? 3 : 2,
-        .preemptions = r->deep ? 2 : 1,
-        .random_runs = 1000,
+        .preemptions = r->deep && FEWER == 1 ? 2 : 1,
+        .random_runs = 1000 / FEWER,
     };
     if (!schedule_explore(&test))
         return false;

@@ -8,6 +8,7 @@ if (($# > 1)) || [[ ${1:-} == -* ]]; then
     [[ $1 == --help ]] && exit 0 || exit 2
 fi
 only=${1:-.}
+export HOLDFAST_THOROUGH=1
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -r "$here"/../../{CMakeLists.txt,cmake,engine,include} "$copy"

@@ -20,13 +20,14 @@ static bool part_is_wanted(const char *part)
 static bool written_race_passes(const race *r)
 {
     const unsigned most = r->preemptions ? r->preemptions : r->threads[2] ? 1 : 2;
+    const unsigned on_overflow = r->preemptions || getenv("HOLDFAST_THOROUGH") ? most : 1;
     const struct {
         const char *part;
         race_search search;
     } searches[] = {
         {"private", {.threads = WARM_THREADS, .preemptions = most, .random_runs = 200}},
         {"private", {.threads = NEW_THREADS, .preemptions = 1, .random_runs = 100}},
-        {"overflow", {.threads = OVERFLOW_THREADS, .preemptions = most, .random_runs = 100}},
+        {"overflow", {.threads = OVERFLOW_THREADS, .preemptions = on_overflow, .random_runs = 100}},
         {"frozen", {.threads = WARM_THREADS, .freeze = true, .random_runs = 100}},
         {"frozen", {.threads = OVERFLOW_THREADS, .freeze = true, .random_runs = 50}},
         {"weak", {.threads = WARM_THREADS, .preemptions = 1, .stale_reads = 2, .random_runs = 500}},
