@@ -122,10 +122,9 @@ static void read_clock(cli_value value, void *target)
 
 static double read_decimal(cli_value value, const axis_info *info)
 {
-    char *end;
-    const double number = strtod(value.text, &end);
-    if (end == value.text || value.text[strspn(value.text, "0123456789.")] || *end ||
-        number > info->most)
+    const char *rest = value.text;
+    const double number = cli_scan_decimal(&rest);
+    if (*rest || !(number <= info->most))
         cli_refuse("--%s takes a number from %u to %u, not '%s'", value.option, info->least,
                    info->most, value.text);
     return number;

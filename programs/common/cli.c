@@ -4,6 +4,7 @@
 
 #include <getopt.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,6 +62,16 @@ uint64_t cli_integer(cli_value value, uint64_t least, uint64_t most)
     const bool only_digits = value.text[strspn(value.text, "0123456789")] == '\0';
     cli_refuse("--%s takes a %s from %" PRIu64 " to %" PRIu64 ", not '%s'", value.option,
                only_digits ? "number" : "whole number", least, most, value.text);
+}
+
+double cli_scan_decimal(const char **text)
+{
+    char *end = NULL;
+    const double value = strtod(*text, &end);
+    if (end == *text || end != *text + strspn(*text, "0123456789."))
+        return NAN;
+    *text = end;
+    return value;
 }
 
 void cli_each_item(cli_value list, void (*read)(cli_value item, void *target), void *target)

@@ -71,6 +71,10 @@ _Noreturn void cli_refuse(const char *format, ...) __attribute__((format(printf,
 /* Returns the integer in `value`, or refuses it if it is not one from `least` to `most`. */
 uint64_t cli_integer(cli_value value, uint64_t least, uint64_t most);
 
+/* Reads digits with an optional point, and moves *text past them. NAN if there are none, or if they
+ * go on with an exponent or in hexadecimal. */
+double cli_scan_decimal(const char **text);
+
 /* Calls `read` for each comma-separated item of `list`, empty ones included. An item's text lasts
  * only for that call. */
 void cli_each_item(cli_value list, void (*read)(cli_value item, void *target), void *target);

@@ -14,25 +14,14 @@ enum {
     MAX_WEIGHT = 1000000000,
 };
 
-/* Reads digits with an optional point and moves past them. NAN if there are none. */
-static double scan_decimal(const char **text)
-{
-    char *end = NULL;
-    const double value = strtod(*text, &end);
-    if (end == *text || end != *text + strspn(*text, "0123456789."))
-        return NAN;
-    *text = end;
-    return value;
-}
-
 /* From 0 to `most`, as a decimal or a quotient of two. */
 static double parse_real(cli_value given, double most)
 {
     const char *rest = given.text;
-    double value = scan_decimal(&rest);
+    double value = cli_scan_decimal(&rest);
     if (*rest == '/') {
         rest++;
-        const double divisor = scan_decimal(&rest);
+        const double divisor = cli_scan_decimal(&rest);
         value = divisor > 0 ? value / divisor : NAN;
     }
     if (*rest || !(value <= most))
@@ -57,7 +46,7 @@ static uint32_t parse_time_ms(cli_value given)
         double ms;
     } units[] = {{"s", 1000}, {"m", MINUTE_MS}, {"min", MINUTE_MS}, {"h", 60.0 * MINUTE_MS}};
     const char *unit = given.text;
-    const double value = scan_decimal(&unit);
+    const double value = cli_scan_decimal(&unit);
     for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
         const double ms = round(value * units[i].ms);
         if (strcmp(unit, units[i].name) == 0 && ms >= SHORTEST_MS && ms <= LONGEST_MS)

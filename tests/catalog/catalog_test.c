@@ -86,11 +86,11 @@ Test(catalog, a_refused_listing_stays_the_callers)
 {
     int listed = 0, refused = 0;
     publish("gig", &listed);
-    const hf_listing twin = {"gig", new_sale(), &refused, count_call};
-    cr_assert_eq(hf_catalog_publish(catalog, &twin, NULL), HF_TAKEN);
+    const hf_listing same_name = {"gig", new_sale(), &refused, count_call};
+    cr_assert_eq(hf_catalog_publish(catalog, &same_name, NULL), HF_TAKEN);
     hf_catalog_destroy(catalog);
-    cr_assert(listed == 1 && !refused && sells_and_refunds(twin.sale));
-    hf_sale_destroy(twin.sale);
+    cr_assert(listed == 1 && !refused && sells_and_refunds(same_name.sale));
+    hf_sale_destroy(same_name.sale);
 }
 
 static bool count_visit(void *left, const hf_listing *listing)

@@ -83,30 +83,31 @@ static const char *fresh_ids_change_no_hold(hf_sale *sale)
     return wrong;
 }
 
-static const char *restart_twin(hf_sale *sale, hf_sale **twin, const hf_venue *venue)
+static const char *restart_copy(hf_sale *sale, hf_sale **copy, const hf_venue *venue)
 {
-    hf_image image, twins;
-    CHECK(hf_sale_save(sale, &image, NULL) == HF_OK && hf_sale_save(*twin, &twins, NULL) == HF_OK);
+    hf_image image, image_of_copy;
+    CHECK(hf_sale_save(sale, &image, NULL) == HF_OK &&
+          hf_sale_save(*copy, &image_of_copy, NULL) == HF_OK);
     const bool same_bytes =
-        image.size == twins.size && !memcmp(image.bytes, twins.bytes, image.size);
-    hf_sale_destroy(*twin);
-    *twin = load_audited(twins, (hf_load_options){.venue = venue});
+        image.size == image_of_copy.size && !memcmp(image.bytes, image_of_copy.bytes, image.size);
+    hf_sale_destroy(*copy);
+    *copy = load_audited(image_of_copy, (hf_load_options){.venue = venue});
     hf_image_free(&image);
-    hf_image_free(&twins);
+    hf_image_free(&image_of_copy);
     restarts++;
     DEMAND(same_bytes);
     return NULL;
 }
 
 /* The model only follows the answers, so that the generator can aim its calls. */
-static const char *take_step(hf_sale *sale, hf_sale *twin, hf_tick *tick, uint32_t step)
+static const char *take_step(hf_sale *sale, hf_sale *copy, hf_tick *tick, uint32_t step)
 {
     const operation *c = &calls[step];
     if (c->verb == WAIT)
         hf_tick_set(tick, (uint64_t)(m.now_ms += c->number));
     answers[step] = replayed = (answer){0};
     operation_perform(sale, c, &answers[step]);
-    operation_perform(twin, c, &replayed);
+    operation_perform(copy, c, &replayed);
     notices += c->verb == TAKE_EXPIRED && replayed.status == HF_OK;
     const char *wrong = model_step(&m, c, &answers[step], &(doubt){0});
     model_expire_due(&m);
@@ -117,20 +118,20 @@ static bool sequence_replays(const profile *kind, uint64_t seed)
 {
     uint64_t random = seed;
     hf_tick tick = {0};
-    hf_sale *sale, *twin;
+    hf_sale *sale, *copy;
     generate_sale(&generated, kind, &random);
     generated.options.clock = hf_clock_tick(&tick);
     generated.options.seed = random_next(&random) | 1;
     model_start(&m, &generated.hall, &generated.options);
     CHECK(hf_sale_create(&generated.options, &sale, NULL) == HF_OK);
-    CHECK(hf_sale_create(&generated.options, &twin, NULL) == HF_OK);
+    CHECK(hf_sale_create(&generated.options, &copy, NULL) == HF_OK);
     const char *wrong = NULL;
     uint32_t step = 0;
     for (; step < kind->steps && !wrong; step++) {
         generate_call(&m, kind, calls, answers, step, &random);
-        wrong = take_step(sale, twin, &tick, step);
+        wrong = take_step(sale, copy, &tick, step);
         if (!wrong && !random_below(&random, STEPS_PER_RESTART))
-            wrong = restart_twin(sale, &twin, step % 2 ? generated.hall.venue : NULL);
+            wrong = restart_copy(sale, &copy, step % 2 ? generated.hall.venue : NULL);
     }
     wrong = wrong ? wrong : fresh_ids_change_no_hold(sale);
     if (wrong) {
@@ -141,7 +142,7 @@ static bool sequence_replays(const profile *kind, uint64_t seed)
                       wrong, seed);
     }
     hf_sale_destroy(sale);
-    hf_sale_destroy(twin);
+    hf_sale_destroy(copy);
     hall_close(&generated.hall);
     generated.options.clock = (hf_clock){0};
     return !wrong;

@@ -143,16 +143,16 @@ Test(shared, a_table_made_on_the_precise_clock_serves_the_coarse_one_at_once)
 
 Test(shared, one_of_several_racing_creators_succeeds)
 {
-    int gate[2], created = 0, status;
+    int start_signal[2], created = 0, status;
     char byte;
-    cr_assert(pipe(gate) == 0);
+    cr_assert(pipe(start_signal) == 0);
     for (uint32_t child = 1; child <= 8; child++) {
         if (fork() == 0) {
-            close(gate[1]);
-            _exit(read(gate[0], &byte, 1) ? -1 : (int)create(1000 * child, (hf_clock){0}));
+            close(start_signal[1]);
+            _exit(read(start_signal[0], &byte, 1) ? -1 : (int)create(1000 * child, (hf_clock){0}));
         }
     }
-    close(gate[1]);
+    close(start_signal[1]);
     while (wait(&status) > 0) {
         cr_assert(WIFEXITED(status) && WEXITSTATUS(status) <= HF_TAKEN);
         created += WEXITSTATUS(status) == HF_OK;
