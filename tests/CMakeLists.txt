@@ -21,8 +21,10 @@ function(holdfast_test_program name label)
   add_executable(${name} ${TEST_SOURCES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                             REAL_VENUES_DIR="${HOLDFAST_REAL_VENUES}"
-                             $<$<BOOL:${HOLDFAST_SANITIZE}>:SANITIZED>)
+                             REAL_VENUES_DIR="${HOLDFAST_REAL_VENUES}")
+  if(HOLDFAST_SANITIZE)
+    target_compile_definitions(${name} PRIVATE SANITIZED)
+  endif()
   target_compile_options(${name} PRIVATE ${TEST_OPTIMIZATION} -Wall)
   target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} holdfast::common Threads::Threads)
   add_test(NAME ${name} COMMAND ${name})
