@@ -134,6 +134,52 @@ bool hfi_tree_search(const bounds_tree *t, uint32_t first, uint32_t end, uint64_
     return t->root_level ? search_children(&s, t->root_level, 0) : visit(context, 0);
 }
 
+typedef struct greatest_search {
+    const bounds_tree *tree;
+    uint32_t first, end;
+    tree_measure *rate;
+    void *context;
+    uint64_t greatest;
+} greatest_search;
+
+static void find_greatest_at(greatest_search *s, uint32_t level, uint32_t node)
+{
+    const bounds_tree *t = s->tree;
+    if (!level) {
+        const uint64_t rating = s->rate(s->context, node);
+        s->greatest = rating > s->greatest ? rating : s->greatest;
+        return;
+    }
+    const uint32_t shift = (level - 1) * TREE_SHIFT, first = node * TREE_FANOUT;
+    uint64_t bounds[TREE_FANOUT] = {0};
+    for (uint32_t i = 0; i < TREE_FANOUT; i++)
+        if (first + i >= s->first >> shift && first + i <= (s->end - 1) >> shift)
+            bounds[i] = node_bound(t->kind,
+                                   LOAD(&t->nodes[t->level_first[level - 1] + first + i], SEQ_CST));
+    for (;;) {
+        uint32_t highest = 0;
+        for (uint32_t i = 1; i < TREE_FANOUT; i++)
+            highest = bounds[i] > bounds[highest] ? i : highest;
+        if (bounds[highest] <= s->greatest)
+            break;
+        bounds[highest] = 0;
+        find_greatest_at(s, level - 1, first + highest);
+    }
+    level_of in = {t, level};
+    _Atomic uint64_t *at = &t->nodes[t->level_first[level] + node];
+    if (join_children(&in, node) < node_bound(t->kind, LOAD(at, SEQ_CST)))
+        narrow_node(t->kind, at, join_children, &in, node);
+}
+
+uint64_t hfi_tree_find_greatest(const bounds_tree *t, uint32_t first, uint32_t end,
+                                tree_measure *rate, void *context)
+{
+    greatest_search s = {t, first, end, rate, context, 0};
+    if (first < end && tree_root_bound(t))
+        find_greatest_at(&s, t->root_level, 0);
+    return s.greatest;
+}
+
 bool hfi_tree_covers(const bounds_tree *t, uint32_t leaf, uint64_t bound)
 {
     for (uint32_t level = 0; level <= t->root_level; level++) {

@@ -57,6 +57,11 @@ static inline uint64_t tree_root_bound(const bounds_tree *t)
     return node_bound(t->kind, LOAD(&t->nodes[t->level_first[t->root_level]], SEQ_CST));
 }
 
+static inline uint64_t tree_leaf_bound(const bounds_tree *t, uint32_t leaf)
+{
+    return node_bound(t->kind, LOAD(&t->nodes[leaf], SEQ_CST));
+}
+
 static inline uint32_t tree_leaves(const bounds_tree *t)
 {
     return t->level_first[1];
@@ -91,6 +96,12 @@ void hfi_tree_narrow(const bounds_tree *t, uint32_t leaf, tree_measure *measure,
 typedef bool tree_visitor(void *context, uint32_t leaf);
 bool hfi_tree_search(const bounds_tree *t, uint32_t first, uint32_t end, uint64_t wanted,
                      tree_visitor *visit, void *context);
+
+/* In a tree of numbers, the greatest that `rate` gives for the leaves first..end-1, or 0. It goes
+ * to the highest bounds first, and skips those that cannot beat the greatest so far. Narrows inner
+ * nodes that turn out to promise too much. */
+uint64_t hfi_tree_find_greatest(const bounds_tree *t, uint32_t first, uint32_t end,
+                                tree_measure *rate, void *context);
 
 /* For the audit: whether the leaf and all its ancestors cover `bound`. */
 bool hfi_tree_covers(const bounds_tree *t, uint32_t leaf, uint64_t bound);

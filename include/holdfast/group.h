@@ -96,8 +96,9 @@ typedef struct hf_bundle {
  * HF_INVALID. Once sold, each is an ordinary hold.
  *
  * Refusals are those of hf_sale_hold, and `why->line` counts through the parts' lines. A repeat of
- * only some parts is HF_KEY_CONFLICT. HF_NO_ROOM sets every part's `line_count`. HF_FULL also if
- * max_bundles are held, or the bundle is too long for an empty feed. */
+ * only some parts is HF_KEY_CONFLICT. A refusal may have written to `granted`. HF_NO_ROOM sets
+ * every part's `line_count`. HF_FULL also if max_bundles are held, or the bundle is too long for an
+ * empty feed. */
 hf_status hf_group_hold(hf_group *group, const hf_bundle *bundle, hf_hold *out, hf_refusal *why);
 
 typedef struct hf_part_id {
@@ -143,8 +144,9 @@ typedef enum hf_feed_kind {
     /* Two more endings, with `hold` and `lines`: */
     HF_FEED_PASSED_ON, /* a move has emptied the hold, or an entry has had its offer */
     HF_FEED_CONSUME,   /* the limits and blocks that follow from it have entries of their own */
-    /* With `hold`, a held part, and in `next_part` the next one. The last leads to the first. That
-     * holds until the part is sold or ends. It comes after the parts' HF_FEED_HOLD. */
+    /* With the id of a held part in `hold.id`, and in `next_part` the next one. The last leads to
+     * the first. That holds until the part is sold or ends. It comes after the parts' HF_FEED_HOLD.
+     */
     HF_FEED_BUNDLE,
     HF_FEED_ASSIGN, /* the seat in `id` is put in `channel` */
     HF_FEED_MERGE,  /* the channel in `id` passes to `channel`, `in_ms` after the batch's now_ms */
@@ -181,10 +183,10 @@ hf_status hf_group_entry(hf_group *group, size_t index, hf_feed_entry *out);
  * selling. It gives HF_FEED_LIMIT for each pool, quota and sale, HF_FEED_BLOCK for each blocked
  * seat, HF_FEED_ASSIGN for each seat that was put outside channel 0, HF_FEED_MERGE for each merge,
  * HF_FEED_HOLD for each held, sold or waiting hold, HF_FEED_BUNDLE for each held part, and
- * HF_FEED_EXPIRE for each pending notice. A sale that joined since that read is given as it joined,
- * if the walk meets it at all, and one that has been destroyed is left out. Holds and notices come
- * in no particular order. Start with *cursor == 0; HF_NOT_FOUND ends the walk. A read, or the start
- * of another walk, ends it too. */
+ * HF_FEED_EXPIRE for each pending notice. A sale that has been destroyed is left out. Read once
+ * after adding a sale, or the times of its holds are wrong. Holds and notices come in no particular
+ * order. Start with *cursor == 0; HF_NOT_FOUND ends the walk. HF_CHANGED: a read, or the start of
+ * another walk, has cut it short. */
 hf_status hf_group_next_in_state(hf_group *group, uint64_t *cursor, hf_feed_entry *out);
 
 #ifdef __cplusplus

@@ -346,16 +346,16 @@ hf_status hf_sale_seat_channels(const hf_sale *sale, uint32_t first, uint32_t co
  * So after stock has come back, or a hold's deadline has passed, call hf_sale_offer until it
  * answers HF_NOT_FOUND. Stock that no waiting party can use stays on public sale. */
 
-/* The request has one line, of any kind but HF_LINE_SEAT; ttl_ms is how long the party will wait,
- * and `granted` is ignored. Repeats are answered as in hold. HF_OVER_LIMIT: the line would take the
- * buyer past a limit. HF_FULL: no record or no list is free. HF_BUSY, HF_CLOCK_RANGE, HF_BEHIND.
- * HF_INVALID in a sale with no max_waiting_lists. */
+/* The request has a buyer and one line, of any kind but HF_LINE_SEAT; ttl_ms is how long the party
+ * will wait, and `granted` is ignored. Repeats are answered as in hold. HF_OVER_LIMIT: the line
+ * would take the buyer past a limit. HF_FULL: no record or no list is free. HF_BUSY,
+ * HF_CLOCK_RANGE, HF_BEHIND. HF_INVALID in a sale with no max_waiting_lists. */
 hf_status hf_sale_join(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
 
 /* The line that an entry waits for, and its place: 1 more than the earlier parties that wait for
  * some of the same seats or pools. The time follows that number, so pass NULL for what is not
  * wanted. HF_GONE: it has left, lapsed or had its offer. HF_INVALID: the hold is no entry. */
-hf_status hf_sale_get_place(hf_sale *sale, hf_hold_id id, uint32_t *place, hf_line *line);
+hf_status hf_sale_get_place(hf_sale *sale, hf_hold_id id, uint32_t *place, hf_line *awaits);
 
 /* Makes the next offer: holds its line for the earliest party that fits, for ttl_ms, and in the
  * same step ends that party's entry. The offer is an ordinary hold of the party's buyer, whose key
@@ -409,8 +409,9 @@ hf_status hf_sale_block(hf_sale *sale, uint32_t seat);
 hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat);
 
 /* Ends every hold that has units of this pool, held or sold, as release and cancel do. `ended`,
- * which may be NULL, receives their number. A hold that is granted during the call may stand, so to
- * recycle a pool under traffic, set its limit to 0 first. HF_INVALID for a seated area. */
+ * which may be NULL, receives their number. A hold that is granted or moved during the call may
+ * stand, so to recycle a pool under traffic, set its limit to 0 first. HF_INVALID for a seated
+ * area. */
 hf_status hf_sale_clear_pool(hf_sale *sale, uint32_t area, uint32_t *ended);
 
 /* Expires up to `most` lapsed holds and returns how many this call expired. Never required. */

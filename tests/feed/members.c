@@ -77,10 +77,10 @@ Test(members, the_state_is_that_of_the_last_read_and_a_read_or_another_walk_ends
     hf_feed_entry entry;
     cr_assert_eq(hf_group_next_in_state(group, &first, &entry), HF_OK);
     cr_assert_eq(hf_group_next_in_state(group, &second, &entry), HF_OK);
-    cr_assert_eq(hf_group_next_in_state(group, &first, &entry), HF_NOT_FOUND);
+    cr_assert_eq(hf_group_next_in_state(group, &first, &entry), HF_CHANGED);
     cr_assert_eq(hf_group_next_in_state(group, &second, &entry), HF_OK);
     cr_assert(next_batch_is(group, "RB"));
-    cr_assert_eq(hf_group_next_in_state(group, &second, &entry), HF_NOT_FOUND);
+    cr_assert_eq(hf_group_next_in_state(group, &second, &entry), HF_CHANGED);
     close_sale(sale);
     hf_group_destroy(group);
 }

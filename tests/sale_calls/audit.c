@@ -1,5 +1,6 @@
 /* Damages a sale from inside, one word at a time. */
 #include "sale/state/thread.h"
+#include "sale/stock/seats.h"
 #include "sale_calls/fixture.h"
 
 #include <criterion/criterion.h>
@@ -49,7 +50,7 @@ Test(audit, it_catches_an_index_that_hides_a_run)
 {
     hf_sale *sale = open_sale((hf_sale_options){0});
     held(sale, ASK(1, BEST(2, 0)));
-    sale->run_lengths[BY_VENUE].nodes[3] = UINT64_C(1) << 9;
+    run_tree(sale, BY_VENUE).nodes[3] = UINT64_C(1) << 9;
     cr_assert_eq(hf_sale_audit(sale, NULL), HF_CORRUPT);
     hf_sale_destroy(sale);
 }

@@ -4,10 +4,11 @@
 #include "sale/feed/log.h"
 #include "sale/seating/ranked.h"
 #include "sale/state/body.h"
-#include "sale/state/record.h"
+#include "sale/state/joint.h"
 #include "sale/stock/buyers.h"
 #include "sale/stock/deadlines.h"
 #include "sale/stock/seats.h"
+#include "sale/stock/waiting.h"
 
 #include <inttypes.h>
 
@@ -21,7 +22,7 @@ typedef struct audit {
     recount *scopes;
     entry_value *entries; /* by heap item: what each entry of the buyer index should say */
     bool *offered;        /* for each record, whether a hint or the free list leads to it */
-    int64_t holds, seats, chunks;
+    int64_t holds, seats, chunks, parts, parties, awaited_units;
 } audit;
 
 #define MISMATCH(...) hfi_fail(a->error, HF_CORRUPT, __VA_ARGS__)
@@ -39,25 +40,65 @@ static void recount_line(audit *a, line l, bool sold)
     }
 }
 
-static hf_status check_buyer(audit *a, const body *b, hf_hold_id id, int64_t units)
+/* What an entry should say. Heap item 0 collects the claims on entries that are missing. */
+static entry_value *expected(audit *a, lookup found)
+{
+    return &a->entries[found.item];
+}
+
+static hf_status check_buyer(audit *a, const body *b, hf_hold_id id, const line *lines,
+                             uint32_t count)
 {
     const hf_sale *sale = a->sale;
     const uint64_t buyer = LOAD(&b->buyer, RELAXED), key = LOAD(&b->key, RELAXED);
-    if (!key && !(sale->buyer_limit && units))
+    if (!is_indexed(sale, key))
         return HF_OK;
     buyer_lookup l;
     buyer_lookup_start(sale, buyer, key, &l);
     hfi_buyer_lookup_read(sale, &l);
     if (key && l.key_id != id)
         return MISMATCH("the key of hold %" PRIu64 " does not lead to it", id);
-    if (!l.home.item)
-        return MISMATCH("buyer %" PRIu64 " has holds but no count", buyer);
-    if (key)
-        a->entries[key_spills(&l) ? hfi_lookup(sale, buyer, key).item : l.home.item].id = id;
-    if (sale->buyer_limit) {
-        a->entries[l.home.item].units += (uint64_t)units;
-        a->entries[l.home.item].keyed_holds += key != 0;
+    const bool at_home = l.home.value.id == id;
+    if (at_home || key)
+        expected(a, at_home ? l.home : hfi_lookup(sale, buyer, key))->id = id;
+    for (uint32_t level = 0; !at_home && level < trie_levels(sale); level++)
+        expected(a, trie_node(sale, buyer, level, word_index(id)))->units |=
+            trie_bit(level, word_index(id));
+    if (sale->by_buyer)
+        expected(a, l.home)->keyed_holds += key != 0;
+    for (uint32_t i = 0; sale->by_buyer && i < count; i++) {
+        const uint32_t tariff = line_tariff(lines[i]);
+        expected(a, l.home)->units += line_units(lines[i]);
+        if (sale->tariff_rules[tariff].buyer_limit)
+            expected(a, hfi_lookup(sale, buyer, name_of_tariff(tariff)))->units +=
+                line_units(lines[i]);
     }
+    if (!value_is_empty(a->entries[0]))
+        return MISMATCH("buyer %" PRIu64 " has holds but no count, or no list of them", buyer);
+    return HF_OK;
+}
+
+static hf_status check_entry(audit *a, uint32_t index, hf_hold_id id)
+{
+    a->parties++;
+    a->awaited_units += awaited_line(LOAD(&a->sale->records[index].body.digest, RELAXED)).units;
+    if (!hfi_waiting_covers(a->sale, index))
+        return MISMATCH("no waiting list leads to entry %" PRIu64, id);
+    return HF_OK;
+}
+
+static hf_status check_part(audit *a, uint32_t index, status seen, hf_hold_id id)
+{
+    const record *r = &a->sale->records[index];
+    joint_reading now;
+    bool is_listed = false;
+    (void)joint_read(a->sale, index, seen, &now);
+    for (pinned at = {0}; !is_listed && next_pinned(now.joint, &at);)
+        is_listed = at.record == r;
+    a->parts++;
+    if (!is_listed || decision_verdict(now.decision) != BUNDLE_HELD ||
+        reading_ms(&now) != deadline_ms(deadline_load(r)))
+        return MISMATCH("hold %" PRIu64 " differs from its bundle", id);
     return HF_OK;
 }
 
@@ -97,7 +138,10 @@ static hf_status check_hold(audit *a, uint32_t index, status seen)
             return MISMATCH("seat %u does not name its hold %" PRIu64, line_seat(lines[i]), id);
     }
     const hf_status answer = status_state(seen) == HELD ? check_deadline(a, r, id, &d) : HF_OK;
-    return answer == HF_OK ? check_buyer(a, &r->body, id, d.total.units) : answer;
+    if (answer != HF_OK || (seen.bits & STATUS_WAITING && check_entry(a, index, id) != HF_OK) ||
+        (status_is_part(seen) && check_part(a, index, seen, id) != HF_OK))
+        return HF_CORRUPT;
+    return check_buyer(a, &r->body, id, lines, count);
 }
 
 static hf_status check_records(audit *a)
@@ -116,7 +160,8 @@ static hf_status check_records(audit *a)
         const status seen = status_load(&sale->records[i]);
         if (LOAD(&sale->records[i].feed_marks, RELAXED) & MARK_LEFT)
             continue;
-        if (status_phase(seen) != IDLE || (status_state(seen) > FREE && !status_is_live(seen)))
+        if ((status_phase(seen) != IDLE && !status_is_part(seen)) ||
+            (status_state(seen) > FREE && !status_is_live(seen)))
             return MISMATCH("record %u is in the middle of a call", i);
         if (status_is_live(seen) && check_hold(a, i, seen) != HF_OK)
             return HF_CORRUPT;
@@ -126,6 +171,11 @@ static hf_status check_records(audit *a)
     const int64_t counted = holds_counted(sale);
     if (counted != a->holds)
         return MISMATCH("%" PRId64 " holds are counted and %" PRId64 " found", counted, a->holds);
+    if (stat_total(sale, STAT_PARTS) != a->parts)
+        return MISMATCH("the count of bundles' parts differs from a recount");
+    if (sale->waiting && (LOAD(&sale->waiting->parties, RELAXED) != a->parties ||
+                          LOAD(&sale->waiting->units, RELAXED) != a->awaited_units))
+        return MISMATCH("the counts of the waiting lists differ from a recount");
     return HF_OK;
 }
 
@@ -139,20 +189,32 @@ static bool is_flagged(const hf_sale *sale, span seats)
 
 /* Unless its seats are flagged as narrowed, a change would not widen a segment's bounds, so they
  * must allow everything. */
-static bool segment_is_covered(const hf_sale *sale, seating_order order, uint32_t id)
+static bool segment_is_covered(const hf_sale *sale, uint32_t index, uint32_t id)
 {
+    const uint32_t order = index % SEATING_ORDERS;
+    const seat_filter audience = hfi_audience_filter(sale, index / SEATING_ORDERS);
+    const bounds_tree lengths = run_tree(sale, index);
     const segment *in = &sale->layout->segments[id];
     const uint32_t position = sale->layout->position_of[order][id];
     const bool flagged = is_flagged(sale, in->seats);
     for (uint32_t kept = LOAD(&sale->score_trees_kept[order], RELAXED); kept; kept &= kept - 1) {
         const uint32_t which = (uint32_t)__builtin_ctz(kept);
-        const bounds_tree scores = score_tree(sale, order, which);
+        const bounds_tree scores = score_tree(sale, index, which);
         if (!hfi_tree_covers(&scores, position,
-                             flagged ? hfi_segment_score(sale, in, which) : BOUND_MASK))
+                             flagged ? hfi_segment_score(&audience, in, which) : BOUND_MASK))
             return false;
     }
-    return hfi_tree_covers(&sale->run_lengths[order], position,
-                           flagged ? lengths_of(runs_as_written(sale, in)) : BOUND_MASK);
+    return hfi_tree_covers(&lengths, position,
+                           flagged ? lengths_of(runs_as_written(&audience, in)) : BOUND_MASK);
+}
+
+static bool merges_are_indexed(const hf_sale *sale)
+{
+    const uint32_t indexed = LOAD(&sale->channels->indexed, RELAXED);
+    for (uint32_t channel = 0; channel < HF_SALE_CHANNELS; channel++)
+        if (merge_load(sale, channel).bits & MERGE_SEALED && !(indexed >> channel & 1))
+            return false;
+    return true;
 }
 
 static hf_status check_seats(audit *a)
@@ -166,10 +228,11 @@ static hf_status check_seats(audit *a)
     }
     if (owned != a->seats)
         return MISMATCH("%" PRId64 " seats are taken and holds have %" PRId64, owned, a->seats);
-    const uint32_t orders = LOAD(&sale->indexed_orders, RELAXED);
-    for (uint32_t i = 0; orders && i < sale->layout->segment_count; i++)
-        for (uint32_t order = 0; order < SEATING_ORDERS; order++)
-            if (!segment_is_covered(sale, (seating_order)order, i))
+    /* The next search widens the indexes for a merge that they do not yet allow for. */
+    const uint32_t indexes = merges_are_indexed(sale) ? indexes_kept(sale) : 0;
+    for (uint32_t i = 0; indexes && i < sale->layout->segment_count; i++)
+        for (uint32_t rest = indexes; rest; rest &= rest - 1)
+            if (!segment_is_covered(sale, (uint32_t)__builtin_ctz(rest), i))
                 return MISMATCH("the seating index hides free seats from seat %u on",
                                 sale->layout->segments[i].seats.first);
     return HF_OK;
@@ -186,6 +249,14 @@ static bool leases_add_up(const hf_sale *sale, uint32_t scope)
         leased += share ? share->ceiling : 0;
     }
     return leased == LOAD(&sale->counters[scope].leased, RELAXED);
+}
+
+static bool pool_is_covered(const hf_sale *sale, uint32_t leaf, int64_t room)
+{
+    const bounds_tree small = small_room_tree(sale), large = large_room_tree(sale);
+    return hfi_tree_covers(&sale->pool_room, leaf, (uint64_t)room) &&
+           hfi_tree_covers(&small, leaf, small_room_bit(room)) &&
+           hfi_tree_covers(&large, leaf, large_room_tightness(room));
 }
 
 static hf_status check_counters(audit *a)
@@ -212,12 +283,11 @@ static hf_status check_counters(audit *a)
                             want->blocked);
         if (!seated && !leases_add_up(sale, scope))
             return MISMATCH("the leases of scope %u do not add up", scope);
-        const int64_t room = mode_limit(mode_load(k)) - has.taken;
-        if (k->pool_leaf && room > 0 &&
-            !hfi_tree_covers(&sale->pool_room, k->pool_leaf - 1, (uint64_t)room))
+        const int64_t room = counter_limit(k) - has.taken;
+        if (k->pool_leaf && room > 0 && !pool_is_covered(sale, k->pool_leaf - 1, room))
             return MISMATCH("the index of pools hides the room in area %u", id);
         if (area)
-            area_limits += seated ? area->units - (uint64_t)has.blocked : mode_limit(mode_load(k));
+            area_limits += seated ? area->units - (uint64_t)has.blocked : counter_limit(k);
     }
     if (area_limits != LOAD(&sale->area_limits, RELAXED))
         return MISMATCH("the sale's limit is not the sum of its areas'");

@@ -2,6 +2,7 @@
  * slow every hold down. So this walks the records, until the pool has no units taken. */
 #include "sale/lifecycle/expiry.h"
 #include "sale/lifecycle/give_back.h"
+#include "sale/lifecycle/joint.h"
 
 static bool has_units_of(const hf_sale *sale, const record *r, status seen, uint32_t area)
 {
@@ -24,6 +25,11 @@ static bool clear_record(call *c, uint32_t index, uint32_t area)
         const hf_hold_id id = record_id(r, first, index);
         if (status_state(first) < PENDING || status_state(first) > SOLD)
             return false;
+        if (first.bits & STATUS_JOINT && status_phase(first) == OPEN) {
+            hfi_joint_abort(c->sale, id, first);
+            (void)hfi_joint_follow(c, id, first);
+            continue;
+        }
         if (status_phase(first) == OPEN) {
             (void)commit_phase(r, first, REVOKED);
             continue;
@@ -34,7 +40,7 @@ static bool clear_record(call *c, uint32_t index, uint32_t area)
         } else if (status_state(first) == PENDING) {
             (void)commit_state(r, first, DEAD);
         } else if (hfi_expire_if_due(c, id).bits == first.bits &&
-                   hfi_end_hold(c, id, first, status_state(first) == SOLD ? CANCELLED : RELEASED)) {
+                   hfi_end_any(c, id, first, status_state(first) == SOLD ? CANCELLED : RELEASED)) {
             return true;
         }
     }

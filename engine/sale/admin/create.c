@@ -5,7 +5,11 @@
 #include "sale/admin/options.h"
 #include "sale/group/group.h"
 #include "sale/state/body.h"
+#include "sale/state/joint.h"
+#include "sale/stock/buyer_holds.h"
+#include "sale/stock/channels.h"
 #include "sale/stock/counter.h"
+#include "sale/stock/waiting.h"
 
 #include <string.h>
 
@@ -62,12 +66,39 @@ static uint32_t chunks_needed(const hf_sale *s, inventory all, uint32_t notices)
     return (uint32_t)least(least(for_all_records, for_all_units) + in_transit, MOST_CHUNKS);
 }
 
-/* With a buyer limit, a hold can have a buyer's entry and a spilled key. */
-static uint32_t entries_needed(const hf_sale *s)
+/* By buyer, a hold can have a buyer's entry, a spilled key and a path in the buyer's set. Each
+ * line, in either of its sets, can have a count for its tariff. */
+static uint64_t entries_needed(const hf_sale *s, const hf_sale_options *o)
 {
-    const uint64_t spare = FEWEST_SPARE_ENTRIES + (uint64_t)SPARE_ENTRIES_PER_HOLD * s->max_holds;
-    return (s->buyer_limit ? 2 : 1) * s->max_holds + PRIVATE_THREADS * s->cached_items +
-           (uint32_t)least(spare, MOST_SPARE_ENTRIES);
+    uint64_t limited = 0;
+    for (uint32_t i = 0; i < o->tariff_count; i++)
+        limited += o->tariffs[i].buyer_limit != 0;
+    const uint64_t holds = s->max_holds;
+    const uint64_t lines = holds * INLINE_LINES + (uint64_t)s->chunk_supply.capacity * CHUNK_LINES;
+    const uint64_t spare = FEWEST_SPARE_ENTRIES + SPARE_ENTRIES_PER_HOLD * holds;
+    return (s->by_buyer ? 2 + trie_levels(s) : 1) * holds + least(2 * limited * holds, lines) +
+           (uint64_t)PRIVATE_THREADS * s->cached_items + least(spare, MOST_SPARE_ENTRIES);
+}
+
+/* Gives each tariff the audience with its channels, and returns how many audiences there are. The
+ * first is always that of channel 0. `rules` may be NULL. */
+static uint32_t find_audiences(const hf_sale_options *o, uint32_t *audiences, tariff_rules *rules)
+{
+    uint32_t count = 1;
+    for (uint32_t i = 0; i < o->tariff_count; i++) {
+        const hf_tariff *tariff = &o->tariffs[i];
+        uint32_t at = 0;
+        while (at < count &&
+               channels_or_default(audiences[at]) != channels_or_default(tariff->channels))
+            at++;
+        if (at == MOST_AUDIENCES)
+            audiences[--at] = ALL_CHANNELS;
+        else if (at == count)
+            audiences[count++] = tariff->channels;
+        if (rules && (tariff->buyer_limit || tariff->channels))
+            rules[i] = (tariff_rules){tariff->buyer_limit, tariff->channels, at};
+    }
+    return count;
 }
 
 static void copy_settings(hf_sale *s, const hf_sale_options *o, const layout *venue, inventory all)
@@ -80,6 +111,11 @@ static void copy_settings(hf_sale *s, const hf_sale_options *o, const layout *ve
     s->quota_count = o->quota_count;
     s->scope_count = 1 + venue->area_count + o->quota_count;
     s->buyer_limit = o->buyer_limit;
+    for (uint32_t i = 0; i < o->tariff_count; i++)
+        s->has_tariff_limits |= o->tariffs[i].buyer_limit != 0;
+    s->needs_buyer = o->buyer_limit || s->has_tariff_limits;
+    s->index_buyers = o->index_buyers;
+    s->by_buyer = s->needs_buyer || o->index_buyers;
     s->max_lifetime_ms = o->max_lifetime_ms;
     s->longest_ttl_ms = o->max_lifetime_ms ? o->max_lifetime_ms : UINT32_MAX;
     s->max_holds = o->max_holds ? o->max_holds : default_max_holds(all.units);
@@ -102,11 +138,14 @@ static void size_up(hf_sale *s, const hf_sale_options *o, inventory all)
     for (uint32_t i = 0; i < o->tariff_count; i++)
         if (o->tariffs[i].quota_count > s->most_quotas)
             s->most_quotas = o->tariffs[i].quota_count;
-    while (!o->buyer_limit && s->plain_tariffs < s->tariff_count &&
-           (!o->tariff_count || !o->tariffs[s->plain_tariffs].quota_count))
-        s->plain_tariffs++;
+    uint32_t plain = 0;
+    while (!s->by_buyer && plain < s->tariff_count &&
+           (!o->tariff_count || !o->tariffs[plain].quota_count))
+        plain++;
+    atomic_init(&s->plain_tariffs, plain);
+    s->audience_count = find_audiences(o, (uint32_t[MOST_AUDIENCES]){0}, NULL);
     s->deadline_tree_count = (uint32_t)least(1 + all.pools + o->quota_count, MOST_DEADLINE_TREES);
-    while (s->bucket_mask < s->max_holds / 3)
+    while (s->bucket_mask < s->max_holds / (s->has_tariff_limits ? 1 : 3))
         s->bucket_mask = 2 * s->bucket_mask + 1;
 
     const size_t state_bytes = sizeof(thread_state) + s->scope_count * sizeof(counter_share);
@@ -115,7 +154,7 @@ static void size_up(hf_sale *s, const hf_sale_options *o, inventory all)
     s->record_supply.capacity = s->max_holds;
     s->chunk_supply.capacity = chunks_needed(s, all, o->max_expired);
     s->chunk_supply.cells = CELLS_FOR(sizeof(chunk));
-    s->entry_supply.capacity = entries_needed(s);
+    s->entry_supply.capacity = (uint32_t)least(entries_needed(s, o), LINK_ITEM_MASK);
     s->entry_supply.cells = CELLS_FOR(sizeof(entry));
     s->notice_supply.capacity = o->max_expired + 1; /* one is the queue's dummy */
     s->notice_supply.cells = CELLS_FOR(sizeof(notice));
@@ -145,6 +184,11 @@ static void take_trees(bump_allocator *from, bounds_tree *trees, uint32_t count,
     }
 }
 
+static uint32_t record_leaves(const hf_sale *s)
+{
+    return (s->max_holds + RECORDS_PER_LEAF - 1) / RECORDS_PER_LEAF;
+}
+
 static uint32_t choosable_pools(const layout *venue)
 {
     uint32_t end = 0;
@@ -154,6 +198,28 @@ static uint32_t choosable_pools(const layout *venue)
     return end;
 }
 
+static void lay_out_the_rest(bump_allocator *from, hf_sale *s, const hf_sale_options *o)
+{
+    bounds_tree shaped;
+    s->tariff_rules = bump_take(from, s->tariff_count, sizeof *s->tariff_rules);
+    s->channels = bump_take(from, 1, sizeof *s->channels + s->seat_count);
+    s->packing_nodes =
+        bump_take(from, 2 * hfi_tree_shape(&shaped, TREE_OF_SETS, choosable_pools(s->layout)),
+                  sizeof *s->packing_nodes);
+    s->joint_members = bump_take(from, s->max_holds, sizeof *s->joint_members);
+    if (!o->max_waiting_lists)
+        return;
+    const uint64_t lists = o->max_waiting_lists;
+    const uint64_t nodes = hfi_tree_shape(&shaped, TREE_OF_MAXIMA, record_leaves(s));
+    s->waiting = bump_take(from, 1, sizeof *s->waiting + lists * sizeof *s->waiting->lines);
+    shaped.nodes = bump_take(from, lists * nodes, sizeof *shaped.nodes);
+    if (s->waiting) {
+        s->waiting->first_tree = shaped;
+        s->waiting->capacity = o->max_waiting_lists;
+        s->waiting->strict = o->strict_waiting;
+    }
+}
+
 /* Runs twice: to measure, with a draft for `s`, and then on the block, with `s` inside it. */
 static void lay_out(bump_allocator *from, hf_sale *s, const hf_sale_options *o)
 {
@@ -161,8 +227,9 @@ static void lay_out(bump_allocator *from, hf_sale *s, const hf_sale_options *o)
     uint64_t draws = 0;
     for (uint32_t i = 0; i < o->tariff_count; i++)
         draws += o->tariffs[i].quota_count;
-    bounds_tree seating;
-    const uint64_t seating_nodes = hfi_tree_shape(&seating, TREE_OF_SETS, venue->segment_count);
+    const uint64_t seating_nodes =
+        hfi_tree_shape(&s->run_lengths, TREE_OF_SETS, venue->segment_count) * SEATING_ORDERS *
+        s->audience_count;
 
     s->overflow_state = bump_take(from, heap_bytes(s), 1);
     (void)bump_take(from, 1, sizeof *s + s->deadline_tree_count * sizeof *s->deadlines);
@@ -172,22 +239,22 @@ static void lay_out(bump_allocator *from, hf_sale *s, const hf_sale_options *o)
     s->seats = bump_take(from, s->seat_count, sizeof *s->seats);
     s->seat_groups = bump_take(from, (s->seat_count + SEATS_PER_GROUP - 1) / SEATS_PER_GROUP,
                                sizeof *s->seat_groups);
-    take_trees(from, s->run_lengths, SEATING_ORDERS, TREE_OF_SETS, venue->segment_count);
+    s->run_lengths.nodes = bump_take(from, seating_nodes, sizeof *s->run_lengths.nodes);
     s->score_nodes =
-        bump_take(from, venue->seat_rank ? seating_nodes * SEATING_ORDERS * SCORE_TREES : 0,
-                  sizeof *s->score_nodes);
+        bump_take(from, venue->seat_rank ? seating_nodes * SCORE_TREES : 0, sizeof *s->score_nodes);
     take_trees(from, &s->pool_room, choosable_pools(venue) != 0, TREE_OF_CEILINGS,
                choosable_pools(venue));
-    take_trees(from, s->deadlines, s->deadline_tree_count, TREE_OF_MAXIMA,
-               (s->max_holds + RECORDS_PER_LEAF - 1) / RECORDS_PER_LEAF);
+    take_trees(from, s->deadlines, s->deadline_tree_count, TREE_OF_MAXIMA, record_leaves(s));
     s->buckets = bump_take(from, s->bucket_mask + 1, sizeof *s->buckets);
     s->records = bump_take(from, s->max_holds, sizeof *s->records);
+    lay_out_the_rest(from, s, o);
 }
 
 /* Seated areas need no deadline tree, so up to fifteen pools and quotas have one each. */
 static void open_counter(hf_sale *s, uint32_t scope, uint32_t limit, uint32_t *opened)
 {
-    atomic_init(&s->counters[scope].mode, mode_new(limit).bits);
+    atomic_init(&s->counters[scope].mode, mode_new(limit, 0).bits);
+    atomic_init(&s->counters[scope].listed_limit, limit);
     s->counters[scope].deadline_tree = 1 + (*opened)++ % (MOST_DEADLINE_TREES - 1);
 }
 
@@ -196,7 +263,7 @@ static void open_counters(hf_sale *s, const hf_sale_options *o)
     const layout *venue = s->layout;
     uint32_t opened = 0;
     atomic_init(&s->counters[SALE_SCOPE].mode,
-                mode_new(o->capacity ? o->capacity : HF_NO_LIMIT).bits);
+                mode_new(o->capacity ? o->capacity : HF_NO_LIMIT, 0).bits);
     for (uint32_t i = 0; i < venue->area_count; i++)
         if (venue->areas[i].pooled)
             open_counter(s, area_scope(i), venue->areas[i].units, &opened);
@@ -238,6 +305,9 @@ static void open_sale(hf_sale *s, const hf_sale_options *o, inventory all)
 {
     open_counters(s, o);
     open_supplies(s);
+    (void)find_audiences(o, s->channels->audiences, s->tariff_rules);
+    if (s->audience_count > 1 || s->has_tariff_limits || s->waiting)
+        rules_begin(s);
     atomic_init(&s->area_limits, all.units);
     atomic_init(&s->threads_end, 1);
     s->time = hfi_timeline_start(o->group ? hfi_group_clock(o->group) : o->clock);
@@ -266,6 +336,11 @@ hf_status hf_sale_create(const hf_sale_options *options, hf_sale **sale, hf_erro
     size_up(&draft, options, all);
     lay_out(&measure, &draft, options);
     const uint64_t size = measure.used + CACHE_PAIR;
+    if (heap_bytes(&draft) / CELL_BYTES > LINK_ITEM_MASK) {
+        hf_venue_destroy((hf_venue *)options->venue);
+        return hfi_fail(error, HF_INVALID,
+                        "so many tariffs with a buyer limit need a lower max_holds");
+    }
     char *block = size == (size_t)size ? hfi_allocate(&options->allocator, (size_t)size) : NULL;
     if (!block) {
         hf_venue_destroy((hf_venue *)options->venue);
@@ -291,7 +366,7 @@ hf_status hf_sale_create(const hf_sale_options *options, hf_sale **sale, hf_erro
 
 void hf_sale_destroy(hf_sale *sale)
 {
-    if (sale && sale->feed)
+    if (sale && sale->member)
         hfi_group_destroy_sale(sale);
     else if (sale)
         hfi_sale_free(sale);

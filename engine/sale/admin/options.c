@@ -32,6 +32,7 @@ hf_status hfi_check_options(const hf_sale_options *o, hf_error *error)
         {"max_holds", o->max_holds, HF_SALE_MAX_HOLDS},
         {"max_expired", o->max_expired, HF_SALE_MAX_HOLDS},
         {"max_lines", o->max_lines, HF_SALE_MAX_LINES},
+        {"max_waiting_lists", o->max_waiting_lists, HF_SALE_MAX_WAITING_LISTS},
     };
     if (!o->venue)
         return hfi_fail(error, HF_INVALID, "the venue is NULL");

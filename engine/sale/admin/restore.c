@@ -5,7 +5,7 @@
 #include "base/status.h"
 #include "sale/lifecycle/expiry.h"
 #include "sale/lifecycle/give_back.h"
-#include "sale/seating/cart.h"
+#include "sale/lifecycle/joint.h"
 
 #include <inttypes.h>
 
@@ -15,6 +15,12 @@ typedef struct restoration {
     cart cart;
     hf_error *error;
 } restoration;
+
+bool hfi_entry_is_possible(const hf_sale *sale, const hf_hold *hold)
+{
+    return !hold->line_count && hold->buyer && hold->request_digest <= AWAITED_MASK &&
+           hfi_can_be_awaited(sale, awaited_line(hold->request_digest));
+}
 
 /* Says why head_is_possible is false. */
 static hf_status refuse_head(const hf_sale *sale, const hf_hold *hold, hf_error *error)
@@ -78,7 +84,7 @@ static buyer_lookup look_up_buyer(const hf_sale *sale, const hf_hold *hold)
 }
 
 /* The hold needs its seats, then its key, then its record. This gives the hold that has the i-th of
- * those, or 0, or SEAT_BLOCKED. */
+ * those, or 0, or the word of a block. */
 static uint64_t rival_at(const restoration *job, uint32_t i)
 {
     const hf_sale *sale = job->call.sale;
@@ -99,7 +105,7 @@ static hf_status check_rivals(const restoration *job)
     const sorted_list *seats = &job->cart.seats;
     for (uint32_t i = seats->count + 2; i-- > 0;) {
         const uint64_t rival = rival_at(job, i);
-        if (rival == SEAT_BLOCKED)
+        if (word_is_blocked(rival))
             return hfi_fail(job->error, HF_TAKEN, "seat %u is blocked", seats->items[i]);
         if (!rival)
             continue;
@@ -108,7 +114,7 @@ static hf_status check_rivals(const restoration *job)
         const bool sold = status_state(seen) == SOLD;
         if (rival == hold->id) {
             if (hold->revision < LOAD(&r->body.revision[status_set(seen)], RELAXED) ||
-                (sold && hold->state == HF_HOLD_HELD))
+                (sold && hold->state != HF_HOLD_SOLD))
                 return hfi_fail(job->error, HF_CHANGED, "a later state of the hold is in place");
         } else if (sold && i < seats->count) {
             return hfi_fail(job->error, HF_TAKEN, "seat %u is sold to hold %" PRIu64,
@@ -183,8 +189,8 @@ static void end_rivals(restoration *job)
         const status seen = rival == job->hold->id ? status_load(record_of(job->call.sale, rival))
                                                    : hfi_expire_if_due(&job->call, rival);
         if (status_is_live(seen))
-            (void)hfi_end_hold(&job->call, rival, seen,
-                               status_state(seen) == SOLD ? CANCELLED : RELEASED);
+            (void)hfi_end_any(&job->call, rival, seen,
+                              status_state(seen) == SOLD ? CANCELLED : RELEASED);
     }
 }
 
@@ -206,6 +212,8 @@ static hf_status make_way(call *c, const hf_hold *hold, const hf_line *lines, hf
         return hfi_fail(error, HF_INVALID, "a counter would pass %u units", UINT32_MAX);
     if (!lines_fit(&job))
         return hfi_fail(error, HF_FULL, "the sale has no room for more lines");
+    if (hold->state == HF_HOLD_WAITING && !hfi_waiting_has_list(c->sale, hold->request_digest))
+        return hfi_fail(error, HF_FULL, "the sale's max_waiting_lists are all in use");
     end_rivals(&job);
     return HF_OK;
 }
@@ -246,10 +254,11 @@ hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lin
     const hf_status answer = check_stored(sale, hold, lines, error);
     if (UNLIKELY(answer != HF_OK))
         return answer;
-    if (UNLIKELY(!state_is_possible(hold)))
+    if (UNLIKELY(!state_is_possible(sale, hold)))
         return hfi_fail(error, HF_INVALID,
-                        hold->state == HF_HOLD_SOLD ? "a sold hold needs at least one line"
-                                                    : "the hold is neither held nor sold");
+                        hold->state == HF_HOLD_SOLD      ? "a sold hold needs at least one line"
+                        : hold->state == HF_HOLD_WAITING ? "no party can wait for that in this sale"
+                                                         : "the hold is neither held nor sold");
     line packed[2];
     need needs[FAST_NEEDS];
     if (most_needs(sale, 2) <= FAST_NEEDS &&
@@ -285,8 +294,8 @@ static void step_past(hf_sale *sale, hf_hold_id id)
     record *r = record_of(sale, id);
     const status seen = status_load(r);
     const uint64_t generation = generation_after(sale, seen, id);
-    const status live = {status_new(generation, status_state(seen)).bits |
-                         (seen.bits & STATUS_SET) | STATUS_CHANGED};
+    const status live = {status_new(generation, FRESH).bits |
+                         (seen.bits & INDEX_MASK & ~(uint64_t)SHAPE_MASK) | STATUS_CHANGED};
     (void)commit(r, seen, status_is_live(seen) ? live : status_new(generation, FREE), UNCONTESTED);
     note_record_used(sale, id);
 }

@@ -4,11 +4,14 @@
 #define HOLDFAST_SALE_ADMIN_RESTORE_H
 
 #include "sale/lifecycle/commit.h"
+#include "sale/lifecycle/rules.h"
+#include "sale/seating/cart.h"
 #include "sale/state/body.h"
 #include "sale/stock/buyers.h"
 #include "sale/stock/deadlines.h"
 #include "sale/stock/seats.h"
 #include "sale/stock/totals.h"
+#include "sale/stock/waiting.h"
 
 #define OLDEST_MS ((uint64_t)INT64_MAX / 2)
 
@@ -16,12 +19,16 @@
 ALWAYS_INLINE bool head_is_possible(const hf_sale *sale, const hf_hold *hold)
 {
     return id_is_possible(sale, hold->id) && hold->revision && hold->revision != HF_ANY_REVISION &&
-           (hold->buyer || !is_indexed(sale, hold->key)) && hold->age_ms <= OLDEST_MS;
+           (hold->buyer || (!hold->key && !sale->needs_buyer)) && hold->age_ms <= OLDEST_MS;
 }
 
-ALWAYS_INLINE bool state_is_possible(const hf_hold *hold)
+/* Whether a party could have made that entry of a waiting list in this sale. */
+bool hfi_entry_is_possible(const hf_sale *sale, const hf_hold *hold);
+
+ALWAYS_INLINE bool state_is_possible(const hf_sale *sale, const hf_hold *hold)
 {
-    return hold->state == HF_HOLD_HELD || (hold->state == HF_HOLD_SOLD && hold->line_count);
+    return hold->state == HF_HOLD_HELD || (hold->state == HF_HOLD_SOLD && hold->line_count) ||
+           (hold->state == HF_HOLD_WAITING && hfi_entry_is_possible(sale, hold));
 }
 
 /* False unless the line names a seat or a pool, on a tariff of the sale. */
@@ -58,7 +65,7 @@ ALWAYS_INLINE void note_record_used(hf_sale *sale, hf_hold_id id)
 /* Limits are ignored, but a count that has a limit must still fit in 32 bits. */
 ALWAYS_INLINE bool need_fits(const hf_sale *sale, const need *n)
 {
-    if (n->scope == SALE_SCOPE && mode_limit(mode_load(&sale->counters[SALE_SCOPE])) == HF_NO_LIMIT)
+    if (n->scope == SALE_SCOPE && mode_load(&sale->counters[SALE_SCOPE]).bits & MODE_NO_LIMIT)
         return true;
     return counter_taken_at_rest(sale, n->scope) + n->units <= UINT32_MAX;
 }
@@ -97,7 +104,7 @@ ALWAYS_INLINE bool take_free_seats(const hf_sale *sale, const line *lines, uint3
 /* Puts back a hold that has been checked, if nothing has its record, its key or its seats. `count`
  * is its line count, apart so that a caller can compile copies for the usual ones. `needs` has room
  * for most_needs. Otherwise it changes nothing, and answers HF_TAKEN; or HF_CLOCK_RANGE, HF_INVALID
- * if a counter would overflow, or HF_FULL if the lines have no room. */
+ * if a counter would overflow, or HF_FULL if the lines have no room or an entry has no list. */
 ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const line *lines,
                                           uint32_t count, need *needs)
 {
@@ -122,8 +129,10 @@ ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const li
         buyer_lookup_read(sale, &buyer);
     if (UNLIKELY(status_is_live(seen) || (indexed && buyer.key_id)))
         return HF_TAKEN;
+    const bool waits = hold->state == HF_HOLD_WAITING;
     uint32_t chain;
-    if (UNLIKELY(!chain_make(c, 0, lines, count, &chain)))
+    if (UNLIKELY((waits && !hfi_waiting_has_list(sale, hold->request_digest)) ||
+                 !chain_make(c, 0, lines, count, &chain)))
         return HF_FULL;
     if (UNLIKELY(!take_free_seats(sale, lines, count, hold->id))) {
         chain_free(c, chain);
@@ -135,7 +144,12 @@ ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const li
     hf_hold head = *hold;
     head.line_count = count;
     record_fill(r, &head, (int64_t)now_ms - (int64_t)hold->age_ms, lines, chain, trees, due_ms);
-    (void)commit(r, seen, (status){restored.bits | STATUS_CHANGED}, UNCONTESTED);
+    (void)commit(r, seen, (status){restored.bits | STATUS_CHANGED | (waits ? STATUS_WAITING : 0)},
+                 UNCONTESTED);
+    if (UNLIKELY(waits))
+        hfi_waiting_restore(sale, word_index(hold->id));
+    if (UNLIKELY(sale->has_tariff_limits))
+        hfi_rules_restore(sale, c->thread, &r->body);
     FOR_EACH_NEED(n, &d, counter_force(sale, n->scope, n->units));
     count_seats(c, lines, count, 1, GENERAL);
     if (sold)

@@ -1,6 +1,7 @@
 /* Reading back what a sale was created with. */
 #include "sale/stock/counter.h"
 #include "sale/stock/totals.h"
+#include "sale/stock/waiting.h"
 
 hf_status hf_sale_get_settings(const hf_sale *sale, hf_sale_settings *out)
 {
@@ -16,6 +17,9 @@ hf_status hf_sale_get_settings(const hf_sale *sale, hf_sale_settings *out)
         .max_attempts = sale->max_attempts,
         .max_expired = sale->notice_supply.capacity - 1,
         .seed = sale->seed,
+        .max_waiting_lists = sale->waiting ? sale->waiting->capacity : 0,
+        .index_buyers = sale->index_buyers,
+        .strict_waiting = sale->waiting && sale->waiting->strict,
     };
     return HF_OK;
 }
@@ -34,14 +38,21 @@ hf_status hf_sale_get_tariff(const hf_sale *sale, uint32_t tariff, uint32_t *quo
     return HF_OK;
 }
 
+hf_status hf_sale_get_tariff_rules(const hf_sale *sale, uint32_t tariff, uint32_t *buyer_limit,
+                                   uint32_t *channels)
+{
+    if (!sale || tariff >= sale->tariff_count || !buyer_limit || !channels)
+        return HF_INVALID;
+    *buyer_limit = sale->tariff_rules[tariff].buyer_limit;
+    *channels = sale->tariff_rules[tariff].channels;
+    return HF_OK;
+}
+
 hf_status hf_sale_get_limit(const hf_sale *sale, hf_scope scope, uint32_t id, uint32_t *limit)
 {
-    if (!sale || !limit || !hfi_scope_exists(sale, scope, id) || scope == HF_SCOPE_CATEGORY ||
-        (scope == HF_SCOPE_AREA && !sale->layout->areas[id].pooled))
+    uint32_t counted;
+    if (!sale || !limit || !hfi_limit_scope(sale, scope, id, &counted))
         return HF_INVALID;
-    const uint32_t counted = scope == HF_SCOPE_QUOTA  ? quota_scope(sale, id)
-                             : scope == HF_SCOPE_AREA ? area_scope(id)
-                                                      : SALE_SCOPE;
-    *limit = mode_limit(mode_load(&sale->counters[counted]));
+    *limit = counter_limit(&sale->counters[counted]);
     return HF_OK;
 }

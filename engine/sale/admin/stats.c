@@ -1,4 +1,5 @@
 #include "sale/lifecycle/expiry.h"
+#include "sale/stock/waiting.h"
 
 hf_status hf_sale_get_stats(hf_sale *sale, hf_sale_stats *out)
 {
@@ -31,6 +32,8 @@ hf_status hf_sale_get_stats(hf_sale *sale, hf_sale_stats *out)
         .next_deadline_ms = due_ms == NEVER_MS ? UINT32_MAX : wait_ms - (wait_ms == UINT32_MAX),
         .bytes_reserved = sale->block_size,
         .general_path_calls = total[STAT_GENERAL_PATH],
+        .refused_restricted = total[STAT_RESTRICTED],
+        .waiting = sale->waiting ? (uint32_t)LOAD(&sale->waiting->parties, RELAXED) : 0,
     };
     return HF_OK;
 }

@@ -7,6 +7,7 @@
  * gives back the difference: the increase if it failed, and the decrease if it committed. */
 #include "sale/calls/inspect.h"
 #include "sale/calls/planner.h"
+#include "sale/calls/precedence.h"
 #include "sale/lifecycle/attempt.h"
 #include "sale/lifecycle/expiry.h"
 
@@ -16,8 +17,9 @@ typedef struct edit {
     record *record;
     status opened;
     hf_hold hold; /* as it was */
-    const line *old_lines;
     plan plan;
+    charges charges;
+    uint64_t returning; /* see hfi_return_begin */
     sorted_list added, dropped;
 } edit;
 
@@ -71,7 +73,6 @@ static hf_status flip_line_sets(const call *c, const edit *e)
 static hf_status take_and_commit(call *c, edit *e)
 {
     demand *d = &e->plan.demand;
-    const int64_t more_units = d->total.units > 0 ? d->total.units : 0;
     /* The record shows its pools before it takes units of them, for admin/clear_pool.c. */
     const uint32_t trees = LOAD(&e->record->trees, RELAXED) | trees_of_demand(c->sale, d);
     STORE(&e->record->trees, (uint16_t)trees, RELEASE);
@@ -79,11 +80,13 @@ static hf_status take_and_commit(call *c, edit *e)
     demand_choose_sources(c, d);
     demand_reserve(c, d, GENERAL);
     if (mark_seats(c, e) && demand_complete(c, d, e->added.count != 0, GENERAL) &&
-        hfi_buyer_add(c, e->hold.buyer, more_units, e->plan.buyer_limit)) {
+        hfi_channels_allow(c, &e->plan) && hfi_keeps_its_turn(c, &e->plan) &&
+        hfi_charges_take(c, &e->charges)) {
+        e->returning = hfi_return_begin(c->sale, call_now_ms(c));
         answer = flip_line_sets(c, e);
         if (answer == HF_OK)
             return HF_OK;
-        (void)hfi_buyer_add(c, e->hold.buyer, -more_units, NO_BUYER_LIMIT);
+        hfi_charges_give(c, &e->charges, 1);
     }
     demand_undo(c, d, GENERAL);
     replace_all(c->sale, &e->added, mark(e, JOINING), SEAT_FREE);
@@ -95,13 +98,12 @@ static void give_back_dropped(const call *c, edit *e)
 {
     const cart *now = &e->plan.cart;
     if (e->from == SOLD)
-        hfi_count_sold(c->sale, c->thread, e->old_lines, e->hold.line_count, -1);
+        hfi_count_sold(c->sale, c->thread, e->plan.old_lines, e->hold.line_count, -1);
     if (e->to == SOLD)
         hfi_count_sold(c->sale, c->thread, now->lines, now->count, 1);
     count_listed(c, &e->dropped, -1);
     demand_give(c, &e->plan.demand, -1, GENERAL);
-    if (e->plan.demand.total.units < 0)
-        (void)hfi_buyer_add(c, e->hold.buyer, e->plan.demand.total.units, NO_BUYER_LIMIT);
+    hfi_charges_give(c, &e->charges, -1);
     replace_all(c->sale, &e->dropped, mark(e, LEAVING), SEAT_FREE);
     replace_all(c->sale, &e->added, mark(e, JOINING), e->hold.id);
 }
@@ -127,6 +129,8 @@ static hf_status apply(call *c, edit *e, status seen)
             give_back_dropped(c, e);
             chain = body_chain(&r->body, !spare);
         }
+        if (e->returning)
+            hfi_return_end(c->sale, e->returning);
         hfi_change_close(c, word_index(e->hold.id));
     }
     chain_free(c, chain);
@@ -144,24 +148,27 @@ static hf_status plan_and_apply(call *c, edit copy, status seen, hf_refusal *why
     line old_lines[count + 1];
     uint32_t own[count + 1], dropped[count + 1], added[p->cart.count + 1];
     need needs[most_needs(sale, count + p->cart.count)];
+    need charged[most_charges(sale, count + p->cart.count)];
     body_read_lines(sale, &e->record->body, status_set(seen), old_lines, count);
     if (!status_is_still(e->record, seen))
         return HF_BUSY;
-    e->old_lines = old_lines;
+    p->old_lines = old_lines;
+    p->old_count = count;
     p->own = (sorted_list){own, 0};
     for (uint32_t i = 0; i < count; i++)
         if (!line_is_pool(old_lines[i]))
             (void)sorted_list_add(&p->own, line_seat(old_lines[i]));
     p->demand = demand_new(needs);
     demand_add(&p->demand, sale, old_lines, count, -1, GENERAL);
-    p->buyer_limit = buyer_limit_for(sale, e->asked->flags);
-    if (p->buyer_limit != NO_BUYER_LIMIT)
-        p->buyer.home = hfi_lookup(sale, e->hold.buyer, 0);
+    p->buyer = e->hold.buyer;
+    p->flags = e->asked->flags;
+    p->turn = LAST_OF_ALL;
 
-    const hf_status answer = hfi_plan(c, p);
+    const hf_status answer = hfi_plan_in_turn(c, p);
     *why = p->why;
     if (answer != HF_OK)
         return status_is_still(e->record, seen) ? answer : HF_BUSY;
+    e->charges = hfi_plan_charges(sale, p, charged);
     e->added = (sorted_list){added, 0};
     e->dropped = (sorted_list){dropped, 0};
     list_difference(&p->cart.seats, &p->own, &e->added);
@@ -179,6 +186,8 @@ static hf_status try_once(call *c, edit *e, hf_hold *out)
         return HF_GONE;
     if (status_state(seen) != e->from)
         return e->from == HELD ? HF_ALREADY_SOLD : HF_NOT_SOLD;
+    if (!takes_changes(seen))
+        return HF_INVALID;
     e->record = record_of(c->sale, asked->id);
     e->hold = hfi_describe(c, e->record, seen);
     if (asked->revision != HF_ANY_REVISION && asked->revision != e->hold.revision)

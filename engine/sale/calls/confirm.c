@@ -1,27 +1,39 @@
-/* Renew and confirm. Each takes effect at one CAS on the hold's record, and touches no seat. */
+/* Renew and confirm. Each takes effect at one CAS, on the hold's record or its bundle's joint. */
 #include "sale/calls/inspect.h"
-#include "sale/feed/writer.h"
-#include "sale/lifecycle/commit.h"
 #include "sale/lifecycle/expiry.h"
+#include "sale/lifecycle/joint.h"
+#include "sale/lifecycle/keep.h"
 #include "sale/state/body.h"
-#include "sale/stock/totals.h"
 
-static uint64_t lifetime_end_ms(const hf_sale *sale, const record *r)
+/* What a renewal goes by. */
+typedef struct term {
+    uint64_t due_ms;
+    uint32_t lifetime_ms; /* 0: none */
+    deadline own;
+    joint_reading bundle; /* of a part */
+} term;
+
+/* False if the hold has moved on. */
+static bool read_term(const hf_sale *sale, hf_hold_id id, status seen, term *out)
 {
-    if (!sale->max_lifetime_ms)
-        return UINT64_MAX;
-    const int64_t end_ms = LOAD(&r->body.start_ms, ACQUIRE) + sale->max_lifetime_ms;
-    return end_ms > 0 ? (uint64_t)end_ms : 0;
+    out->own = deadline_load(record_of(sale, id));
+    out->due_ms = deadline_ms(out->own);
+    out->lifetime_ms = seen.bits & STATUS_WAITING ? 0 : sale->max_lifetime_ms;
+    if (!status_is_part(seen))
+        return deadline_belongs_to(out->own, id);
+    if (!joint_read(sale, word_index(id), seen, &out->bundle))
+        return false;
+    out->due_ms = reading_ms(&out->bundle);
+    out->lifetime_ms = out->bundle.lifetime_ms;
+    return decision_verdict(out->bundle.decision) == BUNDLE_HELD;
 }
 
-static bool move_deadline(hf_sale *sale, hf_hold_id id, deadline from, uint64_t due_ms)
+static uint64_t lifetime_end_ms(const record *r, uint32_t lifetime_ms)
 {
-    feed_writer *writer = sale->feed ? hfi_feed_announce_record(sale, id) : NULL;
-    _Atomic uint64_t *word = &record_of(sale, id)->deadline;
-    const bool moved = CAS(word, &from.bits, deadline_new(id, due_ms).bits, SEQ_CST, RELAXED);
-    if (writer)
-        hfi_feed_report_record(writer, moved);
-    return moved;
+    if (!lifetime_ms)
+        return UINT64_MAX;
+    const int64_t end_ms = LOAD(&r->body.start_ms, ACQUIRE) + lifetime_ms;
+    return end_ms > 0 ? (uint64_t)end_ms : 0;
 }
 
 hf_status hf_sale_renew(hf_sale *sale, hf_hold_id id, uint32_t ttl_ms, uint32_t *ms_left)
@@ -32,38 +44,24 @@ hf_status hf_sale_renew(hf_sale *sale, hf_hold_id id, uint32_t ttl_ms, uint32_t 
     for (status seen; find_live_hold(&c, id, &seen);) {
         if (status_state(seen) == SOLD)
             return HF_ALREADY_SOLD;
-        record *r = record_of(sale, id);
-        const uint64_t now_ms = call_now_ms(&c), end_ms = lifetime_end_ms(sale, r);
-        uint64_t due_ms = now_ms + ttl_ms < end_ms ? now_ms + ttl_ms : end_ms;
-        deadline due = deadline_load(r);
-        if (!deadline_belongs_to(due, id) || deadline_ms(due) <= now_ms)
+        const uint64_t now_ms = call_now_ms(&c);
+        term now;
+        if (!read_term(sale, id, seen, &now) || now.due_ms <= now_ms)
             continue;
+        const uint64_t end_ms = lifetime_end_ms(record_of(sale, id), now.lifetime_ms);
+        uint64_t due_ms = now_ms + ttl_ms < end_ms ? now_ms + ttl_ms : end_ms;
         if (due_ms >= NEVER_MS)
             return HF_CLOCK_RANGE;
-        if (due_ms <= deadline_ms(due))
-            due_ms = deadline_ms(due);
-        else if (!move_deadline(sale, id, due, due_ms))
+        if (due_ms <= now.due_ms)
+            due_ms = now.due_ms;
+        else if (status_is_part(seen) ? !hfi_bundle_renew(&c, &now.bundle, due_ms)
+                                      : !hfi_move_deadline(sale, id, now.own, due_ms))
             continue;
         if (ms_left)
             *ms_left = ms_between(now_ms, due_ms);
         return HF_OK;
     }
     return HF_GONE;
-}
-
-/* The lines are copied first: once it is sold, the hold may be cancelled and its record reused. */
-static bool sell(const call *c, hf_hold_id id, status seen, uint32_t count)
-{
-    record *r = record_of(c->sale, id);
-    line lines[count];
-    body_read_lines(c->sale, &r->body, status_set(seen), lines, count);
-    feed_writer *writer = c->sale->feed ? hfi_feed_announce_record(c->sale, id) : NULL;
-    const bool sold = commit_state(r, seen, SOLD);
-    if (writer)
-        hfi_feed_report_record(writer, sold);
-    if (sold)
-        hfi_count_sold(c->sale, c->thread, lines, count, 1);
-    return sold;
 }
 
 hf_status hf_sale_confirm(hf_sale *sale, hf_hold_id id, uint32_t revision, hf_hold *out)
@@ -82,7 +80,7 @@ hf_status hf_sale_confirm(hf_sale *sale, hf_hold_id id, uint32_t revision, hf_ho
                                  : revision_differs(r, seen, revision) ? HF_CHANGED
                                  : count                               ? HF_OK
                                                                        : HF_INVALID;
-        if (answer == HF_OK && !repeat ? !sell(&c, id, seen, count) : !status_is_still(r, seen))
+        if (answer == HF_OK && !repeat ? !hfi_sell_any(&c, id, seen) : !status_is_still(r, seen))
             continue;
         hold.repeat = repeat;
         if (out && answer == HF_OK)

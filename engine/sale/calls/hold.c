@@ -58,6 +58,10 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
     const uint32_t seat_count = pack_lines(sale, request->lines, count, lines, seats, known);
     if (known.simple_limits && UNLIKELY(!share_a_simple_tariff(sale, lines, count)))
         return HF_BUSY;
+    if (known.limits && has_rules(sale) &&
+        ((known.simple_limits && (sale->waiting || sale->has_tariff_limits)) ||
+         !hfi_rules_allow(sale, request, c->now_ms)))
+        return HF_BUSY;
     demand_add(&d, sale, lines, count, 1, known);
     need last;
     const demand_fit fit = demand_look(c, &d, &last, known);
@@ -78,14 +82,15 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
         c->key_tag = key ? key_tag(&buyer) : 0;
     }
 
-    claim wanted = {hold_asked(sale, request, verb, count),
-                    verb,
-                    known.code,
-                    lines,
-                    seats,
-                    seat_count,
-                    &d,
-                    &buyer};
+    claim wanted = {.hold = hold_asked(sale, request, verb, count),
+                    .verb = verb,
+                    .code = known.code,
+                    .lines = lines,
+                    .seats = seats,
+                    .seat_count = seat_count,
+                    .demand = &d,
+                    .buyer = &buyer,
+                    .flags = request->flags};
     wanted.hold.key = key;
     wanted.hold.request_digest = digest;
     const hf_status answer = attempt(c, &wanted, known);
@@ -212,12 +217,11 @@ ALWAYS_INLINE bool lines_are_named(const hf_sale *sale, const hf_line *asked, ui
     return *highest_tariff < sale->tariff_count;
 }
 
-/* Whether the request has no key, and no quota, buyer limit or feed bears on this tariff or a lower
- * one.
- */
+/* Whether the request has no key, and no quota, buyer index, feed or rule bears on this tariff or a
+ * lower one. */
 ALWAYS_INLINE bool has_no_limits(const hf_sale *sale, const hf_request *request, uint32_t tariff)
 {
-    return !request->key && tariff < sale->plain_tariffs;
+    return !request->key && tariff < LOAD(&sale->plain_tariffs, RELAXED);
 }
 
 static hf_status ask_for_any(hf_sale *sale, const hf_request *request, hf_hold *out,

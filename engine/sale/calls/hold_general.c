@@ -2,12 +2,12 @@
 
 #include "sale/calls/inspect.h"
 #include "sale/calls/planner.h"
+#include "sale/calls/precedence.h"
 #include "sale/calls/request.h"
 #include "sale/lifecycle/attempt.h"
 #include "sale/lifecycle/expiry.h"
 
-/* The answer to a repeat: HF_OK, HF_KEY_CONFLICT, HF_NO_ROOM, or HF_BUSY while a duplicate is at
- * work. HF_GONE if the key is free. `id` is what the key led to. */
+/* hfi_answer_repeat, where the key has led to `id`. */
 static hf_status answer_from_key(call *c, hf_hold_id id, const hf_request *request, uint64_t digest,
                                  hf_hold *out)
 {
@@ -19,19 +19,59 @@ static hf_status answer_from_key(call *c, hf_hold_id id, const hf_request *reque
     if (hold.request_digest != digest)
         return HF_KEY_CONFLICT;
     const hf_status answer = hfi_inspect(c, id, out, request->granted, request->room);
-    if (answer == HF_OK) {
+    if (answer == HF_OK)
         out->repeat = true;
-        call_count(c, STAT_REPEATS);
-    }
     return answer;
+}
+
+hf_status hfi_answer_repeat(call *c, const hf_request *request, uint64_t digest, hf_hold *out)
+{
+    if (!request->key)
+        return HF_GONE;
+    buyer_lookup l;
+    buyer_lookup_start(c->sale, request->buyer, request->key, &l);
+    hfi_buyer_lookup_read(c->sale, &l);
+    return l.key_id ? answer_from_key(c, l.key_id, request, digest, out) : HF_GONE;
 }
 
 /* So that the hold's release can take the fast path. */
 static shape_code shape_that_fits(const hf_sale *sale, const plan *p, uint64_t key)
 {
-    if (p->cart.count > FAST_LINES || p->demand.count > FAST_NEEDS)
+    if (p->cart.count - 1 >= FAST_LINES || p->demand.count > FAST_NEEDS)
         return SHAPE_GENERAL;
-    return p->demand.count || is_indexed(sale, key) || sale->feed ? SHAPE_SMALL : SHAPE_SEATS;
+    const bool limits = p->demand.count || is_indexed(sale, key) || sale->feed || sale->waiting;
+    return limits ? SHAPE_SMALL : SHAPE_SEATS;
+}
+
+/* One try at a request. */
+typedef struct holding {
+    const hf_request *request;
+    const hold_terms *terms;
+    plan plan;
+    buyer_lookup buyer; /* started, if is_indexed */
+} holding;
+
+static hf_status commit_entry(call *c, const claim *wanted)
+{
+    const uint32_t index = word_index(wanted->hold.id);
+    if (!hfi_waiting_enter(c->sale, index))
+        return HF_BUSY;
+    const hf_status answer = commit_hold(c, wanted, STATUS_WAITING, GENERAL);
+    if (answer != HF_OK)
+        hfi_waiting_leave(c->sale, index);
+    return answer;
+}
+
+static hf_status commit_on_terms(call *c, const claim *wanted)
+{
+    holding *h = wanted->context;
+    if (!wanted->hold.line_count)
+        return commit_entry(c, wanted);
+    if (c->sale->waiting && !hfi_keeps_its_turn(c, &h->plan))
+        return HF_BUSY;
+    if (!h->terms->step)
+        return commit_hold(c, wanted, 0, GENERAL);
+    return hfi_step_add_new(h->terms->step, c, wanted->hold.id, wanted->verb) ? HF_OK : HF_BUSY;
 }
 
 static hf_status attempt_plan(call *c, plan *p, claim *wanted)
@@ -42,7 +82,7 @@ static hf_status attempt_plan(call *c, plan *p, claim *wanted)
     for (bool more_are_due = true;; more_are_due = expire_due(c, ALL_HOLDS, 1)) {
         /* A hold that this call has expired may have shared the buyer's bucket. */
         if (c->expired && is_indexed(c->sale, wanted->hold.key) &&
-            !lookup_is_current(&p->buyer.home))
+            !lookup_is_current(&wanted->buyer->home))
             return HF_BUSY;
         demand_choose_sources(c, &p->demand);
         const hf_status answer = attempt(c, wanted, GENERAL);
@@ -54,15 +94,39 @@ static hf_status attempt_plan(call *c, plan *p, claim *wanted)
     }
 }
 
-/* HF_BUSY for a lost race. */
-static hf_status try_once(call *c, plan *p, claim *wanted, const hf_request *request, hf_hold *out)
+static claim claim_for(const hf_sale *sale, holding *h)
 {
+    const hf_request *request = h->request;
+    const cart *wanted = &h->plan.cart;
+    claim made = {.hold = hold_asked(sale, request, h->terms->verb, wanted->count),
+                  .verb = h->terms->verb,
+                  .lines = wanted->lines,
+                  .seats = wanted->seats.items,
+                  .demand = &h->plan.demand,
+                  .buyer = &h->buyer,
+                  .flags = request->flags,
+                  .commit = commit_on_terms,
+                  .context = h};
+    made.hold.key = request->key;
+    made.hold.request_digest = h->terms->digest;
+    if (!wanted->count) {
+        made.hold.state = HF_HOLD_WAITING;
+        made.hold.revision = h->terms->turn;
+        made.hold.ms_left = request->ttl_ms;
+    }
+    return made;
+}
+
+static hf_status plan_and_attempt(call *c, holding *h, hf_hold *out)
+{
+    const hf_request *request = h->request;
+    plan *p = &h->plan;
     const uint64_t misses = request->key ? key_misses(c->sale) : 0;
     if (is_indexed(c->sale, request->key))
-        hfi_buyer_lookup_read(c->sale, &p->buyer);
-    if (request->key && p->buyer.key_id) {
+        hfi_buyer_lookup_read(c->sale, &h->buyer);
+    if (request->key && h->buyer.key_id) {
         const hf_status answer =
-            answer_from_key(c, p->buyer.key_id, request, wanted->hold.request_digest, out);
+            answer_from_key(c, h->buyer.key_id, request, h->terms->digest, out);
         if (answer != HF_GONE)
             return answer;
     }
@@ -70,57 +134,76 @@ static hf_status try_once(call *c, plan *p, claim *wanted, const hf_request *req
         out->line_count = p->cart.count;
         return HF_NO_ROOM;
     }
-    hf_status answer = hfi_plan(c, p);
+    claim wanted = claim_for(c->sale, h);
+    hf_status answer = c->sale->waiting ? hfi_plan_in_turn(c, p) : hfi_plan(c, p);
     if (answer == HF_OK)
-        answer = attempt_plan(c, p, wanted);
+        answer = h->terms->only_looks ? HF_BUSY : attempt_plan(c, p, &wanted);
     key_withdraw(c);
     if (answer == HF_OK) {
         lines_export(p->cart.lines, p->cart.count, request->granted);
-        *out = wanted->hold;
+        *out = wanted.hold;
     } else if (request->key && answer != HF_BUSY && answer != HF_BEHIND &&
-               hfi_duplicate_was_at_work(c->sale, &p->buyer, misses, answer)) {
+               hfi_duplicate_was_at_work(c->sale, &h->buyer, misses, answer)) {
         return HF_BUSY;
     }
+    return answer;
+}
+
+hf_status hfi_try_hold(call *c, const hf_request *request, const hold_terms *terms, hf_hold *out,
+                       hf_refusal *why)
+{
+    const hf_sale *sale = c->sale;
+    holding h;
+    plan *p = &h.plan;
+    h.request = request;
+    h.terms = terms;
+    if (!hfi_cart_measure(sale, request->lines, request->line_count, &p->cart))
+        return HF_INVALID;
+    line lines[p->cart.count + 1];
+    uint32_t seats[p->cart.count + 1];
+    need needs[most_needs(sale, p->cart.count)];
+    p->cart.lines = lines;
+    p->cart.seats.items = seats;
+    if (!hfi_cart_name(sale, &p->cart))
+        return HF_INVALID;
+    /* Field by field, since compilers zero a struct of this size with a slow string instruction. */
+    p->demand = demand_new(needs);
+    p->old_lines = NULL;
+    p->old_count = 0;
+    p->own = (sorted_list){.items = seats};
+    p->buyer = request->buyer;
+    p->flags = request->flags;
+    p->turn = terms->turn;
+    p->same_in = terms->same_in;
+    p->same_as = terms->same_as;
+    p->why = (hf_refusal){0};
+    if (is_indexed(sale, request->key))
+        buyer_lookup_start(sale, request->buyer, request->key, &h.buyer);
+    c->key_tag = request->key ? key_tag(&h.buyer) : 0;
+    const hf_status answer = plan_and_attempt(c, &h, out);
+    key_withdraw(c);
+    c->key_tag = 0;
+    *why = p->why;
     return answer;
 }
 
 hf_status hfi_hold_general(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why,
                            record_state verb)
 {
-    plan p;
-    if (!hfi_cart_measure(sale, request->lines, request->line_count, &p.cart))
-        return HF_INVALID;
-    line lines[p.cart.count];
-    uint32_t seats[p.cart.count];
-    need needs[most_needs(sale, p.cart.count)];
-    p.cart.lines = lines;
-    p.cart.seats.items = seats;
-    p.own = (sorted_list){.items = seats};
-    p.buyer_limit = buyer_limit_for(sale, request->flags);
-    claim wanted = {.hold = hold_asked(sale, request, verb, p.cart.count),
-                    .verb = verb,
-                    .lines = lines,
-                    .seats = seats,
-                    .demand = &p.demand,
-                    .buyer = &p.buyer};
+    const hold_terms terms = {
+        .verb = verb,
+        .digest = request->key ? request_digest(request->lines, request->line_count, verb) : 0,
+        .turn = LAST_OF_ALL};
     call c = call_begin(sale);
-    call_count(&c, STAT_GENERAL_PATH);
-    if (is_indexed(sale, request->key))
-        buyer_lookup_start(sale, request->buyer, request->key, &p.buyer);
-    if (request->key) {
-        wanted.hold.key = request->key;
-        wanted.hold.request_digest = request_digest(request->lines, request->line_count, verb);
-        c.key_tag = key_tag(&p.buyer);
-    }
-
+    hf_refusal cause;
     hf_status answer;
     uint32_t attempts = 0;
-    do {
-        if (!hfi_cart_name(sale, &p.cart))
-            return HF_INVALID;
-        p.demand = demand_new(needs);
-        answer = try_once(&c, &p, &wanted, request, out);
-        key_withdraw(&c);
-    } while (answer == HF_BUSY && hfi_try_again(&c, &attempts));
-    return answer == HF_OK ? HF_OK : hfi_refuse(&c, answer, &p.why, why);
+    do
+        answer = hfi_try_hold(&c, request, &terms, out, &cause);
+    while (answer == HF_BUSY && hfi_try_again(&c, &attempts));
+    if (answer != HF_INVALID)
+        call_count(&c, STAT_GENERAL_PATH);
+    if (answer == HF_OK && out->repeat)
+        call_count(&c, STAT_REPEATS);
+    return answer == HF_OK ? HF_OK : hfi_refuse(&c, answer, &cause, why);
 }

@@ -6,8 +6,10 @@
 hf_hold hfi_describe(call *c, const record *r, status seen)
 {
     hf_hold hold = hfi_body_describe(c, &r->body, status_set(seen));
-    hold.state = status_state(seen) == SOLD ? HF_HOLD_SOLD : HF_HOLD_HELD;
-    if (hold.state == HF_HOLD_HELD)
+    hold.state = status_state(seen) == SOLD   ? HF_HOLD_SOLD
+                 : seen.bits & STATUS_WAITING ? HF_HOLD_WAITING
+                                              : HF_HOLD_HELD;
+    if (hold.state != HF_HOLD_SOLD)
         hold.ms_left = ms_between(call_now_ms(c), deadline_ms(deadline_load(r)));
     return hold;
 }
@@ -21,7 +23,7 @@ hf_status hfi_inspect(call *c, hf_hold_id id, hf_hold *out, hf_line *lines, uint
         const uint32_t count = lines && !too_short ? hold.line_count : 0;
         line copy[count + 1];
         body_read_lines(c->sale, &r->body, status_set(seen), copy, count);
-        if (!status_is_still(r, seen) || (hold.state == HF_HOLD_HELD && !hold.ms_left))
+        if (!status_is_still(r, seen) || (hold.state != HF_HOLD_SOLD && !hold.ms_left))
             continue;
         if (too_short) {
             out->line_count = hold.line_count;
@@ -40,24 +42,4 @@ hf_status hf_sale_inspect(hf_sale *sale, hf_hold_id id, hf_hold *out, hf_line *l
         return HF_INVALID;
     call c = call_begin(sale);
     return hfi_inspect(&c, id, out, lines, room);
-}
-
-hf_status hf_sale_next_hold(hf_sale *sale, uint64_t *cursor, hf_hold_id *id)
-{
-    if (!sale || !cursor || !id)
-        return HF_INVALID;
-    call c = call_begin(sale);
-    for (uint64_t i = *cursor, end = records_end(sale); i < end; i++) {
-        const record *r = &sale->records[i];
-        const status seen = status_load(r);
-        if (!status_is_live(seen))
-            continue;
-        const hf_hold_id found = record_id(r, seen, (uint32_t)i);
-        if (status_is_live(expire_if_due(&c, found))) {
-            *id = found;
-            *cursor = i + 1;
-            return HF_OK;
-        }
-    }
-    return HF_NOT_FOUND;
 }

@@ -15,6 +15,12 @@ ALWAYS_INLINE bool revision_differs(const record *r, status seen, uint32_t revis
            revision != LOAD(&r->body.revision[status_set(seen)], ACQUIRE);
 }
 
+/* Neither an entry of the waiting list nor a held part of a bundle can be given other lines. */
+static inline bool takes_changes(status seen)
+{
+    return !(seen.bits & STATUS_WAITING) && !status_is_part(seen);
+}
+
 /* hf_sale_inspect, within a call. */
 hf_status hfi_inspect(call *c, hf_hold_id id, hf_hold *out, hf_line *lines, uint32_t room);
 

@@ -4,6 +4,7 @@
 #include "sale/lifecycle/occupancy.h"
 #include "sale/seating/best_seats.h"
 #include "sale/seating/pools.h"
+#include "sale/stock/channels.h"
 #include "sale/stock/totals.h"
 
 static hf_status look_at_named_seats(call *c, plan *p)
@@ -49,22 +50,72 @@ static hf_status check_counter(call *c, plan *p, uint32_t scope, int64_t units)
     return HF_SOLD_OUT;
 }
 
+hf_status hfi_check_charges(call *c, const charges *all, hf_refusal *why, uint32_t *scope)
+{
+    for (const need *n = all->items; n < all->items + all->count; n++)
+        for (bool more = true; n->units > 0; more = expire_due(c, ALL_HOLDS, 1)) {
+            const int64_t room = hfi_charge_room(c->sale, all, n->scope);
+            if (room >= n->units)
+                break;
+            if (!more) {
+                *why = (hf_refusal){.free = room > 0 ? (uint32_t)room : 0};
+                *scope = n->scope;
+                return HF_OVER_LIMIT;
+            }
+        }
+    return HF_OK;
+}
+
+charges hfi_plan_charges(const hf_sale *sale, const plan *p, need *items)
+{
+    charges all = charges_new(p->buyer, p->flags, items);
+    hfi_charges_add(sale, &all, p->old_lines, p->old_count, -1);
+    hfi_charges_add(sale, &all, p->cart.lines, p->cart.count, 1);
+    return all;
+}
+
 static hf_status check_buyer(call *c, plan *p)
 {
-    const int64_t units = p->demand.total.units;
-    if (p->buyer_limit == NO_BUYER_LIMIT || units <= 0)
+    if (!c->sale->needs_buyer || p->flags & HF_IGNORE_BUYER_LIMIT)
         return HF_OK;
-    uint64_t has = p->buyer.home.value.units;
-    for (bool more = true; has + (uint64_t)units > p->buyer_limit;) {
-        if (!more) {
-            p->why =
-                (hf_refusal){.free = has < p->buyer_limit ? (uint32_t)(p->buyer_limit - has) : 0};
-            return HF_OVER_LIMIT;
-        }
-        more = expire_due(c, ALL_HOLDS, 1);
-        has = hfi_lookup(c->sale, p->buyer.home.buyer, 0).value.units;
+    need items[most_charges(c->sale, p->old_count + p->cart.count)];
+    const charges all = hfi_plan_charges(c->sale, p, items);
+    uint32_t scope;
+    const hf_status answer = hfi_check_charges(c, &all, &p->why, &scope);
+    while (answer != HF_OK && scope != ALL_TARIFFS &&
+           p->cart.asked[p->why.line].tariff != scope - 1)
+        p->why.line++;
+    return answer;
+}
+
+static bool seat_is_open(const hf_sale *sale, plan *p, uint32_t asked, uint32_t seat)
+{
+    if (tariff_may_take(sale, p->cart.asked[asked].tariff, seat) || sorted_list_has(&p->own, seat))
+        return true;
+    p->why = (hf_refusal){asked, HF_SCOPE_CHANNEL, seat_channel(sale, seat), 0};
+    return false;
+}
+
+/* Before the choices are made, `lines` has only the named seats. */
+static bool seats_are_open(call *c, plan *p, bool chosen)
+{
+    if (!has_rules(c->sale))
+        return true;
+    (void)hfi_merges_seal(c->sale, call_now_ms(c));
+    const cart *in = &p->cart;
+    for (uint32_t i = 0, at = 0; i < in->asked_count; i++) {
+        const hf_line_kind kind = in->asked[i].kind;
+        for (uint32_t end = at + line_width(&in->asked[i]); at < end; at++)
+            if ((kind == HF_LINE_SEAT || (chosen && kind_is_best(kind))) &&
+                !seat_is_open(c->sale, p, i, line_seat(in->lines[at])))
+                return false;
     }
-    return HF_OK;
+    return true;
+}
+
+bool hfi_channels_allow(call *c, plan *p)
+{
+    return seats_are_open(c, p, true);
 }
 
 hf_status hfi_plan(call *c, plan *p)
@@ -73,6 +124,8 @@ hf_status hfi_plan(call *c, plan *p)
     hf_status answer = look_at_named_seats(c, p);
     if (answer != HF_OK)
         return answer;
+    if (!seats_are_open(c, p, false))
+        return HF_RESTRICTED;
     if (!p->cart.chooses)
         demand_add(d, c->sale, p->cart.lines, p->cart.count, 1, GENERAL);
     else if (!hfi_choose_seats(c, p))
@@ -104,7 +157,7 @@ bool hfi_try_again(call *c, uint32_t *attempts)
 hf_status hfi_refuse(const call *c, hf_status answer, const hf_refusal *cause, hf_refusal *why)
 {
     /* STAT_HOLDS is 0, and stands here for an answer that is not counted. */
-    static const statistic counted[HF_FULL + 1] = {
+    static const statistic counted[HF_RESTRICTED + 1] = {
         [HF_TAKEN] = STAT_TAKEN,
         [HF_SOLD_OUT] = STAT_SOLD_OUT,
         [HF_NO_RUN] = STAT_NO_RUN,
@@ -112,10 +165,11 @@ hf_status hfi_refuse(const call *c, hf_status answer, const hf_refusal *cause, h
         [HF_KEY_CONFLICT] = STAT_KEY_CONFLICT,
         [HF_BUSY] = STAT_BUSY,
         [HF_FULL] = STAT_FULL,
+        [HF_RESTRICTED] = STAT_RESTRICTED,
     };
-    if (answer <= HF_FULL && counted[answer])
+    if (answer <= HF_RESTRICTED && counted[answer])
         call_count(c, counted[answer]);
-    if (why && answer <= HF_OVER_LIMIT)
+    if (why && (answer <= HF_OVER_LIMIT || answer == HF_RESTRICTED))
         *why = *cause;
     if (why && answer == HF_NO_RUN && why->scope != HF_SCOPE_NONE)
         why->free = hfi_scope_count(c->sale, why->scope, why->scope_id).free;

@@ -1,13 +1,17 @@
-/* Release and cancel. A hold that was never changed is released by the copy of
+/* Release, cancel and consume. A hold that was never changed is released by the copy of
  * lifecycle/give_back.h that is compiled for its shape (state/shape.h). */
 #include "sale/calls/inspect.h"
+#include "sale/calls/planner.h"
 #include "sale/lifecycle/expiry.h"
 #include "sale/lifecycle/give_back.h"
+#include "sale/lifecycle/joint.h"
 
-/* Release, from HELD, or cancel, from SOLD. */
+/* A consume leaves only plain words in the seats, so it does not overlap a change. */
 static NEVER_INLINE hf_status end_general(hf_sale *sale, hf_hold_id id, uint32_t revision,
-                                          record_state from)
+                                          ending how)
 {
+    const record_state from = how == RELEASED ? HELD : SOLD;
+    uint32_t attempts = 0;
     if (!sale || !revision)
         return HF_INVALID;
     call c = call_begin(sale);
@@ -20,7 +24,10 @@ static NEVER_INLINE hf_status end_general(hf_sale *sale, hf_hold_id id, uint32_t
         if (revision_differs(r, seen, revision)) {
             if (status_is_still(r, seen))
                 return HF_CHANGED;
-        } else if (hfi_end_hold(&c, id, seen, from == SOLD ? CANCELLED : RELEASED)) {
+        } else if (how == CONSUMED && status_phase(seen) != IDLE) {
+            if (!hfi_try_again(&c, &attempts))
+                return hfi_refuse(&c, HF_BUSY, NULL, NULL);
+        } else if (hfi_end_any(&c, id, seen, how)) {
             return HF_OK;
         }
     }
@@ -39,7 +46,7 @@ ALWAYS_INLINE hf_status release_shape(hf_sale *sale, hf_hold_id id, uint32_t rev
     const status held = status_granted(id, HELD, known.code);
     return LIKELY(end_hold(&c, id, held, RELEASED, (workspace){count, lines, needs}, known))
                ? HF_OK
-               : end_general(sale, id, revision, HELD);
+               : end_general(sale, id, revision, RELEASED);
 }
 
 #define FAST_PATH(name, code)                                                                      \
@@ -57,14 +64,14 @@ hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
 {
     if (UNLIKELY(!sale || !id_is_possible(sale, id) ||
                  (UNLIKELY(revision != HF_ANY_REVISION) && revision != 1)))
-        return end_general(sale, id, revision, HELD);
+        return end_general(sale, id, revision, RELEASED);
     const uint64_t now_ms = timeline_now_ms(&sale->time); /* goes on only if before the deadline */
     thread_state *own = own_private_state(sale);
     const record *r = record_of(sale, id);
     /* If the hold is held and was never changed, only the bits of its shape are left. */
     const uint64_t shape_bits = status_load(r).bits ^ status_new(word_generation(id), HELD).bits;
     if (UNLIKELY(!own || deadline_ms(deadline_load(r)) <= now_ms))
-        return end_general(sale, id, revision, HELD);
+        return end_general(sale, id, revision, RELEASED);
     switch (__builtin_expect((long)shape_bits, SHAPE_TWO_SEATS << SHAPE_SHIFT)) {
     case SHAPE_ONE_SEAT << SHAPE_SHIFT:
         return release_shape(sale, id, revision, own, now_ms, shape_of(SHAPE_ONE_SEAT));
@@ -79,11 +86,18 @@ hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision)
     case SHAPE_SMALL << SHAPE_SHIFT:
         return release_small(sale, id, revision, own, now_ms);
     default:
-        return end_general(sale, id, revision, HELD);
+        return end_general(sale, id, revision, RELEASED);
     }
 }
 
 hf_status hf_sale_cancel(hf_sale *sale, hf_hold_id id, uint32_t revision)
 {
-    return end_general(sale, id, revision, SOLD);
+    return end_general(sale, id, revision, CANCELLED);
+}
+
+hf_status hf_sale_consume(hf_sale *sale, hf_hold_id id, uint32_t revision)
+{
+    if (sale && sale->feed && !LOAD(&sale->feed->has_consumed, SEQ_CST))
+        STORE(&sale->feed->has_consumed, true, SEQ_CST);
+    return end_general(sale, id, revision, CONSUMED);
 }

@@ -10,7 +10,7 @@ ALWAYS_INLINE bool request_is_valid(const hf_sale *sale, const hf_request *reque
 {
     return request->lines && request->line_count - 1 < sale->max_lines &&
            request->flags <= HF_IGNORE_BUYER_LIMIT && (request->ttl_ms || verb == SOLD) &&
-           (request->buyer || (!request->key && !sale->buyer_limit));
+           (request->buyer || (!request->key && !sale->needs_buyer));
 }
 
 /* Of the verb and the lines as given. Hosts store it, so the formula never changes. */

@@ -1,6 +1,7 @@
 /* The calls on single seats: reading their states, blocking and unblocking. */
 #include "sale/feed/writer.h"
 #include "sale/lifecycle/occupancy.h"
+#include "sale/stock/totals.h"
 
 hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t count, uint8_t *states)
 {
@@ -11,13 +12,11 @@ hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t coun
     uint64_t known = SEAT_FREE;
     hf_seat_state state = HF_SEAT_FREE;
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t word = LOAD(&seats[i], ACQUIRE);
-        /* A mark may look stale only because it has since become a plain seat. */
-        while (word != known) {
+        const uint64_t word = LOAD(&seats[i], ACQUIRE);
+        /* A move's mark may stand for different holds in different seats. */
+        if (word != known || word_kind(word) == LEAVING) {
             known = word;
-            state = hfi_word_state(sale, word, now_ms);
-            if (word_kind(word) > PLAIN)
-                word = LOAD(&seats[i], ACQUIRE);
+            state = hfi_seat_state(sale, first + i, &known, now_ms);
         }
         states[i] = (uint8_t)state;
     }
@@ -36,9 +35,7 @@ static hf_status swap_block(hf_sale *sale, uint32_t seat, uint64_t from, bool bl
         hfi_feed_report(writer, swapped, seat, to);
     if (!swapped)
         return HF_BUSY;
-    const int64_t change = blocks ? 1 : -1;
-    ADD(&sale->counters[area_scope(seat_area(sale, seat))].blocked, change, RELAXED);
-    SUB(&sale->area_limits, (uint64_t)change, RELAXED);
+    count_block(sale, seat, blocks ? 1 : -1);
     return HF_OK;
 }
 

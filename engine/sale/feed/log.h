@@ -13,10 +13,15 @@
  * log, and after the commit it is either published or withdrawn. With no room for it, the call
  * answers HF_BEHIND.
  *
- * Any other change only announces its subject: a record, a seat or a limit. Afterwards it logs a
- * note of the subject's state. The reader reports the difference from what it last reported, so it
- * does no harm to learn of a state twice. With no room for a note of a record, the record itself is
- * marked as unreported, and if its hold has ended, it is kept from reuse until it has been read. */
+ * A joint step (lifecycle/step.h) is one proposal too. It may be longer than a block, so its holds
+ * are logged first, flagged as IN_STEP, and the reader sets them aside. They count only once the
+ * step's own entry, which follows them, does.
+ *
+ * Any other change only announces its subject: a record, a seat, a limit or a channel. Afterwards
+ * it logs a note of the subject's state. The reader reports the difference from what it last
+ * reported, so it does no harm to learn of a state twice. With no room for a note of a record, the
+ * record itself is marked as unreported, and if its hold has ended, it is kept from reuse until it
+ * has been read. */
 #ifndef HOLDFAST_SALE_FEED_LOG_H
 #define HOLDFAST_SALE_FEED_LOG_H
 
@@ -27,7 +32,7 @@
 enum {
     WORD_HEADER,  /* epoch:40 | words:16 | kind:8 */
     WORD_SALE,    /* a pointer */
-    WORD_SUBJECT, /* a hold's id, a seat or a scope */
+    WORD_SUBJECT, /* a hold's id, a seat, a scope, a channel, or a step's joint */
     WORD_VALUE,   /* a hold's deadline, a blocked seat's word or 0, or a counter's mode */
     WORD_STATE,   /* a hold_summary, or for a seat or a limit the number of the call that set it */
     NOTE_WORDS,
@@ -47,8 +52,18 @@ typedef enum log_kind {
     LOG_NOTICE_GONE,
     LOG_LIMIT,
     LOG_SEAT,
+    LOG_ASSIGN,
+    LOG_MERGE,
+    LOG_LINK, /* a bundle's part, with the next one's id in WORD_VALUE and its sale in WORD_STATE */
+    LOG_STEP, /* the last, so that the plain entries are those between a jump and this */
     LOG_KINDS,
 } log_kind;
+
+/* Flags beside an entry's kind. */
+enum {
+    IN_STEP = 0x40,
+    STARTS_STEP = 0x80,
+};
 
 static inline uint64_t header_new(uint32_t kind, uint32_t words, uint64_t epoch)
 {
@@ -80,7 +95,8 @@ static inline bool header_is_of_epoch(uint64_t header, uint64_t epoch)
     return header_epoch(header) == header_epoch(header_new(0, 0, epoch));
 }
 
-/* revision:32 | unused:27 | ending:2 | no notice:1 | was sold:1 | sold:1 */
+/* revision:32 | unused:6 | lines:13 | cuts:4 | renewed:1 | part:1 | waiting:1 | ending:3 |
+ * no notice:1 | was sold:1 | sold:1 */
 typedef struct hold_summary {
     uint64_t bits;
 } hold_summary;
@@ -90,10 +106,16 @@ enum {
     SUMMARY_WAS_SOLD = 2,  /* before a change of lines */
     SUMMARY_NO_NOTICE = 4, /* it has lapsed, and its notice was dropped */
     SUMMARY_ENDING_SHIFT = 3,
+    SUMMARY_WAITING = 1 << 6,
+    SUMMARY_PART = 1 << 7,    /* only in the mirror, as is the next */
+    SUMMARY_RENEWED = 1 << 8, /* a part whose renewal is in the batch that is being made */
+    SUMMARY_CUTS_SHIFT = 9,   /* those of its deadline */
+    SUMMARY_LINES_SHIFT = 13, /* their count, only if it was consumed */
 };
 
-static inline hold_summary summary_new(uint32_t revision, ending how, uint32_t flags)
+static inline hold_summary summary_new(uint32_t revision, ending how, deadline due, uint32_t flags)
 {
+    flags |= deadline_cuts(due) << SUMMARY_CUTS_SHIFT;
     return (hold_summary){(uint64_t)revision << 32 | (uint32_t)how << SUMMARY_ENDING_SHIFT | flags};
 }
 
@@ -104,7 +126,24 @@ static inline uint32_t summary_revision(hold_summary summary)
 
 static inline ending summary_ending(hold_summary summary)
 {
-    return (ending)(summary.bits >> SUMMARY_ENDING_SHIFT & 3);
+    return (ending)(summary.bits >> SUMMARY_ENDING_SHIFT & ENDING_MASK);
+}
+
+static inline uint32_t summary_cuts(hold_summary summary)
+{
+    return (uint32_t)(summary.bits >> SUMMARY_CUTS_SHIFT) & CUTS_MASK;
+}
+
+static inline uint32_t summary_lines(hold_summary summary)
+{
+    return (uint32_t)summary.bits >> SUMMARY_LINES_SHIFT;
+}
+
+/* The flags that a status gives. */
+static inline uint32_t summary_flags(status s)
+{
+    return (status_state(s) == SOLD ? SUMMARY_SOLD : 0) |
+           (s.bits & STATUS_WAITING ? SUMMARY_WAITING : 0);
 }
 
 /* ---- logs, which are chains of blocks ---- */
@@ -145,6 +184,7 @@ typedef struct feed {        // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t epoch;
     _Atomic uint32_t writers_end; /* no writer from here on has been used */
     _Atomic bool stopped;         /* its group is destroyed, and entries are thrown away */
+    _Atomic bool has_consumed;    /* only then need the reader look out for such holds */
 
     _Alignas(CACHE_PAIR) free_list free_blocks; /* block numbers plus 1 */
     _Atomic uint32_t blocks_issued, jumps;

@@ -14,10 +14,13 @@ typedef struct note {
 ALWAYS_INLINE note note_hold(const record *r, hf_hold_id id, status seen)
 {
     const ending how = status_ending(seen);
-    const bool sold = status_state(seen) == SOLD || how == CANCELLED;
+    uint32_t flags = status_state(seen) == SOLD || how == CANCELLED ? SUMMARY_SOLD : 0;
+    if (UNLIKELY(how == CONSUMED))
+        flags = SUMMARY_SOLD | LOAD(&r->body.line_count[status_set(seen)], ACQUIRE)
+                                   << SUMMARY_LINES_SHIFT;
     const uint32_t revision = LOAD(&r->body.revision[status_set(seen)], ACQUIRE);
-    return (note){id, deadline_ms(deadline_load(r)),
-                  summary_new(revision, how, sold ? SUMMARY_SOLD : 0).bits};
+    const deadline due = deadline_load(r);
+    return (note){id, deadline_ms(due), summary_new(revision, how, due, flags).bits};
 }
 
 /* One consistent reading. False if the record has no hold that was granted, live or ended. */

@@ -140,26 +140,26 @@ static NEVER_INLINE void write_all_lines(const hf_sale *sale, const body *b, uin
         STORE(&to[i], lines[i].bits, RELEASE);
 }
 
-feed_writer *hfi_feed_propose(hf_sale *sale, hf_hold_id id, status from, status to)
+ALWAYS_INLINE uint32_t proposal_words(const body *b, status to)
 {
-    feed_writer *w = own_writer(sale->feed);
-    const record *r = record_of(sale, id);
-    const body *b = &r->body;
-    const uint32_t set = status_set(to), count = OWN(b->line_count[set]);
-    w->proposed_words = WORD_LINES + count;
-    if (UNLIKELY(!make_room(w, w->proposed_words))) {
-        return_writer(w);
-        return NULL;
-    }
-    const uint32_t flags = (status_state(to) == SOLD ? SUMMARY_SOLD : 0) |
-                           (status_state(from) == SOLD ? SUMMARY_WAS_SOLD : 0);
-    const note head = {id, deadline_ms(deadline_load(r)),
-                       summary_new(OWN(b->revision[set]), NOT_ENDED, flags).bits};
-    const log_kind kind = status_state(from) == PENDING ? LOG_HOLD : LOG_CHANGE;
+    return WORD_LINES + OWN(b->line_count[status_set(to)]);
+}
+
+/* Writes the entry past the tail, where there is room for it. */
+ALWAYS_INLINE void write_hold(const feed_writer *w, const hf_sale *sale, hf_hold_id id,
+                              const proposal *next, uint32_t kind_flags)
+{
+    const body *b = &record_of(sale, id)->body;
+    const uint32_t set = status_set(next->to), count = OWN(b->line_count[set]);
+    const uint32_t flags = summary_flags(next->to) | (next->was_sold ? SUMMARY_WAS_SOLD : 0);
+    const ending how = kind_flags && status_state(next->to) == FINISHED ? PASSED_ON : NOT_ENDED;
+    const note head = {id, deadline_ms(next->due),
+                       summary_new(OWN(b->revision[set]), how, next->due, flags).bits};
+    const uint32_t kind = (next->is_new ? LOG_HOLD : LOG_CHANGE) | kind_flags;
     _Atomic uint64_t *words =
-        write_note(w, header_new(kind, w->proposed_words, epoch_load(sale->feed)), sale, head);
+        write_note(w, header_new(kind, WORD_LINES + count, epoch_load(w->feed)), sale, head);
     prefetch_for_writing(words + PREFETCH_WORDS + CELL_BYTES / sizeof *words);
-    STORE(&words[WORD_START_MS], (uint64_t)OWN(b->start_ms), RELEASE);
+    STORE(&words[WORD_START_MS], (uint64_t)next->start_ms, RELEASE);
     STORE(&words[WORD_BUYER], OWN(b->buyer), RELEASE);
     STORE(&words[WORD_KEY], OWN(b->key), RELEASE);
     STORE(&words[WORD_DIGEST], OWN(b->digest), RELEASE);
@@ -168,6 +168,20 @@ feed_writer *hfi_feed_propose(hf_sale *sale, hf_hold_id id, status from, status 
             STORE(&words[WORD_LINES + i], OWN(b->lines[i]), RELEASE);
     else
         write_all_lines(sale, b, set, count, &words[WORD_LINES]);
+}
+
+feed_writer *hfi_feed_propose(hf_sale *sale, hf_hold_id id, status from, status to)
+{
+    feed_writer *w = own_writer(sale->feed);
+    const record *r = record_of(sale, id);
+    w->proposed_words = proposal_words(&r->body, to);
+    if (UNLIKELY(!make_room(w, w->proposed_words))) {
+        return_writer(w);
+        return NULL;
+    }
+    const proposal next = {to, status_state(from) == PENDING, status_state(from) == SOLD,
+                           deadline_load(r), OWN(r->body.start_ms)};
+    write_hold(w, sale, id, &next, 0);
     STORE(&w->tail, own_tail(w) | TAIL_PROPOSED, RELEASE);
     return w;
 }
@@ -176,6 +190,62 @@ void hfi_feed_decide(feed_writer *writer, bool committed)
 {
     move_tail(writer, link_item(own_tail(writer)) + (committed ? writer->proposed_words : 0));
     return_writer(writer);
+}
+
+/* ---- joint steps ---- */
+
+feed_step hfi_feed_step_begin(hf_sale *sale)
+{
+    return (feed_step){.writer = own_writer(sale->feed), .flags = IN_STEP | STARTS_STEP};
+}
+
+static bool make_room_in_step(feed_step *log, uint32_t words)
+{
+    if (!log->is_stuck && !has_room(log->writer, words)) {
+        log->is_stuck = !start_next_block(log->writer);
+        log->blocks += !log->is_stuck;
+    }
+    return !log->is_stuck;
+}
+
+static void publish_in_step(feed_step *log, uint32_t words)
+{
+    move_tail(log->writer, link_item(own_tail(log->writer)) + words);
+    log->flags = IN_STEP;
+}
+
+void hfi_feed_step_hold(feed_step *log, const hf_sale *sale, hf_hold_id id, const proposal *next)
+{
+    const uint32_t words = proposal_words(&record_of(sale, id)->body, next->to);
+    if (make_room_in_step(log, words)) {
+        write_hold(log->writer, sale, id, next, log->flags);
+        publish_in_step(log, words);
+    }
+}
+
+void hfi_feed_step_link(feed_step *log, const hf_sale *sale, hf_hold_id id,
+                        const hf_sale *next_sale, hf_hold_id next_id)
+{
+    if (make_room_in_step(log, NOTE_WORDS)) {
+        (void)write_note(log->writer, header_new(LOG_LINK | log->flags, NOTE_WORDS, 0), sale,
+                         (note){id, next_id, (uintptr_t)next_sale});
+        publish_in_step(log, NOTE_WORDS);
+    }
+}
+
+hf_status hfi_feed_step_propose(feed_step *log, const hf_sale *sale, const joint *decider)
+{
+    feed_writer *w = log->writer;
+    if (!make_room_in_step(log, NOTE_WORDS)) {
+        const bool never_fits = log->blocks >= w->feed->most_jumps;
+        return_writer(w);
+        return never_fits ? HF_FULL : HF_BEHIND;
+    }
+    w->proposed_words = NOTE_WORDS;
+    (void)write_note(w, header_new(LOG_STEP, NOTE_WORDS, epoch_load(w->feed)), sale,
+                     (note){.subject = (uintptr_t)decider});
+    STORE(&w->tail, own_tail(w) | TAIL_PROPOSED, RELEASE);
+    return HF_OK;
 }
 
 /* ---- announcements ---- */

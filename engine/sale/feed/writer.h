@@ -4,6 +4,7 @@
 #define HOLDFAST_SALE_FEED_WRITER_H
 
 #include "sale/feed/log.h"
+#include "sale/state/joint.h"
 
 /* ---- a new hold, or a change of lines ---- */
 
@@ -13,6 +14,31 @@ feed_writer *hfi_feed_propose(hf_sale *sale, hf_hold_id id, status from, status 
 
 /* Comes after that commit, while the caller still has the record. */
 void hfi_feed_decide(feed_writer *writer, bool committed);
+
+/* ---- a joint step: begin, its holds and links, propose, and then hfi_feed_decide ---- */
+
+typedef struct feed_step {
+    feed_writer *writer;
+    uint32_t flags;  /* for its next entry */
+    uint32_t blocks; /* that it has moved on to */
+    bool is_stuck;   /* an entry found no room */
+} feed_step;
+
+/* What a hold is to become. Its record has the rest. */
+typedef struct proposal {
+    status to;
+    bool is_new, was_sold;
+    deadline due;
+    int64_t start_ms;
+} proposal;
+
+feed_step hfi_feed_step_begin(hf_sale *sale);
+void hfi_feed_step_hold(feed_step *log, const hf_sale *sale, hf_hold_id id, const proposal *next);
+void hfi_feed_step_link(feed_step *log, const hf_sale *sale, hf_hold_id id,
+                        const hf_sale *next_sale, hf_hold_id next_id);
+
+/* HF_OK; or HF_BEHIND, or HF_FULL if the step would not fit in an empty feed, which end it. */
+hf_status hfi_feed_step_propose(feed_step *log, const hf_sale *sale, const joint *decider);
 
 /* ---- a renewal, a confirm or an ending ---- */
 
@@ -26,9 +52,10 @@ void hfi_feed_report_record(feed_writer *writer, bool changed);
  * not yet left the record. */
 void hfi_feed_report_ending(feed_writer *writer, hf_hold_id id, status dead, bool notice_dropped);
 
-/* ---- a block, an unblock, a limit or a notice that is taken ---- */
+/* ---- a block, an unblock, a limit, a channel, or a notice that is taken ---- */
 
-/* Comes before the change. `index` is the seat or the scope. NULL if the feed is full. */
+/* Comes before the change. `index` is the seat, the scope or the channel. NULL if the feed is full.
+ */
 feed_writer *hfi_feed_announce(hf_sale *sale, log_kind kind, uint32_t index);
 
 /* Comes after it. Logs nothing unless `changed`. */

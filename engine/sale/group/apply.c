@@ -3,14 +3,18 @@
  * notices. Each is compared with the mirror, and only what is new in it is reported. */
 #include "sale/group/apply.h"
 
-#include "sale/stock/counter.h"
+#include "sale/group/apply_stock.h"
+#include "sale/group/parts.h"
+#include "sale/stock/demand.h"
 
 #include <stdlib.h>
 
 /* A note of a record can give a renewal, a confirm and a cancel; that of a seat can give an
- * unblock, a block and an unblock; a change can give a renewal, a confirm and itself. */
+ * unblock, a block and an unblock; a change can give a renewal, a confirm and itself. A part can
+ * have a renewal and an outcome with no entry of its own. */
 enum {
-    MOST_REPORTS_PER_ENTRY = 3
+    MOST_REPORTS_PER_ENTRY = 3,
+    MOST_REPORTS_PER_LINK = 2,
 };
 
 ALWAYS_INLINE void add_report(hf_group *g, hf_feed_kind kind, size_t at)
@@ -45,36 +49,138 @@ static void apply_hold(hf_group *g, size_t at)
     add_report(g, HF_FEED_HOLD, at);
 }
 
-static void report_renewal(hf_group *g, const mirror_slot *slot, uint64_t due_ms)
+static hf_part_id part_at(const hf_group *g, size_t at)
+{
+    const uint64_t *copy = mirror_entry(&g->mirror, at);
+    return (hf_part_id){entry_sale(copy), copy[WORD_SUBJECT]};
+}
+
+static mirror_slot *slot_of(const hf_group *g, hf_part_id part)
+{
+    return mirror_find(&g->mirror, part.sale, part.id);
+}
+
+static bool is_same_part(hf_part_id a, hf_part_id b)
+{
+    return a.sale == b.sale && a.id == b.id;
+}
+
+static void apply_link(hf_group *g, size_t at)
+{
+    (void)hfi_link_keep(g, at);
+    add_report(g, HF_FEED_BUNDLE, at);
+}
+
+/* Each part is reported once a batch, and finish_part_renewals gives it the last deadline. */
+static NEVER_INLINE void renew_parts(hf_group *g, hf_part_id first, uint64_t due_ms)
+{
+    hf_part_id part = first;
+    do {
+        const size_t at = slot_of(g, part)->at;
+        uint64_t *copy = mirror_entry(&g->mirror, at);
+        copy[WORD_VALUE] =
+            clamp_ms((int64_t)(due_ms + first.sale->time.epoch_ms - part.sale->time.epoch_ms));
+        if (!(copy[WORD_STATE] & SUMMARY_RENEWED))
+            add_report(g, HF_FEED_RENEW, at);
+        copy[WORD_STATE] |= SUMMARY_RENEWED;
+        part = hfi_part_after(g, part);
+    } while (!is_same_part(part, first));
+}
+
+static void finish_part_renewals(hf_group *g)
+{
+    report *reports = g->reports.items;
+    for (report *r = reports; r < reports + g->reports.count; r++) {
+        uint64_t *copy = mirror_entry(&g->mirror, r->at);
+        if (r->kind == HF_FEED_RENEW && copy[WORD_STATE] & SUMMARY_RENEWED) {
+            r->value = copy[WORD_VALUE];
+            copy[WORD_STATE] &= ~(uint64_t)SUMMARY_RENEWED;
+        }
+    }
+}
+
+/* A deadline from before a merge cut it, or from after one that is not yet applied, is no renewal.
+ */
+static void report_renewal(hf_group *g, const mirror_slot *slot, const uint64_t *words)
 {
     uint64_t *copy = held_copy(g, slot);
-    if (copy && due_ms > copy[WORD_VALUE]) {
-        copy[WORD_VALUE] = due_ms;
+    if (!copy || words[WORD_VALUE] <= copy[WORD_VALUE] ||
+        summary_cuts(summary_of(words)) != summary_cuts(summary_of(copy)))
+        return;
+    if (copy[WORD_STATE] & SUMMARY_PART) {
+        renew_parts(g, part_at(g, slot->at), words[WORD_VALUE]);
+    } else {
+        copy[WORD_VALUE] = words[WORD_VALUE];
         add_report(g, HF_FEED_RENEW, slot->at);
     }
 }
 
-static void report_confirm(hf_group *g, const mirror_slot *slot)
+/* Reports that a hold which is no part has ended or, with NOT_ENDED, is sold. */
+ALWAYS_INLINE void report_outcome_alone(hf_group *g, mirror_slot *slot, ending how)
 {
-    uint64_t *copy = held_copy(g, slot);
-    if (copy) {
+    static const hf_feed_kind kinds[] = {
+        [NOT_ENDED] = HF_FEED_CONFIRM, [RELEASED] = HF_FEED_RELEASE,
+        [CANCELLED] = HF_FEED_CANCEL,  [LAPSED] = HF_FEED_EXPIRE,
+        [CONSUMED] = HF_FEED_CONSUME,  [PASSED_ON] = HF_FEED_PASSED_ON,
+    };
+    uint64_t *copy = mirror_entry(&g->mirror, slot->at);
+    if (how == NOT_ENDED)
         copy[WORD_STATE] |= SUMMARY_SOLD;
-        add_report(g, HF_FEED_CONFIRM, slot->at);
-    }
+    add_report(g, kinds[how], slot->at);
+    if (how == CONSUMED)
+        hfi_report_consumed_stock(g, slot->at);
+    if (how == LAPSED && keeps_notices(entry_sale(copy)))
+        entry_set_kind(copy, MIRROR_NOTICE);
+    else if (how != NOT_ENDED)
+        hfi_mirror_remove(&g->mirror, slot);
+}
+
+static NEVER_INLINE void report_outcome_of_parts(hf_group *g, hf_part_id first, ending how)
+{
+    hf_part_id part = first;
+    do {
+        const hf_part_id next = hfi_part_unlink(g, part);
+        report_outcome_alone(g, slot_of(g, part), how);
+        part = next;
+    } while (!is_same_part(part, first));
+}
+
+/* The same for any hold. It may move the mirror's slots. */
+ALWAYS_INLINE void report_outcome(hf_group *g, mirror_slot *slot, ending how)
+{
+    if (UNLIKELY(mirror_entry(&g->mirror, slot->at)[WORD_STATE] & SUMMARY_PART))
+        report_outcome_of_parts(g, part_at(g, slot->at), how);
+    else
+        report_outcome_alone(g, slot, how);
+}
+
+/* Returns the hold's slot. */
+static mirror_slot *report_confirm(hf_group *g, mirror_slot *slot, const uint64_t *words)
+{
+    if (!held_copy(g, slot))
+        return slot;
+    report_outcome(g, slot, NOT_ENDED);
+    return slot_for(g, words);
 }
 
 /* False if it is not yet this change's turn. The hold is there: it came before its change. */
 static bool apply_change(hf_group *g, size_t at)
 {
     uint64_t *words = mirror_entry(&g->mirror, at);
+    const hold_summary changed = summary_of(words);
     mirror_slot *slot = slot_for(g, words);
     const uint64_t *copy = mirror_entry(&g->mirror, slot->at);
-    if (summary_revision(summary_of(words)) != next_revision(summary_revision(summary_of(copy))))
+    if (summary_revision(changed) != next_revision(summary_revision(summary_of(copy))))
         return false;
-    report_renewal(g, slot, words[WORD_VALUE]);
-    if (words[WORD_STATE] & SUMMARY_WAS_SOLD)
-        report_confirm(g, slot);
-    words[WORD_VALUE] = copy[WORD_VALUE];
+    report_renewal(g, slot, words);
+    if (changed.bits & SUMMARY_WAS_SOLD)
+        slot = report_confirm(g, slot, words);
+    if (summary_ending(changed) == PASSED_ON) {
+        report_outcome(g, slot, PASSED_ON);
+        return true;
+    }
+    if (summary_cuts(changed) == summary_cuts(summary_of(copy)))
+        words[WORD_VALUE] = copy[WORD_VALUE];
     mirror_keep(&g->mirror, slot, at);
     add_report(g, HF_FEED_CHANGE, at);
     return true;
@@ -97,68 +203,16 @@ static void apply_record(hf_group *g, size_t at)
     const uint64_t *words = mirror_entry(&g->mirror, at);
     const hold_summary noted = summary_of(words);
     mirror_slot *slot = slot_for(g, words);
-    uint64_t *copy = slot->id ? mirror_entry(&g->mirror, slot->at) : NULL;
+    const uint64_t *copy = slot->id ? mirror_entry(&g->mirror, slot->at) : NULL;
     if (!copy || summary_revision(noted) != summary_revision(summary_of(copy)))
         return;
-    report_renewal(g, slot, words[WORD_VALUE]);
+    report_renewal(g, slot, words);
     if (noted.bits & SUMMARY_SOLD)
-        report_confirm(g, slot);
-    const ending how = summary_ending(noted);
-    if (how != NOT_ENDED && entry_kind(copy) == MIRROR_HOLD) {
-        add_report(g,
-                   how == RELEASED    ? HF_FEED_RELEASE
-                   : how == CANCELLED ? HF_FEED_CANCEL
-                                      : HF_FEED_EXPIRE,
-                   slot->at);
-        if (how == LAPSED && keeps_notices(entry_sale(words)))
-            entry_set_kind(copy, MIRROR_NOTICE);
-        else
-            hfi_mirror_remove(&g->mirror, slot);
-    }
+        slot = report_confirm(g, slot, words);
+    if (summary_ending(noted) != NOT_ENDED && entry_kind(copy) == MIRROR_HOLD)
+        report_outcome(g, slot, summary_ending(noted));
     if (noted.bits & SUMMARY_NO_NOTICE)
         apply_notice_gone(g, at);
-}
-
-/* ---- limits and blocks ---- */
-
-/* A note from a thread that stalled may be older than what has been reported. Epochs wrap, so they
- * are compared by how far they lie behind the counter's own. */
-static void apply_limit(hf_group *g, size_t at)
-{
-    const uint64_t *words = mirror_entry(&g->mirror, at);
-    const hf_sale *sale = entry_sale(words);
-    uint64_t *reported = &sale->member->modes[words[WORD_SUBJECT]];
-    const counter_mode before = {*reported}, noted = {words[WORD_VALUE]};
-    const uint32_t present = mode_epoch(mode_load(&sale->counters[words[WORD_SUBJECT]]));
-    if (present - mode_epoch(noted) >= present - mode_epoch(before))
-        return;
-    *reported = noted.bits;
-    if (mode_limit(noted) != mode_limit(before))
-        add_report(g, HF_FEED_LIMIT, at);
-}
-
-/* Each block has a word of its own, so the seat shows whether a given block is still in force. An
- * unblock only gives stock back, so it is safe to report as soon as it shows. A block that is over,
- * and is not the highest so far, has been reported already or overlapped one that has. */
-static void apply_seat(hf_group *g, size_t at)
-{
-    const uint64_t *words = mirror_entry(&g->mirror, at);
-    const hf_sale *sale = entry_sale(words);
-    reported_blocks *reported = &sale->member->blocks[words[WORD_SUBJECT]];
-    const uint64_t present = LOAD(&sale->seats[words[WORD_SUBJECT]], SEQ_CST);
-    const uint64_t block = words[WORD_VALUE];
-    if (reported->in_force && reported->in_force != present) {
-        add_report(g, HF_FEED_UNBLOCK, at);
-        reported->in_force = 0;
-    }
-    if (reported->in_force || !block || (block != present && block <= reported->highest))
-        return;
-    add_report(g, HF_FEED_BLOCK, at);
-    reported->highest = block > reported->highest ? block : reported->highest;
-    if (block == present)
-        reported->in_force = block;
-    else
-        add_report(g, HF_FEED_UNBLOCK, at);
 }
 
 /* ---- the order ---- */
@@ -227,7 +281,21 @@ static void apply_renewal(hf_group *g, size_t at)
 {
     const uint64_t *words = mirror_entry(&g->mirror, at);
     if (summary_ending(summary_of(words)) == NOT_ENDED)
-        report_renewal(g, slot_for(g, words), words[WORD_VALUE]);
+        report_renewal(g, slot_for(g, words), words);
+}
+
+/* A consumed hold also reports each limit that falls, and each seat. */
+static size_t reports_of_consumed_stock(const hf_group *g)
+{
+    size_t count = 0;
+    for (size_t at = g->gathered_from; at < g->mirror.words.count;) {
+        const uint64_t *words = mirror_entry(&g->mirror, at);
+        const uint32_t lines =
+            entry_kind(words) == LOG_RECORD ? summary_lines(summary_of(words)) : 0;
+        count += lines ? lines + most_needs(entry_sale(words), lines) : 0;
+        at += entry_words(words);
+    }
+    return count;
 }
 
 bool hfi_apply_gathered(hf_group *group)
@@ -237,19 +305,27 @@ bool hfi_apply_gathered(hf_group *group)
     for (uint32_t kind = 0; kind < LOG_KINDS; kind++)
         entries += g->gathered[kind];
     const size_t to_sort = g->gathered[LOG_CHANGE] + g->gathered[LOG_LIMIT] + g->gathered[LOG_SEAT];
+    const size_t links = g->links + g->gathered[LOG_LINK];
+    const size_t most_reports =
+        MOST_REPORTS_PER_ENTRY * entries + MOST_REPORTS_PER_LINK * links +
+        (LOAD(&g->feed->has_consumed, SEQ_CST) ? reports_of_consumed_stock(g) : 0);
     g->sorted.count = 0;
-    if (!array_reserve(&g->reports, &g->allocator, MOST_REPORTS_PER_ENTRY * entries,
-                       sizeof(report)) ||
+    if (!array_reserve(&g->reports, &g->allocator, most_reports, sizeof(report)) ||
         !array_reserve(&g->sorted, &g->allocator, to_sort, sizeof(sorted_entry)) ||
-        !hfi_mirror_reserve_holds(&g->mirror, g->gathered[LOG_HOLD]))
+        !hfi_mirror_reserve_holds(&g->mirror, g->gathered[LOG_HOLD] + g->gathered[LOG_LINK]))
         return false;
     apply_each(g, LOG_HOLD, apply_hold);
+    apply_each(g, LOG_LINK, apply_link);
     apply_changes(g);
     apply_each(g, LOG_RECORD, apply_renewal);
     apply_each(g, LOG_RECORD, apply_record);
     apply_each(g, LOG_NOTICE_GONE, apply_notice_gone);
-    apply_sorted(g, LOG_LIMIT, apply_limit);
-    apply_sorted(g, LOG_SEAT, apply_seat);
+    if (links)
+        finish_part_renewals(g);
+    apply_sorted(g, LOG_LIMIT, hfi_apply_limit);
+    apply_sorted(g, LOG_SEAT, hfi_apply_seat);
+    apply_each(g, LOG_ASSIGN, hfi_apply_assign);
+    apply_each(g, LOG_MERGE, hfi_apply_merge);
     memset(g->gathered, 0, sizeof g->gathered);
     g->gathered_from = g->mirror.words.count;
     return true;

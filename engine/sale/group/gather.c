@@ -60,6 +60,8 @@ static void look_at_announced(hf_group *g, const feed_writer *w, moment when)
         const uint64_t word = LOAD(&sale->seats[index], SEQ_CST);
         seen.value = when == BEFORE_NEW_EPOCH && word_is_blocked(word) ? word : 0;
         add_note(g, kind, sale, seen);
+    } else if ((kind == LOG_ASSIGN && index < sale->seat_count) || kind == LOG_MERGE) {
+        add_note(g, kind, sale, seen);
     }
 }
 
@@ -131,14 +133,42 @@ static void follow_jump(feed *f, feed_writer *w, log_cursor *cursor, uint64_t he
     cursor->position = (uint32_t)header_epoch(header) * BLOCK_WORDS;
 }
 
-/* Copies whole entries up to a jump, an entry of the new epoch, or `end`. Published words do not
- * change, so they are read as plain memory. */
+static bool set_aside(hf_group *g, log_cursor *cursor, uint64_t header)
+{
+    if (header_kind(header) & STARTS_STEP)
+        cursor->step.count = 0;
+    if (!array_reserve(&cursor->step, &g->allocator, header_words(header), sizeof header))
+        return false;
+    uint64_t *to = (uint64_t *)cursor->step.items + cursor->step.count;
+    memcpy(to, (const uint64_t *)g->feed->words + cursor->position,
+           header_words(header) * sizeof *to);
+    entry_set_kind(to, header_kind(header) & ~(uint32_t)(IN_STEP | STARTS_STEP));
+    cursor->step.count += header_words(header);
+    cursor->position += header_words(header);
+    return true;
+}
+
+/* Takes the entries that were set aside, in place of their step's own. */
+static bool take_step(hf_group *g, const log_cursor *cursor)
+{
+    uint64_t *words = mirror_reserve_entry(&g->mirror, cursor->step.count);
+    if (!words)
+        return false;
+    memcpy(words, cursor->step.items, cursor->step.count * sizeof *words);
+    for (const uint64_t *end = words + cursor->step.count; words < end; words += entry_words(words))
+        add_entry(g, words);
+    return true;
+}
+
+/* Copies whole entries up to a jump, a step, an entry of the new epoch, or `end`. Published words
+ * do not change, so they are read as plain memory. */
 static bool copy_entries(hf_group *g, log_cursor *cursor, uint32_t end)
 {
     const uint64_t *words = (const uint64_t *)g->feed->words, epoch = g->epoch;
     size_t counts[LOG_KINDS] = {0};
     uint32_t at = cursor->position;
-    for (; at != end && header_kind(words[at]) != LOG_JUMP && !header_is_of_epoch(words[at], epoch);
+    for (; at != end && header_kind(words[at]) - 1 < LOG_STEP - 1 &&
+           !header_is_of_epoch(words[at], epoch);
          at += header_words(words[at]))
         counts[header_kind(words[at])]++;
     uint64_t *to = mirror_reserve_entry(&g->mirror, at - cursor->position);
@@ -158,11 +188,18 @@ static log_reading read_published(hf_group *g, uint32_t writer, uint64_t tail)
     log_cursor *cursor = &g->cursors[writer];
     while (cursor->position != link_item(tail)) {
         const uint64_t header = LOAD(&f->words[cursor->position], RELAXED);
+        bool copied = true;
         if (header_kind(header) == LOG_JUMP)
             follow_jump(f, &f->writers[writer], cursor, header);
+        else if (header_kind(header) & IN_STEP)
+            copied = set_aside(g, cursor, header);
         else if (header_is_of_epoch(header, g->epoch))
             return READ_TO_NEW_EPOCH;
-        else if (!copy_entries(g, cursor, link_item(tail)))
+        else if (header_kind(header) != LOG_STEP)
+            copied = copy_entries(g, cursor, link_item(tail));
+        else if ((copied = take_step(g, cursor)))
+            cursor->position += header_words(header);
+        if (!copied)
             return READ_FAILED;
     }
     return READ_TO_TAIL;
@@ -170,9 +207,13 @@ static log_reading read_published(hf_group *g, uint32_t writer, uint64_t tail)
 
 /* The answer is right only if the proposal is still neither published nor withdrawn. A failed
  * attempt withdraws before it frees its record, so a record that has moved on shows that the hold
- * was granted. A change keeps its record, and its phase, until it has decided. */
+ * was granted. A change keeps its record, and its phase, until it has decided, and a step its
+ * joint. */
 static bool was_committed(const uint64_t *words)
 {
+    if (entry_kind(words) == LOG_STEP)
+        return decision_verdict(decision_load((const joint *)(uintptr_t)words[WORD_SUBJECT])) >
+               ABORTED;
     const hf_hold_id id = words[WORD_SUBJECT];
     const status seen = status_load(record_of(entry_sale(words), id));
     if (entry_kind(words) == LOG_CHANGE)
@@ -199,8 +240,13 @@ static bool read_proposal(hf_group *g, uint32_t writer, uint64_t tail)
         words[i] = LOAD(&from[i], ACQUIRE);
     if (LOAD(&w->tail, SEQ_CST) == tail && was_committed(words) &&
         LOAD(&w->tail, SEQ_CST) == tail) {
-        add_entry(g, words);
-        g->cursors[writer] = (log_cursor){link_item(tail) + header_words(header), tail};
+        log_cursor *cursor = &g->cursors[writer];
+        if (header_kind(header) != LOG_STEP)
+            add_entry(g, words);
+        else if (!take_step(g, cursor))
+            return false;
+        cursor->position = link_item(tail) + header_words(header);
+        cursor->taken_proposal = tail;
     }
     return true;
 }

@@ -6,7 +6,9 @@
 
 hf_clock hfi_group_clock(const hf_group *group);
 
-/* Destroys a sale that has a feed. Its memory stays until its last changes have been read. */
+/* Destroys a sale of a group, and releases its held bundles. Its memory stays while a call in
+ * another sale may still come to it through one of those, and until its last changes have been
+ * read. */
 void hfi_group_destroy_sale(hf_sale *sale);
 
 #endif

@@ -1,8 +1,11 @@
 #include "sale/group/members.h"
 
+#include "base/status.h"
+#include "sale/group/parts.h"
 #include "sale/lifecycle/commit.h"
 #include "sale/state/body.h"
 #include "sale/state/shape.h"
+#include "sale/stock/channels.h"
 #include "sale/stock/counter.h"
 
 /* A live hold or a pending notice. */
@@ -10,8 +13,8 @@ typedef struct stored_hold {
     const body *body;
     uint32_t set;
     uint32_t kind; /* MIRROR_HOLD or MIRROR_NOTICE */
-    bool sold;
-    uint64_t due_ms;
+    status status; /* of a hold */
+    deadline due;
 } stored_hold;
 
 typedef void hold_visitor(mirror *m, const hf_sale *sale, const stored_hold *hold, void *context);
@@ -23,14 +26,13 @@ static void visit_holds(mirror *m, const hf_sale *sale, hold_visitor *visit, voi
         const status seen = status_load(r);
         if (status_is_live(seen))
             visit(m, sale,
-                  &(stored_hold){&r->body, status_set(seen), MIRROR_HOLD,
-                                 status_state(seen) == SOLD, deadline_ms(deadline_load(r))},
+                  &(stored_hold){&r->body, status_set(seen), MIRROR_HOLD, seen, deadline_load(r)},
                   context);
     }
     uint32_t item = link_item(LOAD(&sale->notices.head, RELAXED));
     while ((item = link_item(LOAD(queue_next(&sale->notices, item), RELAXED)))) {
         const notice *n = heap_item(sale, item);
-        visit(m, sale, &(stored_hold){&n->body, LOAD(&n->set, RELAXED), MIRROR_NOTICE, false, 0},
+        visit(m, sale, &(stored_hold){&n->body, LOAD(&n->set, RELAXED), MIRROR_NOTICE, {0}, {0}},
               context);
     }
 }
@@ -63,8 +65,9 @@ static void copy_hold(mirror *m, const hf_sale *sale, const stored_hold *hold, v
     words[WORD_HEADER] = header_new(LOG_HOLD, WORD_LINES + count, 0);
     words[WORD_SALE] = (uintptr_t)sale;
     words[WORD_SUBJECT] = id;
-    words[WORD_VALUE] = hold->due_ms;
-    words[WORD_STATE] = summary_new(revision, NOT_ENDED, hold->sold ? SUMMARY_SOLD : 0).bits;
+    words[WORD_VALUE] = deadline_ms(hold->due);
+    words[WORD_STATE] =
+        summary_new(revision, NOT_ENDED, hold->due, summary_flags(hold->status)).bits;
     words[WORD_START_MS] = (uint64_t)LOAD(&b->start_ms, RELAXED);
     words[WORD_BUYER] = LOAD(&b->buyer, RELAXED);
     words[WORD_KEY] = LOAD(&b->key, RELAXED);
@@ -75,24 +78,40 @@ static void copy_hold(mirror *m, const hf_sale *sale, const stored_hold *hold, v
     m->words.count += entry_words(words);
 }
 
-static void copy_limits_and_blocks(member *m)
+static size_t reported_bytes(const hf_sale *sale)
+{
+    return (2 * (size_t)sale->scope_count + HF_SALE_CHANNELS) * sizeof(uint64_t) +
+           sale->seat_count * (sizeof(reported_blocks) + sizeof(uint8_t));
+}
+
+/* Only what is not zero is written, so that the rest of the memory stays untouched. */
+static void copy_limits_blocks_and_channels(member *m)
 {
     const hf_sale *sale = m->sale;
     m->modes = (uint64_t *)(m + 1);
-    m->blocks = (reported_blocks *)(m->modes + sale->scope_count);
-    for (uint32_t scope = 0; scope < sale->scope_count; scope++)
+    m->consumed = m->modes + sale->scope_count;
+    m->merges = m->consumed + sale->scope_count;
+    m->blocks = (reported_blocks *)(m->merges + HF_SALE_CHANNELS);
+    m->channels = (uint8_t *)(m->blocks + sale->seat_count);
+    for (uint32_t scope = 0; scope < sale->scope_count; scope++) {
         m->modes[scope] = mode_load(&sale->counters[scope]).bits;
+        m->consumed[scope] = consumed_load(&sale->counters[scope]);
+    }
+    for (uint32_t channel = 0; has_rules(sale) && channel < HF_SALE_CHANNELS; channel++)
+        m->merges[channel] = merge_load(sale, channel).bits;
     for (uint32_t seat = 0; seat < sale->seat_count; seat++) {
         const uint64_t word = LOAD(&sale->seats[seat], RELAXED);
         if (word_is_blocked(word))
             m->blocks[seat].in_force = word;
+        if (has_rules(sale) && assigned_channel(sale, seat))
+            m->channels[seat] = (uint8_t)assigned_channel(sale, seat);
     }
 }
 
 /* Only the shapes that allow limits write to a feed (state/shape.h). */
 static void leave_the_plain_shapes(hf_sale *sale)
 {
-    sale->plain_tariffs = 0;
+    STORE(&sale->plain_tariffs, 0, RELAXED);
     for (uint32_t i = 0, end = records_end(sale); i < end; i++) {
         const status seen = status_load(&sale->records[i]);
         if (status_shape(seen) != SHAPE_GENERAL)
@@ -115,27 +134,69 @@ static bool reserve_words(hf_group *g, size_t more)
     return true;
 }
 
+static bool reserve_copies(hf_group *g, mirror_need need)
+{
+    return reserve_words(g, need.words) && hfi_mirror_reserve_holds(&g->mirror, need.holds);
+}
+
 bool hfi_member_add(hf_group *group, hf_sale *sale)
 {
     mirror_need need = {0};
-    visit_holds(&group->mirror, sale, measure_hold, &need);
-    const size_t size = sizeof(member) + sale->scope_count * sizeof(uint64_t) +
-                        sale->seat_count * sizeof(reported_blocks);
-    if (!reserve_words(group, need.words) || !hfi_mirror_reserve_holds(&group->mirror, need.holds))
-        return false;
-    member *m = hfi_allocate(&group->allocator, size);
+    if (group->feed)
+        visit_holds(&group->mirror, sale, measure_hold, &need);
+    const size_t size = sizeof(member) + (group->feed ? reported_bytes(sale) : 0);
+    member *m =
+        !group->feed || reserve_copies(group, need) ? hfi_allocate(&group->allocator, size) : NULL;
     if (!m)
         return false;
-    *m = (member){.group = group, .sale = sale, .next = group->members, .size = size};
-    copy_limits_and_blocks(m);
-    visit_holds(&group->mirror, sale, copy_hold, NULL);
+    *m = (member){.group = group,
+                  .sale = sale,
+                  .next = group->members,
+                  .number = group->members_ever++,
+                  .size = size};
     if (m->next)
         m->next->previous = m;
     group->members = m;
     sale->member = m;
-    sale->feed = group->feed;
-    leave_the_plain_shapes(sale);
+    sale->bundles = &group->bundles;
+    if (group->feed) {
+        copy_limits_blocks_and_channels(m);
+        visit_holds(&group->mirror, sale, copy_hold, NULL);
+        sale->feed = group->feed;
+        leave_the_plain_shapes(sale);
+    }
     return true;
+}
+
+hf_status hfi_mirror_make_room_for_bundle(hf_group *group, const hf_part_id *parts, uint32_t count,
+                                          hf_error *error)
+{
+    if (!group->feed)
+        return HF_OK;
+    if (!reserve_copies(group, (mirror_need){count, (size_t)count * NOTE_WORDS}))
+        return hfi_fail(error, HF_NO_MEMORY, "no memory for the bundle's place in the feed");
+    for (uint32_t i = 0; i < count; i++)
+        if (!mirror_find(&group->mirror, parts[i].sale, parts[i].id)->id)
+            return hfi_fail(error, HF_INVALID, "the feed has not yet reported part %u", i);
+    return HF_OK;
+}
+
+void hfi_mirror_bundle(hf_group *group, const hf_part_id *parts, uint32_t count)
+{
+    mirror *m = &group->mirror;
+    for (uint32_t i = 0; group->feed && i < count; i++) {
+        const hf_part_id part = parts[i], next = parts[(i + 1) % count];
+        const size_t at = m->words.count;
+        uint64_t *words = mirror_entry(m, at);
+        words[WORD_HEADER] = header_new(LOG_LINK, NOTE_WORDS, 0);
+        words[WORD_SALE] = (uintptr_t)part.sale;
+        words[WORD_SUBJECT] = part.id;
+        words[WORD_VALUE] = next.id;
+        words[WORD_STATE] = (uintptr_t)next.sale;
+        m->words.count += NOTE_WORDS;
+        hfi_link_keep(group, at)[WORD_VALUE] =
+            deadline_ms(deadline_load(record_of(part.sale, part.id)));
+    }
 }
 
 static void forget_hold(mirror *m, const hf_sale *sale, const stored_hold *hold, void *context)
@@ -146,25 +207,40 @@ static void forget_hold(mirror *m, const hf_sale *sale, const stored_hold *hold,
         hfi_mirror_remove(m, slot);
 }
 
-void hfi_member_forget(const member *m)
+void hfi_members_note_quiet(hf_group *group)
 {
-    visit_holds(&m->group->mirror, m->sale, forget_hold, NULL);
+    for (member *m = group->destroyed; m; m = m->next_destroyed)
+        m->is_quiet = !stat_total(m->sale, STAT_PARTS);
 }
 
-void hfi_member_free(member *m)
+/* Takes the next quiet member off a list, from `**at` on. */
+static member *take_quiet(member ***at)
 {
-    hf_group *group = m->group;
-    *(m->previous ? &m->previous->next : &group->members) = m->next;
-    if (m->next)
-        m->next->previous = m->previous;
-    hfi_sale_free(m->sale);
-    hfi_release(&group->allocator, m, m->size);
+    while (**at && !(**at)->is_quiet)
+        *at = &(**at)->next_destroyed;
+    member *m = **at;
+    if (m)
+        **at = m->next_destroyed;
+    return m;
+}
+
+void hfi_members_retire(hf_group *group)
+{
+    for (member **at = &group->destroyed, *m; (m = take_quiet(&at));) {
+        visit_holds(&group->mirror, m->sale, forget_hold, NULL);
+        m->next_destroyed = group->last_read;
+        group->last_read = m;
+    }
 }
 
 void hfi_members_free(member **destroyed)
 {
-    for (member *m; (m = *destroyed);) {
-        *destroyed = m->next_destroyed;
-        hfi_member_free(m);
+    for (member *m; (m = take_quiet(&destroyed));) {
+        hf_group *group = m->group;
+        *(m->previous ? &m->previous->next : &group->members) = m->next;
+        if (m->next)
+            m->next->previous = m->previous;
+        hfi_sale_free(m->sale);
+        hfi_release(&group->allocator, m, m->size);
     }
 }

@@ -52,7 +52,7 @@ void hfi_mirror_squeeze(mirror *m)
     for (size_t at = 0, size; end < m->live_words; at += size) {
         const uint64_t *words = mirror_entry(m, at);
         size = entry_words(words);
-        if (entry_kind(words) != MIRROR_HOLD && entry_kind(words) != MIRROR_NOTICE)
+        if (entry_kind(words) < MIRROR_HOLD || entry_kind(words) == MIRROR_GARBAGE)
             continue;
         if (at != end) {
             mirror_find(m, entry_sale(words), words[WORD_SUBJECT])->at = end;

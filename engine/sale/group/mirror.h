@@ -13,6 +13,7 @@
 enum {
     MIRROR_HOLD = LOG_KINDS,
     MIRROR_NOTICE,
+    MIRROR_LINK, /* a held part's LOG_LINK, filed under link_id */
     MIRROR_GARBAGE,
 };
 
@@ -75,6 +76,12 @@ ALWAYS_INLINE mirror_slot *mirror_find(const mirror *m, const hf_sale *sale, hf_
         if (!slot->id || (slot->id == id && entry_sale(mirror_entry(m, slot->at)) == sale))
             return slot;
     }
+}
+
+/* No hold has such an id. Applied twice, it gives the hold's again. */
+static inline hf_hold_id link_id(hf_hold_id id)
+{
+    return id ^ UINT64_C(1) << 63;
 }
 
 /* Makes the entry at `at` the copy of its hold, in place of any that the slot has. */

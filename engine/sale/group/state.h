@@ -1,10 +1,11 @@
-/* What a group consists of. Apart from its feed, and the batch that was read last, all of it is
- * used under `lock`. */
+/* What a group consists of. Apart from its feed, its bundles, and the batch that was read last, all
+ * of it is used under `lock`. */
 #ifndef HOLDFAST_SALE_GROUP_STATE_H
 #define HOLDFAST_SALE_GROUP_STATE_H
 
 #include "base/system.h"
 #include "sale/group/mirror.h"
+#include "sale/state/joint.h"
 
 #include <holdfast/group.h>
 
@@ -14,15 +15,19 @@ typedef struct reported_blocks {
     uint64_t highest;
 } reported_blocks;
 
-/* A sale of a group that has a feed, and its limits and blocks as the feed last reported them. */
+/* A sale of a group and, if that has a feed, what the feed last reported of it. */
 typedef struct member {
     hf_group *group;
     hf_sale *sale;
     struct member *previous, *next; /* among the group's members */
     struct member *next_destroyed;
-    bool is_destroyed; /* by the host; the group frees it after its last changes have been read */
-    uint64_t *modes;   /* by scope */
-    reported_blocks *blocks; /* by seat */
+    uint64_t number;   /* in the order of joining */
+    bool is_destroyed; /* by the host */
+    bool is_quiet;     /* and no bundle leads to it; it is freed once its changes have been read */
+    uint64_t *modes, *consumed; /* by scope */
+    uint64_t *merges;           /* by channel */
+    uint8_t *channels;          /* by seat */
+    reported_blocks *blocks;    /* by seat */
     size_t size;
 } member;
 
@@ -30,13 +35,15 @@ typedef struct member {
 typedef struct log_cursor {
     uint32_t position;
     uint64_t taken_proposal; /* the tail, when the reader found its proposal committed */
+    array step;              /* the words of the IN_STEP entries that are set aside */
 } log_cursor;
 
 /* One entry of a batch. */
 typedef struct report {
-    size_t at;      /* the hold's copy, or the note, in the mirror's words */
-    uint64_t value; /* the hold's deadline, or the limit */
-    hf_feed_kind kind;
+    size_t at;        /* the hold's copy, or the note, in the mirror's words */
+    uint64_t value;   /* the hold's deadline, the limit, the channel or the merge */
+    uint32_t subject; /* the scope, the seat or the channel */
+    uint8_t kind;     /* an hf_feed_kind */
     bool sold;
 } report;
 
@@ -44,26 +51,30 @@ typedef struct report {
 static inline report report_of(const mirror *m, hf_feed_kind kind, size_t at)
 {
     const uint64_t *words = mirror_entry(m, at);
-    return (report){at, words[WORD_VALUE], kind, (words[WORD_STATE] & SUMMARY_SOLD) != 0};
+    return (report){at, words[WORD_VALUE], 0, (uint8_t)kind,
+                    (words[WORD_STATE] & SUMMARY_SOLD) != 0};
 }
 
 /* Where hf_group_next_in_state has come to: first the members, then the mirror's words. */
 typedef struct state_walk {
     uint64_t number; /* which its cursor holds; each walk has a new one */
     const member *member;
-    uint64_t index; /* its scopes, then its seats */
+    uint64_t index; /* its scopes, its seats twice, then its channels */
     size_t at, end;
 } state_walk;
 
 struct hf_group {
     hf_clock clock;
     hf_allocator allocator;
-    size_t size; /* of the block that starts with this struct */
-    feed *feed;  /* in that block, or NULL */
+    void *block; /* which starts with this struct */
+    size_t size;
+    feed *feed; /* in that block, or NULL */
+    joint_pool bundles;
 
     system_mutex lock;
     bool is_destroyed; /* by the host; the last of its sales frees it */
     member *members;
+    uint64_t members_ever;
     member *destroyed, *last_read; /* lists: before and after the read of their last changes */
 
     uint64_t epoch; /* the feed's */
@@ -72,6 +83,7 @@ struct hf_group {
     /* The entries that are gathered and not yet applied: */
     size_t gathered_from; /* where they start in the mirror's words */
     size_t gathered[LOG_KINDS];
+    size_t links; /* in the mirror */
 
     hf_batch batch;
     array reports;
@@ -81,6 +93,7 @@ struct hf_group {
     array outgrown_words;
     array sorted; /* see apply.c */
     state_walk walk;
+    uint64_t walks; /* so far */
     hf_line *lines; /* for the caller: room for the longest entry's, in the block */
 };
 

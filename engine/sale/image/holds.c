@@ -229,7 +229,7 @@ ALWAYS_INLINE hf_status load_hold(loading *job, reader *from, line *lines, need 
     hf_status answer = get_row(job, from, &hold, lines, known);
     if (UNLIKELY(answer != HF_OK))
         return answer;
-    if (UNLIKELY(!state_is_possible(&hold)))
+    if (UNLIKELY(!state_is_possible(job->call.sale, &hold)))
         return DAMAGED(job, "hold %" PRIu64 " is neither held nor sold", hold.id);
     answer = restore_unopposed(&job->call, &hold, lines, hold.line_count, needs);
     return LIKELY(answer == HF_OK) ? HF_OK : refuse_row(job, answer, hold.id);

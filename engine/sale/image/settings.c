@@ -21,7 +21,7 @@ void hfi_save_settings(call *c, writer *to)
     put(to, 4, settings.max_expired);
     put(to, 4, settings.quota_count);
     for (uint32_t i = 0; i < settings.quota_count; i++)
-        put(to, 4, mode_limit(mode_load(&sale->counters[quota_scope(sale, i)])));
+        put(to, 4, counter_limit(&sale->counters[quota_scope(sale, i)]));
     put(to, 4, settings.tariff_count);
     for (uint32_t i = 0; i < settings.tariff_count; i++) {
         const span quotas = sale->tariffs[i];
@@ -115,10 +115,10 @@ hf_status hfi_load_settings(loading *job, reader *from)
 void hfi_save_limits(call *c, writer *to)
 {
     const hf_sale *sale = c->sale;
-    put(to, 4, mode_limit(mode_load(&sale->counters[SALE_SCOPE])));
+    put(to, 4, counter_limit(&sale->counters[SALE_SCOPE]));
     for (uint32_t i = 0; i < sale->layout->area_count; i++) {
         const layout_area *area = &sale->layout->areas[i];
-        const uint32_t limit = mode_limit(mode_load(&sale->counters[area_scope(i)]));
+        const uint32_t limit = counter_limit(&sale->counters[area_scope(i)]);
         if (area->pooled && limit != area->units) {
             put(to, 4, i);
             put(to, 4, limit);

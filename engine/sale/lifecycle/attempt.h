@@ -21,7 +21,21 @@ typedef struct claim {
     uint32_t seat_count;
     demand *demand;            /* with its sources chosen */
     const buyer_lookup *buyer; /* read, if is_indexed */
+    uint32_t flags;            /* the request's */
+    /* If not NULL, this takes the place of commit_hold. Unless it answers HF_OK, all is given back.
+     */
+    hf_status (*commit)(call *c, const struct claim *wanted);
+    void *context; /* for that */
 } claim;
+
+/* The general path has looked at the waiting lists itself. */
+ALWAYS_INLINE bool keeps_the_rules(const call *c, const claim *wanted, shape known)
+{
+    if (!known.limits || !has_rules(c->sale))
+        return true;
+    const uint32_t flags = wanted->flags | (is_general(known) ? 0 : UNLESS_ANYONE_WAITS);
+    return hfi_rules_take(c->sale, c->thread, wanted->hold.id, flags, c->now_ms);
+}
 
 /* Takes the entry, the seats and the units, and says how far it got. */
 ALWAYS_INLINE progress take_stock(call *c, const claim *wanted, shape known)
@@ -32,7 +46,8 @@ ALWAYS_INLINE progress take_stock(call *c, const claim *wanted, shape known)
         return HAS_RECORD;
     demand_reserve(c, wanted->demand, known);
     if (UNLIKELY(!take_seats(c, wanted->seats, wanted->seat_count, hold->id, known) ||
-                 !demand_complete(c, wanted->demand, wanted->seat_count != 0, known))) {
+                 !demand_complete(c, wanted->demand, wanted->seat_count != 0, known) ||
+                 !keeps_the_rules(c, wanted, known))) {
         demand_undo(c, wanted->demand, known);
         return HAS_ENTRY;
     }
@@ -56,6 +71,21 @@ ALWAYS_INLINE hf_status commit_lines(hf_sale *sale, record *r, hf_hold_id id, st
     return committed ? HF_OK : HF_BUSY;
 }
 
+/* Grants an attempt that has all its stock. `marks` are further bits for its status. */
+ALWAYS_INLINE hf_status commit_hold(const call *c, const claim *wanted, uint64_t marks, shape known)
+{
+    const hf_hold_id id = wanted->hold.id;
+    const status granted = {status_granted(id, wanted->verb, wanted->code).bits | marks};
+    const hf_status answer =
+        commit_lines(c->sale, record_of(c->sale, id), id, status_pending(id), granted, known);
+    if (UNLIKELY(answer != HF_OK))
+        return answer;
+    call_count(c, STAT_HOLDS);
+    if (wanted->verb == SOLD)
+        hfi_count_sold(c->sale, c->thread, wanted->lines, wanted->hold.line_count, 1);
+    return HF_OK;
+}
+
 /* Fills in a PENDING record, takes its stock and commits it. If that fails, all is given back. */
 ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint64_t due_ms,
                               shape known)
@@ -70,9 +100,7 @@ ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint
     if (LIKELY(so_far == HAS_STOCK)) {
         if (wanted->verb == HELD)
             deadline_enter(sale, id, trees, due_ms);
-        const status pending = status_new(word_generation(id), PENDING);
-        answer = commit_lines(sale, r, id, pending, status_granted(id, wanted->verb, wanted->code),
-                              known);
+        answer = wanted->commit ? wanted->commit(c, wanted) : commit_hold(c, wanted, 0, known);
         if (LIKELY(answer == HF_OK))
             return HF_OK;
     }
@@ -103,12 +131,7 @@ ALWAYS_INLINE hf_status attempt(call *c, claim *wanted, shape known)
     const hf_status answer = grant(c, wanted, chain, due_ms, known);
     if (known.seats)
         seat_work_end(c, outer);
-    if (UNLIKELY(answer != HF_OK))
-        return answer;
-    call_count(c, STAT_HOLDS);
-    if (wanted->verb == SOLD)
-        hfi_count_sold(c->sale, c->thread, wanted->lines, hold->line_count, 1);
-    return HF_OK;
+    return answer;
 }
 
 #endif

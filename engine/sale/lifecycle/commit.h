@@ -1,12 +1,13 @@
 /* The one function that changes a record's status.
  *
- *     FREE --> PENDING --> HELD --> SOLD         attempt.h, calls/confirm.c
+ *     FREE --> PENDING --> HELD --> SOLD         attempt.h, keep.c
  *      ^          |         |        |
  *      |          v         v        v
  *      +--------------- DEAD --------+           give_back.h, expiry.c
  *
  * A change (calls/change.c) moves the phase of a HELD or SOLD record. If its hold ends meanwhile,
- * the record waits as FINISHED until the change is done with it. */
+ * the record waits as FINISHED until the change is done with it. A joint step (step.h) does the
+ * same for each of its members. */
 #ifndef HOLDFAST_SALE_LIFECYCLE_COMMIT_H
 #define HOLDFAST_SALE_LIFECYCLE_COMMIT_H
 

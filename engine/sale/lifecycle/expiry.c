@@ -1,6 +1,7 @@
 #include "sale/lifecycle/expiry.h"
 
-#include "sale/lifecycle/give_back.h"
+#include "sale/lifecycle/commit.h"
+#include "sale/lifecycle/joint.h"
 
 /* False if a renewal or the record's next hold got there first. */
 static bool seal(record *r, deadline due)
@@ -17,7 +18,10 @@ status hfi_expire_if_due(call *c, hf_hold_id id)
         const record_state state = status_state(seen);
         if (state < PENDING || state > SOLD || !status_is_of(r, seen, id))
             return status_new(0, FREE);
-        if (state == SOLD)
+        if (seen.bits & STATUS_JOINT && hfi_joint_follow(c, id, seen))
+            continue;
+        /* A joint has the only say on a member that is pending, or is a part of a bundle. */
+        if (state == SOLD || status_is_part(seen) || (seen.bits & STATUS_JOINT && state == PENDING))
             return seen;
         const uint64_t now_ms = call_now_ms(c);
         const deadline due = deadline_load(r);
@@ -31,7 +35,7 @@ status hfi_expire_if_due(call *c, hf_hold_id id)
             if (now_ms < deadline_ms(due))
                 return seen;
             if (seal(r, due))
-                (void)hfi_end_hold(c, id, seen, LAPSED);
+                (void)hfi_end_any(c, id, seen, LAPSED);
         }
     }
 }
@@ -43,12 +47,6 @@ typedef struct sweep {
     uint64_t until_ms;
     size_t stop_at; /* a value of call.expired */
 } sweep;
-
-static span leaf_records(const hf_sale *sale, uint32_t leaf)
-{
-    const uint32_t first = leaf * RECORDS_PER_LEAF, end = first + RECORDS_PER_LEAF;
-    return (span){first, end < sale->max_holds ? end : sale->max_holds};
-}
 
 /* When the record is due as far as this tree is concerned, and under what id. */
 static uint64_t record_due_ms(const sweep *s, uint32_t index, hf_hold_id *id)

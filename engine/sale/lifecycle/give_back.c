@@ -9,6 +9,14 @@ bool hfi_end_hold(call *c, hf_hold_id id, status seen, ending how)
     return end_hold(c, id, seen, how, (workspace){count, lines, needs}, GENERAL);
 }
 
+void hfi_consume_stock(hf_sale *sale, hf_hold_id id, const line *lines, uint32_t count, demand *had)
+{
+    FOR_EACH_NEED(n, had, hfi_counter_consume(sale, n->scope, n->units));
+    for (const line *l = lines; l < lines + count; l++)
+        if (!line_is_pool(*l) && seat_replace(sale, line_seat(*l), id, consumed_word(id)))
+            count_block(sale, line_seat(*l), 1);
+}
+
 /* A rival may still commit the record from PENDING to DEAD. Freeing it overwrites that. */
 void hfi_undo_attempt(hf_sale *sale, thread_state *thread, hf_hold_id id, progress so_far)
 {
@@ -16,7 +24,7 @@ void hfi_undo_attempt(hf_sale *sale, thread_state *thread, hf_hold_id id, progre
     const uint32_t count = body_line_count(&record_of(sale, id)->body, 0);
     line lines[count + 1];
     need needs[most_needs(sale, count)];
-    const status pending = status_new(word_generation(id), PENDING);
+    const status pending = status_pending(id);
     (void)give_back(&c, id, pending, so_far, NOT_ENDED, (workspace){count, lines, needs}, GENERAL);
     record_free(&c, word_index(id), pending);
 }

@@ -5,12 +5,14 @@
 
 #include "sale/feed/writer.h"
 #include "sale/lifecycle/records.h"
+#include "sale/lifecycle/rules.h"
 #include "sale/state/body.h"
 #include "sale/stock/demand.h"
 #include "sale/stock/duplicates.h"
 #include "sale/stock/notices.h"
 #include "sale/stock/seats.h"
 #include "sale/stock/totals.h"
+#include "sale/stock/waiting.h"
 
 /* How much a record has got. Each includes those before it. */
 typedef enum progress {
@@ -83,6 +85,11 @@ ALWAYS_INLINE void leave_record(const call *c, uint32_t index, status seen, shap
     leave_last(c, index, seen, known);
 }
 
+/* In place of giving back a consumed hold's stock: counts its units as consumed, and blocks its
+ * seats. Until then occupancy.c takes them for blocked. */
+void hfi_consume_stock(hf_sale *sale, hf_hold_id id, const line *lines, uint32_t count,
+                       demand *had);
+
 /* Gives back all but the record. It is for the one thread that may: the owner of an attempt, or the
  * thread that committed a hold to DEAD. `ended` is the status before that. The key goes last; see
  * stock/duplicates.h. Returns whether a notice was posted. */
@@ -98,12 +105,20 @@ ALWAYS_INLINE bool give_back(const call *c, hf_hold_id id, status ended, progres
 
     if (is_general(known) && status_state(ended) == SOLD)
         hfi_count_sold(sale, c->thread, room.lines, count, -1);
-    if (so_far == HAS_STOCK) {
+    if (is_general(known) && ended.bits & STATUS_WAITING)
+        hfi_waiting_leave(sale, word_index(id));
+    if (so_far == HAS_STOCK)
         count_seats(c, room.lines, count, -1, known);
-        demand_give(c, &had, 1, known);
+    if (is_general(known) && how == CONSUMED) {
+        hfi_consume_stock(sale, id, room.lines, count, &had);
+    } else {
+        if (so_far == HAS_STOCK)
+            demand_give(c, &had, 1, known);
+        if (so_far >= HAS_ENTRY && known.seats)
+            free_seats(sale, room.lines, count, id, ended, known);
     }
-    if (so_far >= HAS_ENTRY && known.seats)
-        free_seats(sale, room.lines, count, id, ended, known);
+    if (so_far == HAS_STOCK && has_any_limits(known) && UNLIKELY(sale->has_tariff_limits))
+        hfi_rules_give(sale, c->thread, b, set);
     const uint64_t key = known.limits ? LOAD(&b->key, RELAXED) : 0;
     if (so_far >= HAS_ENTRY && known.limits && is_indexed(sale, key)) {
         buyer_lookup buyer;
@@ -124,6 +139,9 @@ ALWAYS_INLINE bool end_hold(call *c, hf_hold_id id, status seen, ending how, wor
     const uint64_t outer = known.seats ? seat_work_begin(c) : 0;
     key_announce(c);
     feed_writer *writer = has_feed(c->sale, known) ? hfi_feed_announce_record(c->sale, id) : NULL;
+    const uint64_t returning = has_any_limits(known) && UNLIKELY(c->sale->waiting)
+                                   ? hfi_return_begin(c->sale, call_now_ms(c))
+                                   : 0;
     const status dead = status_ended(seen, how);
     const bool won = commit(record_of(c->sale, id), seen, dead, CONTESTED);
     if (LIKELY(won)) {
@@ -139,12 +157,14 @@ ALWAYS_INLINE bool end_hold(call *c, hf_hold_id id, status seen, ending how, wor
     } else if (writer) {
         hfi_feed_report_record(writer, false);
     }
+    if (returning)
+        hfi_return_end(c->sale, returning);
     if (known.seats)
         seat_work_end(c, outer);
     return won;
 }
 
-/* end_hold, for any hold. */
+/* end_hold, for a hold of any shape. If it may be a member of a joint, use hfi_end_any. */
 bool hfi_end_hold(call *c, hf_hold_id id, status seen, ending how);
 
 /* give_back, for the owner of an attempt that failed. */

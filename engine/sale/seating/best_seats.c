@@ -12,17 +12,30 @@ static seating_order order_for(const hf_line *asked)
                                                    : BY_AREA;
 }
 
-static run_query query_for(hf_sale *sale, view *v, const hf_line *asked, bool tight)
+/* `part_channels` has room for each part of the plan's `same_in`. */
+static run_query query_for(view *v, const plan *p, const party *who, uint32_t *part_channels)
 {
+    hf_sale *sale = (hf_sale *)v->sale;
     const layout *venue = sale->layout;
-    const seating_order order = order_for(asked);
+    const hf_line *asked = &p->cart.asked[who->asked.first];
+    run_query q = {
+        .sale = sale, .order = order_for(asked), .view = v, .packs = who->flags & HF_PACK};
+    q.positions = q.order == BY_CATEGORY ? venue->categories[asked->id].segments
+                  : q.order == BY_AREA   ? venue->areas[asked->id].segments
+                                         : venue->any_area;
+    q.audience = sale->tariff_rules[asked->tariff].audience;
+    q.filter = (seat_filter){sale, hfi_party_channels(sale, p->cart.asked, who->asked), p->same_in,
+                             part_channels};
+    for (uint32_t i = 0; p->same_in && i < p->same_in->part_count; i++) {
+        const hf_part *part = &p->same_in->parts[i];
+        part_channels[i] = hfi_party_channels(part->sale, part->lines, who->asked);
+    }
+    q.is_choosier =
+        p->same_in || q.filter.channels != hfi_audience_filter(sale, q.audience).channels;
     /* A new tree allows every length everywhere, so it needs no building. A thread that changed a
      * seat and did not see this bit did so before any narrowing reads that seat. */
-    set_bit_once(&sale->indexed_orders, order);
-    const span positions = order == BY_CATEGORY ? venue->categories[asked->id].segments
-                           : order == BY_AREA   ? venue->areas[asked->id].segments
-                                                : venue->any_area;
-    return (run_query){sale, order, positions, v, tight};
+    set_bit_once(&sale->seat_watch, query_index(&q));
+    return q;
 }
 
 /* Finds a run, notes its seats in `chosen` and keeps them from later searches. */
@@ -85,10 +98,13 @@ static bool seat_party(hf_sale *sale, plan *p, view *v, const party *who, bool t
 {
     cart *to = &p->cart;
     const hf_line *first = &to->asked[who->asked.first];
-    const run_query q = query_for(sale, v, first, tight);
+    uint32_t part_channels[p->same_in ? p->same_in->part_count : 1];
+    run_query q = query_for(v, p, who, part_channels);
+    q.tight = tight;
     const uint32_t size = (uint32_t)who->units;
     uint32_t chosen[size];
-    if (!pick_run(&q, size, chosen) && !(who->may_split && pick_split(&q, size, chosen))) {
+    if (!pick_run(&q, size, chosen) &&
+        !(who->flags & HF_MAY_SPLIT && pick_split(&q, size, chosen))) {
         p->why = (hf_refusal){.line = who->asked.first};
         if (q.order != BY_VENUE) {
             p->why.scope = q.order == BY_AREA ? HF_SCOPE_AREA : HF_SCOPE_CATEGORY;
@@ -114,7 +130,7 @@ static uint64_t difficulty(const cart *in, const party *who)
 {
     const hf_line *l = &in->asked[who->asked.first];
     const uint64_t narrow = l->kind == HF_LINE_BEST_IN_CATEGORY ? 1 : l->id == HF_ANY_AREA ? 0 : 2;
-    return (uint64_t)!who->may_split << 34 | narrow << 32 | who->units;
+    return (uint64_t) !(who->flags & HF_MAY_SPLIT) << 34 | narrow << 32 | who->units;
 }
 
 /* For when one party, given the best place, has left none for another. */
@@ -141,6 +157,7 @@ static void forget_choices(const hf_sale *sale, plan *p, view *v)
 static bool seat_parties(call *c, plan *p, view *v)
 {
     (void)expire_due(c, ALL_HOLDS, SIZE_MAX);
+    hfi_index_merges(c);
     uint32_t seated = 0;
     for (party who = {0}; next_party(&p->cart, &who);) {
         if (!kind_is_best(party_kind(&p->cart, &who)))
@@ -154,8 +171,25 @@ static bool seat_parties(call *c, plan *p, view *v)
     return true;
 }
 
+static void copy_choices(plan *p)
+{
+    cart *to = &p->cart;
+    for (uint32_t i = 0, at = 0; i < to->asked_count; i++)
+        for (uint32_t end = at + line_width(&to->asked[i]); at < end; at++)
+            if (kind_is_best(to->asked[i].kind)) {
+                const line chosen = p->same_as[at];
+                to->lines[at] =
+                    line_of_seat(line_seat(chosen), line_area(chosen), to->asked[i].tariff);
+                (void)sorted_list_add(&to->seats, line_seat(chosen));
+            }
+}
+
 bool hfi_choose_seats(call *c, plan *p)
 {
+    if (p->same_as) {
+        copy_choices(p);
+        return true;
+    }
     uint32_t orders = 0;
     for (uint32_t i = 0; i < p->cart.asked_count; i++)
         if (kind_is_best(p->cart.asked[i].kind))

@@ -8,7 +8,7 @@ static bool line_is_valid(const hf_sale *sale, const hf_line *l, const hf_line *
     if (l->flags & HF_BESIDE_PREVIOUS &&
         (!before || before->kind != l->kind || before->id != l->id))
         return false;
-    const uint32_t best_flags = HF_BESIDE_PREVIOUS | HF_MAY_SPLIT;
+    const uint32_t best_flags = HF_BESIDE_PREVIOUS | HF_MAY_SPLIT | HF_PACK;
     switch (l->kind) {
     case HF_LINE_SEAT:
         return l->id < sale->seat_count && l->units == 1 && !l->flags;
@@ -20,7 +20,8 @@ static bool line_is_valid(const hf_sale *sale, const hf_line *l, const hf_line *
     case HF_LINE_BEST_IN_CATEGORY:
         return l->id < venue->category_count && !(l->flags & ~best_flags);
     case HF_LINE_POOL_IN_CATEGORY:
-        return l->id < venue->category_count && l->flags <= HF_BESIDE_PREVIOUS;
+        return l->id < venue->category_count &&
+               !(l->flags & ~(uint32_t)(HF_BESIDE_PREVIOUS | HF_PACK));
     default:
         return false;
     }
@@ -41,6 +42,13 @@ bool hfi_cart_measure(const hf_sale *sale, const hf_line *asked, uint32_t asked_
     *out = (cart){
         .asked = asked, .asked_count = asked_count, .chooses = chooses, .count = (uint32_t)count};
     return count <= sale->max_lines;
+}
+
+bool hfi_can_be_awaited(const hf_sale *sale, hf_line asked)
+{
+    cart measured;
+    return sale->waiting && asked.kind != HF_LINE_SEAT &&
+           asked.units <= HF_SALE_MAX_WAITING_UNITS && hfi_cart_measure(sale, &asked, 1, &measured);
 }
 
 bool hfi_cart_name(const hf_sale *sale, cart *to)

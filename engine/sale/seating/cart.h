@@ -33,6 +33,9 @@ static inline uint32_t line_width(const hf_line *asked)
 /* Checks each line and sets all but the arrays, which the caller then points at `count` places. */
 bool hfi_cart_measure(const hf_sale *sale, const hf_line *asked, uint32_t asked_count, cart *out);
 
+/* Whether a party can wait for the line in this sale. */
+bool hfi_can_be_awaited(const hf_sale *sale, hf_line asked);
+
 /* Fills in the named seats and pools, forgetting any choices. False if a seat is named twice. */
 bool hfi_cart_name(const hf_sale *sale, cart *to);
 

@@ -9,20 +9,20 @@ typedef struct party {
     span asked;
     uint32_t position; /* of its first line in the cart */
     uint64_t units;
-    bool may_split;
+    uint32_t flags; /* of all its lines */
 } party;
 
 /* Steps to the next party or named line, starting from a zeroed one. */
 static inline bool next_party(const cart *in, party *at)
 {
-    party next = {{at->asked.end, at->asked.end}, at->position, 0, false};
+    party next = {{at->asked.end, at->asked.end}, at->position, 0, 0};
     for (uint32_t i = at->asked.first; i < at->asked.end; i++)
         next.position += line_width(&in->asked[i]);
     if (next.asked.end == in->asked_count)
         return false;
     do {
         next.units += in->asked[next.asked.end].units;
-        next.may_split |= (in->asked[next.asked.end].flags & HF_MAY_SPLIT) != 0;
+        next.flags |= in->asked[next.asked.end].flags;
     } while (++next.asked.end < in->asked_count &&
              in->asked[next.asked.end].flags & HF_BESIDE_PREVIOUS);
     *at = next;

@@ -3,15 +3,24 @@
 #define HOLDFAST_SALE_SEATING_PLAN_H
 
 #include "sale/seating/cart.h"
-#include "sale/stock/buyers.h"
 #include "sale/stock/demand.h"
+
+#include <holdfast/group.h>
 
 typedef struct plan {
     cart cart;
-    demand demand;        /* starts with the lines that a change gives up, if any */
-    sorted_list own;      /* the seats of the hold that is being changed */
-    uint64_t buyer_limit; /* or NO_BUYER_LIMIT */
-    buyer_lookup buyer;   /* read, if there is a limit or a key */
+    demand demand; /* starts with the lines that a change gives up, if any */
+    /* The lines and the seats of the hold that is being changed. */
+    const line *old_lines;
+    uint32_t old_count;
+    sorted_list own;
+    uint64_t buyer;
+    uint32_t flags; /* the request's */
+    uint32_t turn;  /* parties that wait with an earlier one come first; see stock/waiting.h */
+    /* For HF_SAME_SEATS: the bundle, in the part that chooses; and that part's lines, in the rest.
+     */
+    const hf_bundle *same_in;
+    const line *same_as;
     hf_refusal why;
 } plan;
 

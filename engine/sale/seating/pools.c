@@ -64,6 +64,80 @@ static void find_pool(pool_search *s, span positions, bool is_change)
     }
 }
 
+/* ---- HF_PACK ---- */
+
+typedef struct packing_search {
+    pool_search *search;
+    bounds_tree tree;
+    uint64_t wanted; /* what a pool's leaf must be */
+} packing_search;
+
+static uint64_t measure_packing(void *context, uint32_t position)
+{
+    const packing_search *p = context;
+    const int64_t room = (int64_t)measure_room((void *)p->search->sale, position);
+    return p->tree.kind == TREE_OF_SETS ? small_room_bit(room) : large_room_tightness(room);
+}
+
+/* What the request has left of a pool. */
+static int64_t room_left(const pool_search *s, uint32_t position)
+{
+    return (int64_t)measure_room((void *)s->sale, position) -
+           demanded_of(s->demand, scope_at(s->sale, position));
+}
+
+/* What the pool's leaf should be, or 0 if the party does not fit. */
+static uint64_t rate_pool(void *context, uint32_t position)
+{
+    packing_search *p = context;
+    const uint64_t exact = measure_packing(p, position);
+    if (exact != tree_leaf_bound(&p->tree, position))
+        hfi_tree_narrow(&p->tree, position, measure_packing, p);
+    return room_left(p->search, position) >= p->search->units ? exact : 0;
+}
+
+static bool take_if_wanted(void *context, uint32_t position)
+{
+    packing_search *p = context;
+    if (rate_pool(p, position) != p->wanted)
+        return false;
+    p->search->found = position;
+    return true;
+}
+
+static bool search_packing(packing_search *p, span positions)
+{
+    return p->wanted &&
+           hfi_tree_search(&p->tree, positions.first, positions.end, p->wanted, take_if_wanted, p);
+}
+
+/* Moves `found` from a pool that fits to the first of those with the least room that do. */
+static void find_fullest(hf_sale *sale, pool_search *s, span positions)
+{
+    /* As with a seating index, a new tree allows everything and needs no building. */
+    if (!LOAD(&sale->packs_pools, SEQ_CST))
+        STORE(&sale->packs_pools, true, SEQ_CST);
+    packing_search p = {s, small_room_tree(sale), small_room_bit(s->units)};
+    while (p.wanted && !search_packing(&p, positions))
+        p.wanted = p.wanted << 1 & BOUND_MASK;
+    if (!p.wanted) {
+        p.tree = large_room_tree(sale);
+        p.wanted = hfi_tree_find_greatest(&p.tree, positions.first, positions.end, rate_pool, &p);
+        (void)search_packing(&p, positions);
+    }
+    /* The trees know nothing of what the request takes or gives up. */
+    for (uint32_t i = 0; i < s->demand->count; i++) {
+        const uint32_t at = sale->counters[s->demand->needs[i].scope].pool_leaf - 1;
+        if (at < positions.first || at >= positions.end)
+            continue;
+        const int64_t room = room_left(s, at), least = room_left(s, s->found);
+        if (room >= s->units && (room < least || (room == least && at < s->found)))
+            s->found = at;
+    }
+}
+
+/* ---- choosing ---- */
+
 /* The most room in any one pool, when none has enough. */
 static uint32_t most_room(pool_search s, span positions, bool is_change)
 {
@@ -111,8 +185,11 @@ bool hfi_choose_pools(call *c, plan *p)
                                   most_room(s, pools, is_change)};
             return false;
         }
+        pool_search chosen = s;
+        if (who.flags & HF_PACK && pools.end - pools.first > 1)
+            find_fullest(c->sale, &chosen, pools);
         line *lines = wanted->lines + who.position;
-        const uint32_t area = sale->layout->category_pools[s.found];
+        const uint32_t area = sale->layout->category_pools[chosen.found];
         for (uint32_t i = 0; i < party_width(wanted, &who); i++)
             lines[i] = line_of_pool(area, asked[i].units, asked[i].tariff);
         demand_add(&p->demand, sale, lines, party_width(wanted, &who), 1, GENERAL);

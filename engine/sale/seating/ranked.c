@@ -16,9 +16,9 @@ static uint32_t tree_for(const search *s)
     return 2 * (s->size - 1) + s->may_strand;
 }
 
-uint64_t hfi_segment_score(const hf_sale *sale, const segment *in, uint32_t which)
+uint64_t hfi_segment_score(const seat_filter *filter, const segment *in, uint32_t which)
 {
-    return score_of(hfi_best_place(sale, in, which / 2 + 1, which % 2));
+    return score_of(hfi_best_place(filter, in, which / 2 + 1, which % 2));
 }
 
 typedef struct ranked_search {
@@ -33,7 +33,8 @@ static uint64_t measure_score(void *context, uint32_t position)
     const search *s = context;
     const segment *in = segment_at(s->query, position);
     hfi_index_note_narrowing(s->query->sale, in->seats);
-    return hfi_segment_score(s->query->sale, in, tree_for(s));
+    const seat_filter audience = hfi_audience_filter(s->query->sale, s->query->audience);
+    return hfi_segment_score(&audience, in, tree_for(s));
 }
 
 /* The leaf of the best place so far is not narrowed, since its seats may be about to change. */
@@ -48,7 +49,7 @@ static bool visit_score(void *context, uint32_t position)
     }
     if (view_has_touched(s->query->view, s->query->order, position))
         return false;
-    const placement here = hfi_best_place(s->query->sale, in, s->size, s->may_strand);
+    const placement here = hfi_best_place(&s->query->filter, in, s->size, s->may_strand);
     const uint64_t score = score_of(here);
     if (score && is_better(here, s->best))
         s->best = here;
@@ -60,21 +61,6 @@ static bool visit_score(void *context, uint32_t position)
     return r->stopped = true;
 }
 
-/* Past the last position whose segment has the same best rank. Up to there, rows are in order. */
-static uint32_t end_of_rank(const run_query *q, uint32_t position)
-{
-    const uint32_t rank = segment_at(q, position)->best_rank;
-    uint32_t low = position + 1, high = q->positions.end;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (segment_at(q, middle)->best_rank == rank)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Each round searches the tree until it finds a place that ties with the best so far or beats it. A
  * later row loses a tie. So where the next positions are known to be later rows, the round asks for
  * a strictly better score. Otherwise it would read every row of a hall whose rows are all alike. */
@@ -83,14 +69,14 @@ void hfi_ranked_finish(search *s)
     const run_query *q = s->query;
     /* As with an order's first search, a new tree allows everything and needs no building. */
     set_bit_once(&q->sale->score_trees_kept[q->order], tree_for(s));
-    ranked_search r = {s, score_tree(q->sale, q->order, tree_for(s)), 0, true};
+    ranked_search r = {s, score_tree(q->sale, query_index(q), tree_for(s)), 0, true};
     while (s->resume < q->positions.end) {
         span rest = {s->resume, q->positions.end};
         r.wanted = score_of(s->best);
         if (!r.wanted) {
             r.wanted = 1;
         } else if (r.stopped && segment_at(q, rest.first)->row_seats.first > s->best.row_first) {
-            rest.end = end_of_rank(q, rest.first);
+            rest.end = hfi_end_of_rank(q, rest.first);
             r.wanted++;
         }
         s->resume = rest.end;

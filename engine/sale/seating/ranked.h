@@ -12,11 +12,13 @@
 
 static inline bool search_has_scores(const search *s)
 {
-    return s->query->sale->layout->seat_rank && !s->query->tight && s->size <= LARGEST_SCORED_PARTY;
+    const run_query *q = s->query;
+    return q->sale->layout->seat_rank && !q->tight && !q->is_choosier &&
+           s->size <= LARGEST_SCORED_PARTY;
 }
 
 /* What a segment's leaf must cover in a score tree. `which` is below SCORE_TREES. */
-uint64_t hfi_segment_score(const hf_sale *sale, const segment *in, uint32_t which);
+uint64_t hfi_segment_score(const seat_filter *filter, const segment *in, uint32_t which);
 
 /* Tries the positions from s->resume on, apart from those that the view has touched. */
 void hfi_ranked_finish(search *s);

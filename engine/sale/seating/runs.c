@@ -11,6 +11,7 @@ enum {
  * request has touched, of which the tree may be wrong, come from the view. */
 typedef struct walk {
     search search;
+    bounds_tree lengths;
     const uint32_t *touched, *touched_end; /* the positions still to try */
     uint32_t first_fit;                    /* the first position that had a fitting run */
     uint32_t fitting;                      /* how many untouched segments had one */
@@ -21,7 +22,8 @@ static uint64_t measure_position(void *context, uint32_t position)
     const run_query *q = context;
     const segment *in = segment_at(q, position);
     hfi_index_note_narrowing(q->sale, in->seats);
-    return lengths_of(runs_as_written(q->sale, in));
+    const seat_filter audience = hfi_audience_filter(q->sale, q->audience);
+    return lengths_of(runs_as_written(&audience, in));
 }
 
 static bool note_fit(walk *w, uint32_t position, uint64_t lengths)
@@ -61,24 +63,28 @@ static bool visit_position(void *context, uint32_t position)
         return false;
     if (note_fit(w, position, hfi_try_segment(s, in)))
         w->fitting++;
-    else
-        hfi_tree_narrow(&q->sale->run_lengths[q->order], position, measure_position, (void *)q);
+    else if (!q->is_choosier || tree_leaf_bound(&w->lengths, position) == BOUND_MASK)
+        hfi_tree_narrow(&w->lengths, position, measure_position, (void *)q);
     return false;
 }
 
 static bool find(const run_query *q, uint32_t size, bool may_strand, uint64_t lengths,
                  uint32_t *first)
 {
-    uint32_t *start = hfi_view_start(q->view, q->order, q->positions.first, lengths);
+    uint32_t unremembered = q->positions.first;
+    uint32_t *start = q->filter.same_in ? &unremembered
+                                        : hfi_view_start(q->view, q->order, q->filter.channels,
+                                                         q->positions.first, lengths);
     const sorted_list *touched = &q->view->touched[q->order];
     walk w = {
         .search = {q, size, may_strand, lengths, NOWHERE, 0},
+        .lengths = run_tree(q->sale, query_index(q)),
         .touched = touched->items + sorted_list_from(touched, *start),
         .touched_end = touched->items + touched->count,
         .first_fit = q->positions.end,
     };
-    (void)hfi_tree_search(&q->sale->run_lengths[q->order], *start, q->positions.end, lengths,
-                          visit_position, &w);
+    (void)hfi_tree_search(&w.lengths, *start, q->positions.end,
+                          q->is_choosier ? lengths_from(size) : lengths, visit_position, &w);
     try_touched(&w, q->positions.end);
     if (w.search.resume)
         hfi_ranked_finish(&w.search);
@@ -87,16 +93,37 @@ static bool find(const run_query *q, uint32_t size, bool may_strand, uint64_t le
     return w.search.best.rank_sum != UINT64_MAX;
 }
 
+static bool find_shortest(const run_query *q, uint32_t size, uint32_t *first)
+{
+    for (uint64_t length = length_bit(size); length & BOUND_MASK; length <<= 1)
+        if (find(q, size, true, length, first))
+            return true;
+    return false;
+}
+
+/* The shortest run among the segments that rank as well as the best one that has room. */
+static bool find_packed(run_query q, uint32_t size, uint32_t *first)
+{
+    q.tight = true;
+    if (!find(&q, size, true, lengths_from(size), first))
+        return false;
+    const layout *venue = q.sale->layout;
+    q.positions.first = venue->position_of[q.order][venue->seat_segment[*first]];
+    q.positions.end = hfi_end_of_rank(&q, q.positions.first);
+    uint32_t tightest;
+    if (find_shortest(&q, size, &tightest))
+        *first = tightest;
+    return true;
+}
+
 bool hfi_run_find(const run_query *query, uint32_t size, uint32_t *first)
 {
     if (size > query->sale->longest_segment)
         return false;
-    if (query->tight) {
-        for (uint64_t length = length_bit(size); length & BOUND_MASK; length <<= 1)
-            if (find(query, size, true, length, first))
-                return true;
-        return false;
-    }
+    if (query->tight)
+        return find_shortest(query, size, first);
+    if (query->packs)
+        return find_packed(*query, size, first);
     /* A party strands a seat in a run one longer than itself; in any other it need not. */
     return find(query, size, false, length_bit(size) | lengths_from(size + 2), first) ||
            find(query, size, true, lengths_from(size), first);

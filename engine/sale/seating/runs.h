@@ -1,9 +1,9 @@
 /* Finding the best run of free seats.
  *
- * For each seating order, a tree over the segments bounds the set of lengths of their free runs. A
- * change to a seat resets its segment to "any length". A search that finds no fitting run in a
- * segment narrows its leaf to what is there. The trees only guide: the seats of a run are taken
- * like any others. */
+ * For each audience and seating order, a tree over the segments bounds the set of lengths of their
+ * free runs. A change to a seat resets its segment to "any length". A search that finds no fitting
+ * run in a segment narrows its leaf to what is there. The trees only guide: the seats of a run are
+ * taken like any others. */
 #ifndef HOLDFAST_SALE_SEATING_RUNS_H
 #define HOLDFAST_SALE_SEATING_RUNS_H
 

@@ -5,6 +5,20 @@ static uint32_t clamp(int64_t value, uint32_t low, uint32_t high)
     return value < low ? low : value > high ? high : (uint32_t)value;
 }
 
+uint32_t hfi_end_of_rank(const run_query *q, uint32_t position)
+{
+    const uint32_t rank = segment_at(q, position)->best_rank;
+    uint32_t low = position + 1, high = q->positions.end;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (segment_at(q, middle)->best_rank == rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static void try_run(search *s, const segment *in, span run)
 {
     const uint32_t *ranks = s->query->sale->layout->seat_rank;
@@ -15,7 +29,8 @@ static void try_run(search *s, const segment *in, span run)
     if (s->query->tight && !(length_bit(run.end - run.first) & s->lengths))
         return;
     if (s->query->tight) {
-        to = from;
+        /* Packing takes the end that is nearer to the middle of the row. */
+        from = to = s->query->packs && (int64_t)from + last < twice_middle ? last : from;
         rank_sum = (uint64_t)size * in->best_rank;
     } else if (ranks) {
         for (uint32_t seat = from; seat < from + size; seat++)
@@ -53,17 +68,18 @@ ALWAYS_INLINE uint64_t try_runs(search *s, const segment *in, run_reader reader)
 
 uint64_t hfi_try_segment(search *s, const segment *in)
 {
-    return try_runs(s, in, runs_as_written(s->query->sale, in));
+    return try_runs(s, in, runs_as_written(&s->query->filter, in));
 }
 
 uint64_t hfi_try_touched_segment(search *s, const segment *in)
 {
-    return try_runs(s, in, runs_in_view(s->query->view, in));
+    return try_runs(s, in, runs_in_view(s->query->view, &s->query->filter, in));
 }
 
-placement hfi_best_place(const hf_sale *sale, const segment *in, uint32_t size, bool may_strand)
+placement hfi_best_place(const seat_filter *filter, const segment *in, uint32_t size,
+                         bool may_strand)
 {
-    const run_query anywhere = {.sale = (hf_sale *)sale};
+    const run_query anywhere = {.sale = (hf_sale *)filter->sale, .filter = *filter};
     search s = {.query = &anywhere, .size = size, .may_strand = may_strand, .best = NOWHERE};
     (void)hfi_try_segment(&s, in);
     return s.best;

@@ -3,6 +3,7 @@
 #define HOLDFAST_SALE_SEATING_SEGMENT_H
 
 #include "sale/seating/view.h"
+#include "sale/stock/seats.h"
 
 /* Where to search. */
 typedef struct run_query {
@@ -10,7 +11,13 @@ typedef struct run_query {
     seating_order order;
     span positions;
     view *view;
-    bool tight; /* leave the most room for others: the start of the shortest run that will do */
+    uint32_t audience;
+    seat_filter filter;
+    /* The audience's index allows more than the filter, and what it says of a run's length may be
+     * true only of a longer one. */
+    bool is_choosier;
+    bool tight; /* the start of the shortest run that will do */
+    bool packs; /* as HF_PACK asks */
 } run_query;
 
 /* Compared field by field; lower is better. */
@@ -47,6 +54,14 @@ static inline const segment *segment_at(const run_query *q, uint32_t position)
     return &venue->segments[venue->segment_at[q->order][position]];
 }
 
+static inline uint32_t query_index(const run_query *q)
+{
+    return seating_index(q->audience, q->order);
+}
+
+/* Past the last position whose segment has the same best rank. Up to there, rows are in order. */
+uint32_t hfi_end_of_rank(const run_query *q, uint32_t position);
+
 /* Whether no segment from this one on can do better. */
 static inline bool search_is_over(const search *s, const segment *in)
 {
@@ -55,11 +70,13 @@ static inline bool search_is_over(const search *s, const segment *in)
 }
 
 /* Each keeps the segment's best place if it is the best so far, and returns the lengths of the
- * segment's runs. The first goes by the seat words alone, and the second by the query's view. */
+ * segment's runs. The first goes by the seat words and the filter, and the second by the query's
+ * view. */
 uint64_t hfi_try_segment(search *s, const segment *in);
 uint64_t hfi_try_touched_segment(search *s, const segment *in);
 
-/* The best place in one segment, going by the seat words alone, or NOWHERE. */
-placement hfi_best_place(const hf_sale *sale, const segment *in, uint32_t size, bool may_strand);
+/* The best place in one segment, going by the seat words and the filter, or NOWHERE. */
+placement hfi_best_place(const seat_filter *filter, const segment *in, uint32_t size,
+                         bool may_strand);
 
 #endif

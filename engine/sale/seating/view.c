@@ -26,23 +26,28 @@ void hfi_view_touch(view *v, uint32_t seat)
 
     /* Even taking seats can leave a run of a length that an earlier search did not find here. */
     uint64_t lengths = UINT64_MAX;
+    seat_filter filter = {.sale = v->sale};
     for (search_start *s = v->starts; s < v->starts + starts_kept(v); s++) {
         const uint32_t position = venue->position_of[s->order][id];
         if (position < s->first || position >= s->start)
             continue;
-        if (lengths == UINT64_MAX)
-            lengths = lengths_of(runs_in_view(v, &venue->segments[id]));
+        if (lengths == UINT64_MAX || filter.channels != s->channels) {
+            filter.channels = s->channels;
+            lengths = lengths_of(runs_in_view(v, &filter, &venue->segments[id]));
+        }
         if (lengths & s->lengths)
             s->start = position;
     }
 }
 
-uint32_t *hfi_view_start(view *v, seating_order order, uint32_t first, uint64_t lengths)
+uint32_t *hfi_view_start(view *v, seating_order order, uint32_t channels, uint32_t first,
+                         uint64_t lengths)
 {
     for (search_start *s = v->starts; s < v->starts + starts_kept(v); s++)
-        if (s->lengths == lengths && s->first == first && s->order == order)
+        if (s->lengths == lengths && s->first == first && s->order == order &&
+            s->channels == channels)
             return &s->start;
     search_start *oldest = &v->starts[v->starts_made++ % REMEMBERED_STARTS];
-    *oldest = (search_start){lengths, order, first, first};
+    *oldest = (search_start){lengths, order, channels, first, first};
     return &oldest->start;
 }

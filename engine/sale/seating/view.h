@@ -8,8 +8,8 @@
 #ifndef HOLDFAST_SALE_SEATING_VIEW_H
 #define HOLDFAST_SALE_SEATING_VIEW_H
 
+#include "sale/seating/filter.h"
 #include "sale/seating/sorted_list.h"
-#include "sale/state/sale.h"
 
 /* A set of lengths has bit n - 1 for a run of n seats. Its last bit stands for all from there on.
  */
@@ -27,11 +27,12 @@ static inline uint64_t lengths_from(uint32_t length)
     return -length_bit(length) & BOUND_MASK;
 }
 
-/* No position from `first` up to `start` has a free run with one of these lengths. */
+/* No position from `first` up to `start` has a free run in these channels with one of these
+ * lengths. */
 typedef struct search_start {
     uint64_t lengths;
     seating_order order;
-    uint32_t first, start;
+    uint32_t channels, first, start;
 } search_start;
 
 enum {
@@ -56,7 +57,8 @@ void hfi_view_touch(view *v, uint32_t seat);
 
 /* Where a search for those lengths can start, in the scope that begins at position `first`. The
  * search moves it on to the first position that fits. */
-uint32_t *hfi_view_start(view *v, seating_order order, uint32_t first, uint64_t lengths);
+uint32_t *hfi_view_start(view *v, seating_order order, uint32_t channels, uint32_t first,
+                         uint64_t lengths);
 
 static inline bool view_has_touched(const view *v, seating_order order, uint32_t position)
 {
@@ -86,24 +88,29 @@ typedef struct run_reader {
     const _Atomic uint64_t *words;
     span seats; /* still to read */
     list_reader own, chosen;
+    const seat_filter *filter; /* or NULL */
 } run_reader;
 
-/* Goes by the seat words alone. */
-ALWAYS_INLINE run_reader runs_as_written(const hf_sale *sale, const segment *in)
+/* Goes by the seat words and the filter alone. */
+ALWAYS_INLINE run_reader runs_as_written(const seat_filter *filter, const segment *in)
 {
-    return (run_reader){.words = sale->seats, .seats = in->seats};
+    return (run_reader){
+        .words = filter->sale->seats, .seats = in->seats, .filter = filter_if_any(filter)};
 }
 
-ALWAYS_INLINE run_reader runs_in_view(const view *v, const segment *in)
+ALWAYS_INLINE run_reader runs_in_view(const view *v, const seat_filter *filter, const segment *in)
 {
     return (run_reader){v->sale->seats, in->seats, list_reader_at(v->own, in->seats.first),
-                        list_reader_at(v->chosen, in->seats.first)};
+                        list_reader_at(v->chosen, in->seats.first), filter_if_any(filter)};
 }
 
 ALWAYS_INLINE bool run_reader_is_free(run_reader *r, uint32_t seat)
 {
-    return !list_reader_has(&r->chosen, seat) &&
-           (LOAD(&r->words[seat], RELAXED) == SEAT_FREE || list_reader_has(&r->own, seat));
+    if (list_reader_has(&r->chosen, seat))
+        return false;
+    if (LOAD(&r->words[seat], RELAXED) != SEAT_FREE)
+        return list_reader_has(&r->own, seat);
+    return LIKELY(!r->filter) || filter_passes(r->filter, seat);
 }
 
 ALWAYS_INLINE bool next_run(run_reader *r, span *run)

@@ -60,10 +60,20 @@ static inline uint32_t records_end(const hf_sale *sale)
     return issued > sale->restored_end ? issued : sale->restored_end;
 }
 
-/* If `seen` shows that hold as held, its deadline; if as sold, NEVER_MS; otherwise 0. */
+/* The records that a leaf of a deadline tree or a waiting list stands for. */
+static inline span leaf_records(const hf_sale *sale, uint32_t leaf)
+{
+    const uint32_t first = leaf * RECORDS_PER_LEAF, end = first + RECORDS_PER_LEAF;
+    return (span){first, end < sale->max_holds ? end : sale->max_holds};
+}
+
+/* If `seen` shows that hold as held, its deadline; if as sold, NEVER_MS; otherwise 0. It is
+ * also 0 if the answer rests with a joint. */
 ALWAYS_INLINE uint64_t live_until_ms(const record *r, status seen, hf_hold_id id)
 {
-    if (UNLIKELY(!status_is_of(r, seen, id)))
+    if (UNLIKELY(seen.bits & STATUS_CHANGED)
+            ? seen.bits & STATUS_JOINT || !status_is_of(r, seen, id)
+            : UNLIKELY(!status_is_of(r, seen, id)))
         return 0;
     if (status_state(seen) != HELD)
         return status_state(seen) == SOLD ? NEVER_MS : 0;

@@ -1,9 +1,9 @@
 /* What a sale consists of. All of it lies in one zeroed block, laid out by admin/create.c:
  *
- *     <- heap (heap.h) | hf_sale | counters, seats, trees, buckets | records ->
+ *     <- heap (heap.h) | hf_sale | counters, seats, trees, buckets | records -> | the rest
  *
  * The heap and the records are used from the middle outwards, so that a sale with few holds touches
- * few pages. */
+ * few pages. The rest is what most sales never write to: channels, joints and waiting lists. */
 #ifndef HOLDFAST_SALE_STATE_SALE_H
 #define HOLDFAST_SALE_STATE_SALE_H
 
@@ -25,6 +25,7 @@ enum {
     LARGEST_SCORED_PARTY = 16,
     SCORE_TREES = 2 * LARGEST_SCORED_PARTY, /* in each seating order; see seating/ranked.h */
     RECORD_HINTS = 8,
+    MOST_AUDIENCES = 10, /* see stock/channels.h */
 };
 
 /* A hold's data. Writers release each field and readers acquire it, so a reader that meets a value
@@ -95,8 +96,10 @@ typedef struct item_supply {
 typedef struct counter {
     _Alignas(CACHE_PAIR) _Atomic uint64_t mode;
     _Atomic uint64_t direct, leased;
-    _Atomic int64_t blocked; /* seats, in a seated area */
-    uint32_t pool_leaf;      /* its leaf in `pool_room`, plus 1; 0 if that leaf is never narrowed */
+    _Atomic uint64_t consumed;
+    _Atomic int64_t blocked;       /* seats, in a seated area */
+    _Atomic uint32_t listed_limit; /* of a pool: what `area_limits` counts for it */
+    uint32_t pool_leaf; /* its leaf in `pool_room`, plus 1; 0 if that leaf is never narrowed */
     uint32_t deadline_tree;
 } counter;
 
@@ -125,6 +128,8 @@ typedef enum statistic {
     STAT_EXPIRIES,
     STAT_DROPPED,
     STAT_GENERAL_PATH,
+    STAT_RESTRICTED,
+    STAT_PARTS, /* records that a bundle has pinned; while there are any, the sale is not freed */
     STATISTICS,
 } statistic;
 
@@ -145,6 +150,19 @@ typedef struct thread_state {
     counter_share shares[];         /* by scope */
 } thread_state;
 
+/* What a tariff has beside its quotas. It is all zero for most. */
+typedef struct tariff_rules {
+    uint32_t buyer_limit, channels; /* as in hf_tariff */
+    uint32_t audience;
+} tariff_rules;
+
+/* `seat_watch` has a bit for each seating index (stock/seats.h) that has been searched, and this
+ * one if the sale has rules: channels, tariffs with a buyer limit, or a waiting list. A call that
+ * has taken a seat needs one load to see that there is nothing more to do. */
+enum {
+    WATCH_RULES_BIT = MOST_AUDIENCES * SEATING_ORDERS
+};
+
 /* The padding keeps words that are written apart from those that every call reads. */
 struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     /* Constant after creation. */
@@ -152,15 +170,18 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     record *records;
     const uint32_t *group_area; /* the layout's */
     counter *counters;
-    struct feed *feed; /* NULL: none. This and the next are set when the sale joins a group. */
-    struct member *member;
+    struct feed *feed; /* NULL: none. It is set when the sale joins a group, like `member`. */
+    struct waiting_lists *waiting; /* NULL: none */
     uint64_t fingerprint;
     timeline time;
     uint32_t seat_count, tariff_count, quota_count, scope_count;
     uint32_t buyer_limit, max_lifetime_ms, max_holds, max_lines, max_attempts;
     uint32_t longest_ttl_ms;
-    uint32_t
-        plain_tariffs; /* how many, from the first, have no quota; 0 with a buyer limit or a feed */
+    /* How many, from the first, have no quota. It is 0 with a buyer index, a feed or rules. */
+    _Atomic uint32_t plain_tariffs;
+    bool by_buyer;    /* the buyer index has an entry for each buyer */
+    bool needs_buyer; /* there is some buyer limit */
+    bool has_tariff_limits;
     uint32_t most_quotas;  /* of any one tariff */
     uint32_t cached_items; /* the most in a thread_cache */
     uint32_t deadline_tree_count, longest_segment, thread_cells;
@@ -172,20 +193,27 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     uint64_t generation_seed;
     const layout *layout;
     thread_state *overflow_state;
-    _Atomic uint32_t *seat_groups; /* see stock/seats.c */
-    _Atomic uint64_t *score_nodes; /* none unless ranks vary within segments */
-    bounds_tree run_lengths[SEATING_ORDERS];
-    bounds_tree pool_room; /* over the layout's category_pools */
-    bool has_group;
+    _Atomic uint32_t *seat_groups;   /* see stock/seats.c */
+    _Atomic uint64_t *score_nodes;   /* none unless ranks vary within segments */
+    bounds_tree run_lengths;         /* of the first seating index; see stock/seats.h */
+    bounds_tree pool_room;           /* over the layout's category_pools */
+    _Atomic uint64_t *packing_nodes; /* see stock/pool_index.h */
+    tariff_rules *tariff_rules;
+    struct channel_table *channels;
+    struct joint_member *joint_members; /* by record */
+    struct joint_pool *bundles;         /* the group's */
+    struct member *member;              /* NULL outside a group */
     hf_venue *venue;
     hf_allocator allocator;
     void *block;
     size_t block_size;
     uint64_t seed;
-    bool max_holds_is_default;
+    uint32_t audience_count;
+    bool max_holds_is_default, index_buyers;
 
     /* Written a few times in a sale's life. */
-    _Atomic uint32_t indexed_orders; /* a bit for each seating order that has been searched */
+    _Atomic bool packs_pools;
+    _Atomic uint32_t seat_watch;
     _Atomic uint32_t score_trees_kept[SEATING_ORDERS]; /* a bit for each that has been searched */
     _Atomic uint32_t threads_end;                      /* past the highest thread that has called */
     _Atomic(thread_state *) threads[PRIVATE_THREADS + 1]; /* by number: in the heap, or NULL */
@@ -241,6 +269,11 @@ static inline bool is_seated_area(const hf_sale *sale, uint32_t scope)
 {
     uint32_t id;
     return public_scope(sale, scope, &id) == HF_SCOPE_AREA && !sale->layout->areas[id].pooled;
+}
+
+ALWAYS_INLINE bool has_rules(const hf_sale *sale)
+{
+    return UNLIKELY(LOAD(&sale->seat_watch, SEQ_CST) & 1U << WATCH_RULES_BIT);
 }
 
 /* Whether max_expired is above 0. */

@@ -19,7 +19,7 @@ enum {
 
 typedef enum shape_code {
     SHAPE_GENERAL,
-    /* With no key, quota, buyer limit or feed: */
+    /* With no key, quota, buyer index, feed or rules: */
     SHAPE_ONE_SEAT,
     SHAPE_TWO_SEATS,
     SHAPE_SEATS,
@@ -33,9 +33,10 @@ typedef struct shape {
     shape_code code;
     uint32_t lines;    /* exactly so many; 0: any number */
     bool seats, pools; /* lines of that kind may occur */
-    bool limits;       /* a key, quotas, a buyer limit and a feed may occur */
+    bool limits;       /* a key, quotas, a buyer index, a feed and rules may occur */
     /* The lines share a tariff, which draws on one quota at most. When the hold is made, its buyer
-     * or key has no entry in the buyer index yet. */
+     * or key has no entry in the buyer index yet. The sale has no waiting list, and no tariff with
+     * a buyer limit. */
     bool simple_limits;
 } shape;
 
@@ -72,6 +73,11 @@ ALWAYS_INLINE bool is_general(shape known)
     return known.code == SHAPE_GENERAL;
 }
 
+ALWAYS_INLINE bool has_any_limits(shape known)
+{
+    return known.limits && !known.simple_limits;
+}
+
 ALWAYS_INLINE bool is_pool_line(line l, shape known)
 {
     return known.pools && (!known.seats || line_is_pool(l));
@@ -80,6 +86,11 @@ ALWAYS_INLINE bool is_pool_line(line l, shape known)
 static inline shape_code status_shape(status s)
 {
     return (shape_code)((s.bits & SHAPE_MASK) >> SHAPE_SHIFT);
+}
+
+static inline status status_pending(hf_hold_id id)
+{
+    return status_new(word_generation(id), PENDING);
 }
 
 static inline status status_granted(hf_hold_id id, record_state state, shape_code code)

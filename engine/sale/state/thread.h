@@ -71,6 +71,14 @@ ALWAYS_INLINE call call_begin(hf_sale *sale)
     return LIKELY(own) ? call_on_private_state(sale, own) : call_on(sale, hfi_thread_join(sale));
 }
 
+/* For a thread that may already be at work in the sale, further up its stack. */
+static inline call call_nested(hf_sale *sale)
+{
+    call c = call_begin(sale);
+    c.seat_work = c.is_private ? LOAD_OWN(&c.thread->seat_work) : 0;
+    return c;
+}
+
 /* Always below NEVER_MS, so that a hold that never lapses is never due. */
 ALWAYS_INLINE uint64_t sale_now_ms(const hf_sale *sale)
 {
@@ -84,6 +92,15 @@ ALWAYS_INLINE uint64_t call_now_ms(call *c)
         c->now_ms = sale_now_ms(c->sale);
     c->has_time = true;
     return c->now_ms;
+}
+
+/* For calls in several sales that share one reading of their clock. */
+static inline void call_set_time(call *c, uint64_t clock_ms)
+{
+    const uint64_t epoch_ms = c->sale->time.epoch_ms;
+    const uint64_t now_ms = clock_ms > epoch_ms ? clock_ms - epoch_ms : 0;
+    c->now_ms = now_ms < NEVER_MS ? now_ms : NEVER_MS - 1;
+    c->has_time = true;
 }
 
 /* Adds to a word of the calling thread's state. */

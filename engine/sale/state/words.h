@@ -10,8 +10,8 @@
 #define INDEX_MASK ((UINT64_C(1) << INDEX_BITS) - 1)
 #define GENERATION_MASK ((UINT64_C(1) << 38) - 1)
 
-/* ---- status: generation:38 | unused:12 | ending:2 | shape:3 | changed:1 | set:1 | phase:2 |
- * state:3 ----
+/* ---- status: generation:38 | unused:8 | waiting:1 | gives:1 | joint:1 | ending:3 | shape:3 |
+ *              changed:1 | set:1 | phase:2 | state:3 ----
  *
  * The generation goes up when the record is taken and when a change opens. Within one generation,
  * state and phase only move forward. So a status never returns to an earlier value. If a CAS on it
@@ -28,7 +28,8 @@ typedef enum record_state {
     FINISHED, /* all is given back, but a change is still using the record */
 } record_state;
 
-/* How far an amend, exchange or confirm_part has come. */
+/* How far an amend, exchange or confirm_part has come, or a joint step (joint.h). In any phase but
+ * IDLE the record is pinned: it takes no other change, and is not freed. */
 typedef enum change_phase {
     IDLE,
     OPEN,      /* it is taking seats and units */
@@ -42,6 +43,8 @@ typedef enum ending {
     RELEASED,
     CANCELLED,
     LAPSED,
+    CONSUMED,
+    PASSED_ON, /* a joint step left it with nothing; only the feed uses this */
 } ending;
 
 typedef struct status {
@@ -53,10 +56,14 @@ enum {
     PHASE_SHIFT = 3,
     PHASE_MASK = 3 << PHASE_SHIFT,
     STATUS_SET = 1 << 5,     /* which of the record's two line sets is current */
-    STATUS_CHANGED = 1 << 6, /* the generation is no longer the one in the hold's id */
+    STATUS_CHANGED = 1 << 6, /* the generation may not be the one in the hold's id */
     SHAPE_SHIFT = 7,         /* see shape.h */
     SHAPE_MASK = 7 << SHAPE_SHIFT,
     ENDING_SHIFT = 10,
+    ENDING_MASK = 7,
+    STATUS_JOINT = 1 << 13,        /* a joint decides what comes next; STATUS_CHANGED is set too */
+    STATUS_GIVES = 1 << 14,        /* the seats that leave in this generation go to other holds */
+    STATUS_WAITING = 1 << 15,      /* the hold is an entry of the waiting list */
     GENERATION_SHIFT = INDEX_BITS, /* the same place as in an id */
 };
 
@@ -102,12 +109,24 @@ static inline status status_with_phase(status s, change_phase phase)
 
 static inline ending status_ending(status s)
 {
-    return (ending)(s.bits >> ENDING_SHIFT & 3);
+    return (ending)(s.bits >> ENDING_SHIFT & ENDING_MASK);
+}
+
+/* Whether the hold is a part of a bundle that is held. */
+static inline bool status_is_part(status s)
+{
+    return s.bits & STATUS_JOINT && status_phase(s) == COMMITTED;
+}
+
+static inline status status_without_joint(status s)
+{
+    return (status){s.bits & ~(uint64_t)STATUS_JOINT};
 }
 
 static inline status status_ended(status s, ending how)
 {
-    return (status){status_with_state(s, DEAD).bits | (uint64_t)how << ENDING_SHIFT};
+    const status dead = status_with_state(status_without_joint(s), DEAD);
+    return (status){dead.bits | (uint64_t)how << ENDING_SHIFT};
 }
 
 /* 0 and HF_ANY_REVISION are not revisions. */
@@ -119,7 +138,8 @@ static inline uint32_t next_revision(uint32_t revision)
 static inline status status_opened(status s)
 {
     const status next = status_new(status_generation(s) + 1, status_state(s));
-    return status_with_phase((status){next.bits | (s.bits & STATUS_SET) | STATUS_CHANGED}, OPEN);
+    const uint64_t kept = s.bits & (STATUS_SET | STATUS_WAITING);
+    return status_with_phase((status){next.bits | kept | STATUS_CHANGED}, OPEN);
 }
 
 static inline status status_committed(status s, record_state state)
@@ -158,6 +178,14 @@ static inline bool word_is_blocked(uint64_t word)
     return word != SEAT_FREE && word_kind(word) == UNOWNED;
 }
 
+/* The block that a consumed hold leaves in its seats. The feed can work it out from the id. */
+#define SEAT_CONSUMED (UINT64_C(1) << 61)
+
+static inline uint64_t consumed_word(hf_hold_id id)
+{
+    return id % SEAT_CONSUMED | SEAT_CONSUMED;
+}
+
 static inline uint64_t word_generation(uint64_t word)
 {
     return word >> INDEX_BITS & GENERATION_MASK;
@@ -168,28 +196,47 @@ static inline uint32_t word_index(uint64_t word)
     return (uint32_t)(word & INDEX_MASK);
 }
 
-/* ---- deadline: ms:38 | tag:26 ----
+/* ---- deadline: ms:38 | cuts:4 | tag:22 ----
  *
  * Before a thread expires a hold, it seals the deadline by setting it to 0. That time has passed on
  * every clock, and no renewal moves it. The tag is the low end of the generation in the hold's id,
- * so that a renewal that stalled does not extend the record's next hold. */
+ * so that a renewal that stalled does not extend the record's next hold. Only a merge brings a
+ * deadline forward. It counts that as a cut, so that no thread does it twice. */
 
 typedef struct deadline {
     uint64_t bits;
 } deadline;
 
 #define NEVER_MS TIME_MAX_MS
-#define TAG_BITS (64 - TIME_BITS)
+#define DEADLINE_SHIFT (64 - TIME_BITS)
+#define TAG_BITS 22
 #define TAG_MASK ((UINT32_C(1) << TAG_BITS) - 1)
+#define CUTS_MASK 15U
 
 static inline deadline deadline_new(hf_hold_id id, uint64_t ms)
 {
-    return (deadline){ms << TAG_BITS | (word_generation(id) & TAG_MASK)};
+    return (deadline){ms << DEADLINE_SHIFT | (word_generation(id) & TAG_MASK)};
+}
+
+static inline deadline deadline_with_ms(deadline d, uint64_t ms)
+{
+    return (deadline){ms << DEADLINE_SHIFT | d.bits % (UINT64_C(1) << DEADLINE_SHIFT)};
 }
 
 static inline deadline deadline_sealed(deadline d)
 {
-    return (deadline){d.bits & TAG_MASK};
+    return deadline_with_ms(d, 0);
+}
+
+static inline uint32_t deadline_cuts(deadline d)
+{
+    return (uint32_t)(d.bits >> TAG_BITS) & CUTS_MASK;
+}
+
+static inline deadline deadline_cut(deadline d, uint64_t ms)
+{
+    const uint64_t cuts = (deadline_cuts(d) + 1) & CUTS_MASK;
+    return (deadline){ms << DEADLINE_SHIFT | cuts << TAG_BITS | (d.bits & TAG_MASK)};
 }
 
 static inline bool deadline_belongs_to(deadline d, hf_hold_id id)
@@ -199,7 +246,7 @@ static inline bool deadline_belongs_to(deadline d, hf_hold_id id)
 
 static inline uint64_t deadline_ms(deadline d)
 {
-    return d.bits >> TAG_BITS;
+    return d.bits >> DEADLINE_SHIFT;
 }
 
 /* The time from `now_ms` to `due_ms`, as a caller is told it. */

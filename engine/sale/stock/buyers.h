@@ -1,30 +1,30 @@
-/* The buyer index: each buyer's count of units, and the hold that each idempotency key leads to.
+/* The buyer index: each buyer's units and holds, and the hold that each idempotency key leads to.
  *
- * In a sale with no buyer limit, each key has an entry, named by that key.
+ * In a sale with no buyer limit and no index_buyers, each key has an entry, named by that key.
  *
- * In a sale with one, each buyer has an entry, named 0. It counts the buyer's units and has room
- * for one key, so for most holds one CAS both charges the buyer and enters the key. A further key
- * of that buyer spills into an entry of its own, as above. So a box office with 100,000 holds under
- * one buyer makes no chain long. The buyer's entry is flagged before a key spills, and stays so
- * until the buyer has no keyed hold left. While it is flagged every new key spills, so no key is
- * ever in both places. */
+ * Any other sale is `by_buyer`: each buyer has an entry, named 0. It counts the buyer's units and
+ * has room for one hold and its key, so for most holds one CAS charges the buyer, lists the hold
+ * and enters the key. A further hold goes into the buyer's set (buyer_holds.h), and its key spills
+ * into an entry of its own, as above. So a box office with 100,000 holds under one buyer makes no
+ * chain long. The buyer's entry is flagged before a key spills, and stays so until the buyer has no
+ * keyed hold left. While it is flagged every new key spills, so no key is ever in both places. */
 #ifndef HOLDFAST_SALE_STOCK_BUYERS_H
 #define HOLDFAST_SALE_STOCK_BUYERS_H
 
-#include "sale/stock/entries.h"
+#include "sale/stock/buyer_holds.h"
 
 #define NO_BUYER_LIMIT UINT64_MAX
 
 /* What the index has for one request. */
 typedef struct buyer_lookup {
-    lookup home;       /* the buyer's entry or, with no buyer limit, the key's */
+    lookup home;       /* the buyer's entry or, unless by_buyer, the key's */
     uint64_t key;      /* 0: none */
     hf_hold_id key_id; /* the hold that had the key, which may have ended; or 0 */
 } buyer_lookup;
 
 ALWAYS_INLINE bool is_indexed(const hf_sale *sale, uint64_t key)
 {
-    return key || sale->buyer_limit;
+    return key || sale->by_buyer;
 }
 
 /* The limit for a request with those flags. */
@@ -37,7 +37,7 @@ ALWAYS_INLINE uint64_t buyer_limit_for(const hf_sale *sale, uint32_t flags)
 ALWAYS_INLINE void buyer_lookup_start(const hf_sale *sale, uint64_t buyer, uint64_t key,
                                       buyer_lookup *l)
 {
-    lookup_start(sale, buyer, sale->buyer_limit ? 0 : key, &l->home);
+    lookup_start(sale, buyer, sale->by_buyer ? 0 : key, &l->home);
     l->key = key;
 }
 
@@ -67,9 +67,12 @@ ALWAYS_INLINE bool buyer_has_room(const buyer_lookup *l, int64_t units, uint64_t
     return l->home.value.units + (uint64_t)units <= limit;
 }
 
-/* Makes a spilled key lead to `to`, or with 0 removes it. False if it does not lead to `from`. */
-bool hfi_spilled_key_replace(hf_sale *sale, thread_state *thread, uint64_t buyer, uint64_t key,
-                             hf_hold_id from, hf_hold_id to);
+/* For a hold that is not in its buyer's own entry. `key` is its spilled key, or 0. Entering is
+ * false, with nothing done, if the key no longer leads to `key_id`. */
+bool hfi_further_hold_enter(hf_sale *sale, thread_state *thread, uint64_t buyer, uint64_t key,
+                            hf_hold_id key_id, hf_hold_id id);
+void hfi_further_hold_leave(hf_sale *sale, thread_state *thread, uint64_t buyer, uint64_t key,
+                            hf_hold_id id);
 
 /* Takes a hold's units off its buyer's count, and frees its key unless that has passed to another
  * hold. `l` has been started. */
@@ -81,9 +84,10 @@ ALWAYS_INLINE void buyer_leave(const call *c, buyer_lookup *l, hf_hold_id id, in
         value = l->home.value;
         if (value.id == id)
             value.id = 0;
-        else if (!l->home.name && l->key && value.spilled)
-            (void)hfi_spilled_key_replace(c->sale, c->thread, l->home.buyer, l->key, id, 0);
-        else if (l->home.name)
+        else if (!l->home.name)
+            hfi_further_hold_leave(c->sale, c->thread, l->home.buyer, value.spilled ? l->key : 0,
+                                   id);
+        else
             return;
         if (!l->home.name) {
             value.units -= (uint64_t)units;
@@ -102,7 +106,8 @@ ALWAYS_INLINE bool buyer_enter(const call *c, const buyer_lookup *l, hf_hold_id 
 {
     entry_value value = l->home.value;
     const bool spills = key_spills(l);
-    if (l->key && LIKELY(!spills)) {
+    const bool at_home = l->key ? !spills : !value.id;
+    if (LIKELY(at_home)) {
         value.key = l->key;
         value.id = id;
     }
@@ -113,14 +118,11 @@ ALWAYS_INLINE bool buyer_enter(const call *c, const buyer_lookup *l, hf_hold_id 
     }
     if (UNLIKELY(!lookup_write(c, &l->home, value)))
         return false;
-    if (LIKELY(!spills) ||
-        hfi_spilled_key_replace(c->sale, c->thread, l->home.buyer, l->key, l->key_id, id))
+    if (LIKELY(at_home) ||
+        hfi_further_hold_enter(c->sale, c->thread, l->home.buyer, l->key, l->key_id, id))
         return true;
     hfi_buyer_leave(c->sale, c->thread, l->home.buyer, l->key, id, units);
     return false;
 }
-
-/* For a change: moves a buyer's count by `units`, unless an increase would pass `limit`. */
-bool hfi_buyer_add(const call *c, uint64_t buyer, int64_t units, uint64_t limit);
 
 #endif

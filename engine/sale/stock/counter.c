@@ -9,23 +9,29 @@ enum {
     SMALLEST_LEASE = 8, /* for which a closed counter opens */
 };
 
-static counter_mode mode_next(counter_mode mode, uint32_t limit, bool open)
+/* The next epoch of `mode`, with the limit of `limited`. */
+static counter_mode mode_next(counter_mode mode, counter_mode limited, bool open)
 {
-    const uint32_t epoch = (mode_epoch(mode) + MODE_SWITCH) & ~(uint32_t)MODE_OPEN;
-    return (counter_mode){mode_new(limit).bits | epoch | (open ? MODE_OPEN | MODE_EVER_OPEN : 0)};
+    const uint64_t epoch = (mode.bits + MODE_SWITCH) & (MODE_EPOCH_MASK - MODE_OPEN);
+    return (counter_mode){(limited.bits & ~(uint64_t)MODE_EPOCH_MASK) | epoch |
+                          (open ? MODE_OPEN | MODE_EVER_OPEN : 0)};
 }
 
 static void mode_switch(counter *k, counter_mode from, bool open)
 {
-    const counter_mode to = mode_next(from, mode_limit(from), open);
+    const counter_mode to = mode_next(from, from, open);
     (void)CAS(&k->mode, &from.bits, to.bits, SEQ_CST, RELAXED);
 }
 
-/* A sale with no capacity can count more than 32 bits of units, from several pools. */
-static int64_t limit_in(uint32_t scope, counter_mode mode)
+/* The gross limit. A sale with no capacity can count more than 32 bits of units, from several
+ * pools.
+ */
+static int64_t limit_in(const hf_sale *sale, uint32_t scope, counter_mode mode)
 {
-    return scope == SALE_SCOPE && mode_limit(mode) == HF_NO_LIMIT ? INT64_MAX / 2
-                                                                  : mode_limit(mode);
+    if (scope == SALE_SCOPE && mode.bits & MODE_NO_LIMIT)
+        return INT64_MAX / 2;
+    const uint64_t consumed = consumed_load(&sale->counters[scope]);
+    return (int64_t)consumed + mode_net(mode, consumed);
 }
 
 static uint64_t threads_taken(const hf_sale *sale, uint32_t scope)
@@ -43,7 +49,7 @@ static int64_t unleased_room(const counter *k, int64_t limit)
 static int64_t exact_room(const hf_sale *sale, uint32_t scope, counter_mode mode, uint64_t direct)
 {
     const uint64_t by_threads = mode.bits & MODE_EVER_OPEN ? threads_taken(sale, scope) : 0;
-    return limit_in(scope, mode) - (int64_t)(direct + by_threads);
+    return limit_in(sale, scope, mode) - (int64_t)(direct + by_threads);
 }
 
 int64_t hfi_counter_room(const hf_sale *sale, uint32_t scope, int64_t wanted)
@@ -51,7 +57,7 @@ int64_t hfi_counter_room(const hf_sale *sale, uint32_t scope, int64_t wanted)
     const counter *k = &sale->counters[scope];
     const counter_mode mode = mode_load(k);
     if (mode.bits & MODE_OPEN) {
-        const int64_t room = unleased_room(k, limit_in(scope, mode));
+        const int64_t room = unleased_room(k, limit_in(sale, scope, mode));
         if (room >= wanted)
             return room;
     }
@@ -60,8 +66,9 @@ int64_t hfi_counter_room(const hf_sale *sale, uint32_t scope, int64_t wanted)
 
 int64_t hfi_counter_taken(const hf_sale *sale, uint32_t scope)
 {
+    const uint64_t consumed = consumed_load(&sale->counters[scope]);
     const uint64_t direct = LOAD(&sale->counters[scope].direct, SEQ_CST);
-    return (int64_t)(direct + threads_taken(sale, scope));
+    return (int64_t)(direct + threads_taken(sale, scope) - consumed);
 }
 
 bool hfi_counter_is_empty(const hf_sale *sale, uint32_t scope)
@@ -69,8 +76,9 @@ bool hfi_counter_is_empty(const hf_sale *sale, uint32_t scope)
     /* In a closed epoch the threads' counts only fall, so they are read before `direct`. */
     const counter *k = &sale->counters[scope];
     const counter_mode mode = mode_load(k);
+    const uint64_t consumed = consumed_load(k);
     const uint64_t by_threads = threads_taken(sale, scope);
-    const bool none = LOAD(&k->direct, SEQ_CST) + by_threads == 0;
+    const bool none = LOAD(&k->direct, SEQ_CST) + by_threads == consumed;
     return none && !(mode.bits & MODE_OPEN) && mode_load(k).bits == mode.bits;
 }
 
@@ -111,7 +119,7 @@ static bool take_while_open(const call *c, uint32_t scope, counter_mode mode, in
 {
     counter *k = &c->sale->counters[scope];
     counter_share *own = &c->thread->shares[scope];
-    const int64_t limit = limit_in(scope, mode);
+    const int64_t limit = limit_in(c->sale, scope, mode);
     const int64_t room = unleased_room(k, limit) + (c->is_private ? spare_units(own) : 0) - units;
     if (room < 0)
         return false;
@@ -156,7 +164,8 @@ static hf_status take_while_closed(const call *c, uint32_t scope, counter_mode m
         return HF_BUSY;
     }
     if (room >= (int64_t)2 * ROOM_PER_LEASED_UNIT * SMALLEST_LEASE) {
-        const int64_t spare = lease_size(c->sale, unleased_room(k, limit_in(scope, mode)), units);
+        const int64_t spare =
+            lease_size(c->sale, unleased_room(k, limit_in(c->sale, scope, mode)), units);
         if (spare >= SMALLEST_LEASE && spare >= 2 * units)
             mode_switch(k, mode, true);
     }
@@ -198,7 +207,8 @@ void hfi_counter_give(hf_sale *sale, thread_state *thread, uint32_t scope, int64
     } else if (c.is_private) {
         STORE(&own->taken, own_taken(own) - (uint64_t)units, RELEASE);
         /* The lease only shrinks here, so it needs no new check against the limit. */
-        const int64_t wanted = lease_size(sale, unleased_room(k, limit_in(scope, mode)), units);
+        const int64_t wanted =
+            lease_size(sale, unleased_room(k, limit_in(sale, scope, mode)), units);
         lease_resize(k, own, wanted < spare_units(own) ? wanted : spare_units(own),
                      2 * wanted + units);
     } else {
@@ -206,19 +216,59 @@ void hfi_counter_give(hf_sale *sale, thread_state *thread, uint32_t scope, int64
     }
 }
 
-void hfi_pool_widen(const hf_sale *sale, uint32_t leaf)
-{
-    /* The room may have risen by a plain store, which must come before the look at the leaf. */
-    fence_full();
-    tree_widen(&sale->pool_room, TREE_OF_CEILINGS, leaf, BOUND_MASK);
-}
-
-uint32_t hfi_counter_set_limit(hf_sale *sale, uint32_t scope, uint32_t limit)
+/* Follows any change of a limit. Whichever thread lists a pool's limit last has read it last. */
+static void limit_has_moved(hf_sale *sale, uint32_t scope)
 {
     counter *k = &sale->counters[scope];
-    counter_mode mode = mode_load(k);
-    while (!CAS(&k->mode, &mode.bits, mode_next(mode, limit, false).bits, SEQ_CST, RELAXED)) {
-    }
     pool_index_touch(sale, scope);
-    return mode_limit(mode);
+    if (scope == SALE_SCOPE || scope >= quota_scope(sale, 0))
+        return;
+    uint32_t limit;
+    do {
+        limit = counter_limit(k);
+        const uint32_t before = SWAP(&k->listed_limit, limit, SEQ_CST);
+        ADD(&sale->area_limits, (uint64_t)limit - before, RELAXED);
+    } while (limit != counter_limit(k));
+}
+
+static bool replace_limit(hf_sale *sale, uint32_t scope, counter_mode mode, counter_mode limited)
+{
+    if (!CAS(&sale->counters[scope].mode, &mode.bits, mode_next(mode, limited, false).bits, SEQ_CST,
+             RELAXED))
+        return false;
+    limit_has_moved(sale, scope);
+    return true;
+}
+
+void hfi_counter_set_limit(hf_sale *sale, uint32_t scope, uint32_t limit)
+{
+    const counter *k = &sale->counters[scope];
+    counter_mode mode;
+    do
+        mode = mode_load(k);
+    while (!replace_limit(sale, scope, mode, mode_new(limit, consumed_load(k))));
+}
+
+bool hfi_counter_add_units(hf_sale *sale, uint32_t scope, int32_t units)
+{
+    const counter *k = &sale->counters[scope];
+    for (;;) {
+        const counter_mode mode = mode_load(k);
+        const uint64_t consumed = consumed_load(k);
+        const int64_t limit = (int64_t)mode_limit(mode, consumed) + units;
+        if (mode.bits & MODE_NO_LIMIT)
+            return true;
+        if (limit < 0 || limit >= HF_NO_LIMIT) {
+            if (mode_load(k).bits == mode.bits)
+                return false;
+        } else if (replace_limit(sale, scope, mode, mode_new((uint32_t)limit, consumed))) {
+            return true;
+        }
+    }
+}
+
+void hfi_counter_consume(hf_sale *sale, uint32_t scope, int64_t units)
+{
+    ADD(&sale->counters[scope].consumed, (uint64_t)units, SEQ_CST);
+    limit_has_moved(sale, scope);
 }

@@ -15,13 +15,18 @@
  * that its lease is still valid. A thread in a closed epoch reads the counts after the closing CAS.
  * So either the first sees the new epoch and withdraws its units, or the second counts them. Apart
  * from such withdrawn units, the threads' counts only fall in a closed epoch, so a sum that is read
- * one thread at a time can only be too high. */
+ * one thread at a time can only be too high.
+ *
+ * Consumed units stay in all these counts and in the limit, which are gross. Callers are told both
+ * less `consumed`. So one addition lowers the limit and the count together, and voids no lease. */
 #ifndef HOLDFAST_SALE_STOCK_COUNTER_H
 #define HOLDFAST_SALE_STOCK_COUNTER_H
 
 #include "sale/state/thread.h"
+#include "sale/stock/pool_index.h"
 
-/* limit:32 | switches:30 | was ever open:1 | open:1. The low half is the epoch. */
+/* gross limit:33 | no limit:1 | switches:28 | was ever open:1 | open:1. The low 30 bits are the
+ * epoch. The gross limit wraps, but is always within 2^32 of the units consumed. */
 typedef struct counter_mode {
     uint64_t bits;
 } counter_mode;
@@ -30,18 +35,35 @@ enum {
     MODE_OPEN = 1,
     MODE_EVER_OPEN = 2, /* until then every thread's own count is 0 */
     MODE_SWITCH = 4,
+    MODE_NO_LIMIT = 1 << 30,
+    MODE_EPOCH_MASK = MODE_NO_LIMIT - 1,
+    MODE_LIMIT_SHIFT = 31,
 };
 
-static inline counter_mode mode_new(uint32_t limit)
+/* In the first epoch. */
+static inline counter_mode mode_new(uint32_t limit, uint64_t consumed)
 {
-    return (counter_mode){(uint64_t)limit << 32};
+    return (counter_mode){limit == HF_NO_LIMIT ? MODE_NO_LIMIT
+                                               : (consumed + limit) << MODE_LIMIT_SHIFT};
 }
 
-static inline uint32_t mode_limit(counter_mode mode)
+/* The gross limit less `consumed`, which is negative if more was consumed than the limit allowed.
+ */
+static inline int64_t mode_net(counter_mode mode, uint64_t consumed)
 {
-    return (uint32_t)(mode.bits >> 32);
+    if (mode.bits & MODE_NO_LIMIT)
+        return HF_NO_LIMIT;
+    return (int64_t)(mode.bits - (consumed << MODE_LIMIT_SHIFT)) >> MODE_LIMIT_SHIFT;
 }
 
+/* The limit as callers know it. */
+static inline uint32_t mode_limit(counter_mode mode, uint64_t consumed)
+{
+    const int64_t net = mode_net(mode, consumed);
+    return net > 0 ? (uint32_t)net : 0;
+}
+
+/* The epoch, with two more bits that change only when it does. */
 static inline uint32_t mode_epoch(counter_mode mode)
 {
     return (uint32_t)mode.bits;
@@ -50,6 +72,17 @@ static inline uint32_t mode_epoch(counter_mode mode)
 ALWAYS_INLINE counter_mode mode_load(const counter *k)
 {
     return (counter_mode){LOAD(&k->mode, SEQ_CST)};
+}
+
+static inline uint64_t consumed_load(const counter *k)
+{
+    return LOAD(&k->consumed, SEQ_CST);
+}
+
+static inline uint32_t counter_limit(const counter *k)
+{
+    const counter_mode mode = mode_load(k);
+    return mode_limit(mode, consumed_load(k));
 }
 
 /* ---- on the thread's lease: no shared word is written ---- */
@@ -103,16 +136,6 @@ ALWAYS_INLINE void counter_give(const call *c, uint32_t scope, int64_t units)
         hfi_counter_give(c->sale, c->thread, scope, units);
 }
 
-void hfi_pool_widen(const hf_sale *sale, uint32_t leaf);
-
-/* Follows every rise in the room of a pool, so that seating/pools.c finds it. */
-ALWAYS_INLINE void pool_index_touch(const hf_sale *sale, uint32_t scope)
-{
-    const uint32_t leaf = sale->counters[scope].pool_leaf;
-    if (leaf)
-        hfi_pool_widen(sale, leaf - 1);
-}
-
 /* All the units taken. For a seated area, which has no limit to keep, that is its taken seats. */
 int64_t hfi_counter_taken(const hf_sale *sale, uint32_t scope);
 
@@ -120,26 +143,31 @@ int64_t hfi_counter_taken(const hf_sale *sale, uint32_t scope);
  * cannot be told, and the answer is false. */
 bool hfi_counter_is_empty(const hf_sale *sale, uint32_t scope);
 
-/* Voids every lease. Returns the limit before. */
-uint32_t hfi_counter_set_limit(hf_sale *sale, uint32_t scope, uint32_t limit);
+/* Each voids every lease. Adding is false, and changes nothing, if the limit would wrap. */
+void hfi_counter_set_limit(hf_sale *sale, uint32_t scope, uint32_t limit);
+bool hfi_counter_add_units(hf_sale *sale, uint32_t scope, int32_t units);
+
+/* For taken units that will never be given back. */
+void hfi_counter_consume(hf_sale *sale, uint32_t scope, int64_t units);
 
 /* ---- for restore, which has the sale to itself ---- */
 
 ALWAYS_INLINE int64_t counter_taken_at_rest(const hf_sale *sale, uint32_t scope)
 {
     const counter *k = &sale->counters[scope];
-    return mode_load(k).bits & MODE_EVER_OPEN ? hfi_counter_taken(sale, scope)
-                                              : (int64_t)LOAD(&k->direct, RELAXED);
+    return mode_load(k).bits & MODE_EVER_OPEN
+               ? hfi_counter_taken(sale, scope)
+               : (int64_t)(LOAD(&k->direct, RELAXED) - consumed_load(k));
 }
 
 /* Takes the units whatever the limit. */
 ALWAYS_INLINE void counter_force(hf_sale *sale, uint32_t scope, int64_t units)
 {
     counter *k = &sale->counters[scope];
-    const counter_mode mode = mode_load(k);
-    if (UNLIKELY(mode.bits & MODE_OPEN))
-        (void)hfi_counter_set_limit(sale, scope, mode_limit(mode));
+    if (UNLIKELY(mode_load(k).bits & MODE_OPEN))
+        hfi_counter_set_limit(sale, scope, counter_limit(k));
     add_alone(&k->direct, (uint64_t)units);
+    pool_index_note_take(sale, scope);
 }
 
 #endif

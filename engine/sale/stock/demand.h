@@ -219,6 +219,8 @@ ALWAYS_INLINE bool demand_complete(const call *c, demand *d, bool swapped, shape
         if (LIKELY(source_of(n, known) == FROM_LEASE) && UNLIKELY(!lease_is_valid(c, n->scope)))
             return false;
     });
+    for (uint32_t i = 0; known.pools && i < d->count; i++)
+        pool_index_note_take(c->sale, d->needs[i].scope);
     return true;
 }
 

@@ -23,6 +23,18 @@ static inline bool value_is_empty(entry_value value)
     return !(value.id | value.units | value.keyed_holds);
 }
 
+/* The names of a buyer's entries, apart from 0 and the keys. Such an entry uses only `units`, which
+ * a key's does not, so a key that has the same name simply shares it. */
+static inline uint64_t name_of_tariff(uint32_t tariff)
+{
+    return ~(uint64_t)tariff;
+}
+
+static inline uint64_t name_of_node(uint32_t level, uint32_t node)
+{
+    return ~((uint64_t)(level + 1) << 32 | node);
+}
+
 /* A name, and what was last read under it. */
 typedef struct lookup {
     uint64_t buyer, name, hash;

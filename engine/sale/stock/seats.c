@@ -8,12 +8,13 @@
  */
 #include "sale/stock/seats.h"
 
-static void widen_segment(const hf_sale *sale, seating_order order, uint32_t id)
+static void widen_segment(const hf_sale *sale, uint32_t index, uint32_t id)
 {
-    const uint32_t position = sale->layout->position_of[order][id];
-    tree_widen(&sale->run_lengths[order], TREE_OF_SETS, position, BOUND_MASK);
+    const uint32_t order = index % SEATING_ORDERS, position = sale->layout->position_of[order][id];
+    const bounds_tree lengths = run_tree(sale, index);
+    tree_widen(&lengths, TREE_OF_SETS, position, BOUND_MASK);
     for (uint32_t kept = LOAD(&sale->score_trees_kept[order], SEQ_CST); kept; kept &= kept - 1) {
-        const bounds_tree scores = score_tree(sale, order, (uint32_t)__builtin_ctz(kept));
+        const bounds_tree scores = score_tree(sale, index, (uint32_t)__builtin_ctz(kept));
         tree_widen(&scores, TREE_OF_CEILINGS, position, BOUND_MASK);
     }
 }
@@ -23,14 +24,13 @@ void hfi_index_widen(const hf_sale *sale, uint32_t seat)
     const layout *venue = sale->layout;
     _Atomic uint32_t *group = &sale->seat_groups[seat / SEATS_PER_GROUP];
     uint32_t seen = LOAD(group, SEQ_CST);
-    const uint32_t orders = LOAD(&sale->indexed_orders, SEQ_CST);
+    const uint32_t indexes = indexes_kept(sale);
     const uint32_t first = seat - seat % SEATS_PER_GROUP;
     for (uint32_t id = venue->seat_segment[first];
          id < venue->segment_count && venue->segments[id].seats.first < first + SEATS_PER_GROUP;
          id++)
-        for (uint32_t order = 0; order < SEATING_ORDERS; order++)
-            if (orders >> order & 1)
-                widen_segment(sale, (seating_order)order, id);
+        for (uint32_t rest = indexes; rest; rest &= rest - 1)
+            widen_segment(sale, (uint32_t)__builtin_ctz(rest), id);
     (void)CAS(group, &seen, seen & ~(uint32_t)GROUP_NARROWED, SEQ_CST, RELAXED);
 }
 

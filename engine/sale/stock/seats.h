@@ -24,7 +24,7 @@ void hfi_index_note_narrowing(const hf_sale *sale, span seats);
 /* Until the first best-available request there is no index to keep. */
 ALWAYS_INLINE bool index_is_kept(const hf_sale *sale)
 {
-    return LOAD(&sale->indexed_orders, SEQ_CST) != 0;
+    return LOAD(&sale->seat_watch, SEQ_CST) != 0;
 }
 
 /* Follows every change of a seat word to or from SEAT_FREE, if the index is kept. */
@@ -34,12 +34,32 @@ ALWAYS_INLINE void index_touch(const hf_sale *sale, uint32_t seat)
         hfi_index_widen(sale, seat);
 }
 
-/* One of the SCORE_TREES of an order; see seating/ranked.h. */
-static inline bounds_tree score_tree(const hf_sale *sale, seating_order order, uint32_t which)
+/* Each audience (channels.h) has a seating index for each order. This is its number. */
+static inline uint32_t seating_index(uint32_t audience, seating_order order)
 {
-    bounds_tree scores = sale->run_lengths[order];
+    return audience * SEATING_ORDERS + order;
+}
+
+/* A bit for each index that has been searched. */
+static inline uint32_t indexes_kept(const hf_sale *sale)
+{
+    return LOAD(&sale->seat_watch, SEQ_CST) & ~(1U << WATCH_RULES_BIT);
+}
+
+/* An index's tree of run lengths; see seating/runs.h. */
+static inline bounds_tree run_tree(const hf_sale *sale, uint32_t index)
+{
+    bounds_tree lengths = sale->run_lengths;
+    lengths.nodes += (size_t)index * tree_size(&lengths);
+    return lengths;
+}
+
+/* One of its SCORE_TREES; see seating/ranked.h. */
+static inline bounds_tree score_tree(const hf_sale *sale, uint32_t index, uint32_t which)
+{
+    bounds_tree scores = sale->run_lengths;
     scores.kind = TREE_OF_CEILINGS;
-    scores.nodes = sale->score_nodes + ((size_t)order * SCORE_TREES + which) * tree_size(&scores);
+    scores.nodes = sale->score_nodes + ((size_t)index * SCORE_TREES + which) * tree_size(&scores);
     return scores;
 }
 

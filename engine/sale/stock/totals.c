@@ -29,9 +29,21 @@ bool hfi_scope_exists(const hf_sale *sale, hf_scope scope, uint32_t id)
         return id < sale->quota_count;
     case HF_SCOPE_CATEGORY:
         return id < sale->layout->category_count;
+    case HF_SCOPE_CHANNEL:
+        return id < HF_SALE_CHANNELS;
     default:
         return false;
     }
+}
+
+bool hfi_limit_scope(const hf_sale *sale, hf_scope scope, uint32_t id, uint32_t *counted)
+{
+    if (scope > HF_SCOPE_QUOTA || !hfi_scope_exists(sale, scope, id))
+        return false;
+    *counted = scope == HF_SCOPE_QUOTA  ? quota_scope(sale, id)
+               : scope == HF_SCOPE_AREA ? area_scope(id)
+                                        : SALE_SCOPE;
+    return !is_seated_area(sale, *counted);
 }
 
 typedef struct totals {
@@ -40,7 +52,7 @@ typedef struct totals {
 
 static totals read_counter(const hf_sale *sale, uint32_t scope)
 {
-    totals t = {.limit = mode_limit(mode_load(&sale->counters[scope]))};
+    totals t = {.limit = counter_limit(&sale->counters[scope])};
     t.taken = hfi_counter_taken(sale, scope);
     t.sold = hfi_threads_sum(sale, &sale->overflow_state->shares[scope].sold);
     return t;

@@ -21,6 +21,13 @@ ALWAYS_INLINE void count_seats(const call *c, const line *lines, uint32_t count,
             count_seat(c, line_area(lines[i]), sign);
 }
 
+/* Counts a seat as blocked, or with `sign` -1 as unblocked. */
+static inline void count_block(hf_sale *sale, uint32_t seat, int64_t sign)
+{
+    ADD(&sale->counters[area_scope(seat_area(sale, seat))].blocked, sign, RELAXED);
+    SUB(&sale->area_limits, (uint64_t)sign, RELAXED);
+}
+
 /* Counts the lines as sold in every scope that they draw on, or with `sign` -1 as no longer sold.
  */
 void hfi_count_sold(hf_sale *sale, thread_state *thread, const line *lines, uint32_t count,
@@ -28,7 +35,10 @@ void hfi_count_sold(hf_sale *sale, thread_state *thread, const line *lines, uint
 
 bool hfi_scope_exists(const hf_sale *sale, hf_scope scope, uint32_t id);
 
-/* Of a scope that exists. Holds that have lapsed unnoticed count as held. */
+/* The counter of a pool, a quota or the sale. False for any other scope. */
+bool hfi_limit_scope(const hf_sale *sale, hf_scope scope, uint32_t id, uint32_t *counted);
+
+/* Of a scope that exists and is no channel. Holds that have lapsed unnoticed count as held. */
 hf_count hfi_scope_count(const hf_sale *sale, hf_scope scope, uint32_t id);
 
 #endif

@@ -1,0 +1,87 @@
+/* Finding holds: all of them, a buyer's, and a seat's. */
+#include "sale/lifecycle/expiry.h"
+#include "sale/lifecycle/occupancy.h"
+#include "sale/stock/buyers.h"
+
+/* The live hold in a record, or 0. With `buyer`, only if it is that buyer's. */
+static hf_hold_id hold_in(call *c, uint32_t index, const uint64_t *buyer)
+{
+    const record *r = &c->sale->records[index];
+    const status seen = status_load(r);
+    /* A member of a joint may be live though its own status is still PENDING. */
+    if (!status_is_live(seen) && !(seen.bits & STATUS_JOINT))
+        return 0;
+    const hf_hold_id id = record_id(r, seen, index);
+    if (buyer && LOAD(&r->body.buyer, ACQUIRE) != *buyer)
+        return 0;
+    return status_is_live(expire_if_due(c, id)) ? id : 0;
+}
+
+static hf_status next_in_records(call *c, const uint64_t *buyer, uint64_t *cursor, hf_hold_id *id)
+{
+    for (uint64_t i = *cursor, end = records_end(c->sale); i < end; i++) {
+        const hf_hold_id found = hold_in(c, (uint32_t)i, buyer);
+        if (found) {
+            *id = found;
+            *cursor = i + 1;
+            return HF_OK;
+        }
+    }
+    return HF_NOT_FOUND;
+}
+
+hf_status hf_sale_next_hold(hf_sale *sale, uint64_t *cursor, hf_hold_id *id)
+{
+    if (!sale || !cursor || !id)
+        return HF_INVALID;
+    call c = call_begin(sale);
+    return next_in_records(&c, NULL, cursor, id);
+}
+
+/* The cursor is 0 for the hold in the buyer's own entry, and then 1 more than the next record to
+ * try in the buyer's set. A hold never passes from the one to the other. */
+static hf_status next_in_index(call *c, uint64_t buyer, uint64_t *cursor, hf_hold_id *id)
+{
+    uint64_t next = *cursor ? *cursor : 1;
+    hf_hold_id found = *cursor ? 0 : hfi_lookup(c->sale, buyer, 0).value.id;
+    if (found && !status_is_live(expire_if_due(c, found)))
+        found = 0;
+    while (!found && next <= c->sale->max_holds) {
+        const uint32_t index = hfi_buyer_holds_next(c->sale, buyer, (uint32_t)next - 1);
+        if (index == NO_RECORD)
+            break;
+        found = hold_in(c, index, &buyer);
+        next = (uint64_t)index + 2;
+    }
+    if (!found)
+        return HF_NOT_FOUND;
+    *id = found;
+    *cursor = next;
+    return HF_OK;
+}
+
+hf_status hf_sale_next_hold_of(hf_sale *sale, uint64_t buyer, uint64_t *cursor, hf_hold_id *id)
+{
+    if (!sale || !cursor || !id)
+        return HF_INVALID;
+    call c = call_begin(sale);
+    return sale->by_buyer ? next_in_index(&c, buyer, cursor, id)
+                          : next_in_records(&c, &buyer, cursor, id);
+}
+
+hf_status hf_sale_seat_holder(hf_sale *sale, uint32_t seat, hf_hold_id *id)
+{
+    if (!sale || seat >= sale->seat_count || !id)
+        return HF_INVALID;
+    call c = call_begin(sale);
+    uint64_t word;
+    occupant found;
+    do {
+        word = LOAD(&sale->seats[seat], SEQ_CST);
+        found = hfi_occupant(&c, seat, word);
+    } while (LOAD(&sale->seats[seat], SEQ_CST) != word);
+    if (!found.holder)
+        return HF_NOT_FOUND;
+    *id = found.holder;
+    return HF_OK;
+}
