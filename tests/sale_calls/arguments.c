@@ -21,7 +21,7 @@ Test(arguments, bad_requests_are_invalid_even_where_a_seat_is_taken)
         ASK(1, SEAT(0), BEST(4, 0)),
         ASK(1, BEST(UINT32_MAX, 0), BEST(2, 0)),
         ASK(1, BEST(1, HF_BESIDE_PREVIOUS)),
-        ASK(1, BEST(1, 4)),
+        ASK(1, BEST(1, 8)),
         ASK(1, POOL(PIT, 0)),
         ASK(1, POOL(STALLS, 1)),
         ASK(1, POOL(3, 1)),
