@@ -35,7 +35,7 @@ foreach(name access api browsers disk fuzz http limits me misread_maps payments 
         webhook)
   server_test(${name} system)
 endforeach()
-foreach(name codes lookups operating proxy)
+foreach(name channels codes lookups moves operating proxy stock waiting)
   server_test(${name} system)
 endforeach()
 server_test(crash stress)

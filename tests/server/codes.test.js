@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { range, start, until } from "./harness.js";
-
-const G = "/events/gala";
+import { G, range, start, until } from "./harness.js";
 
 async function presale(t, options) {
   const s = await start(t, options);

@@ -2,7 +2,7 @@
 // reading of its body are all reached. FUZZ_SEED and FUZZ_CASES choose another or a longer run.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { E, TOKEN, exchange, range, start, statuses } from "./harness.js";
+import { E, TOKEN, exchange, idOf, range, start, statuses } from "./harness.js";
 
 const seed = Number(process.env.FUZZ_SEED ?? 1);
 const cases = Number(process.env.FUZZ_CASES ?? 1500);
@@ -38,9 +38,20 @@ function requestsFor(cart, order) {
     ["PUT", `${E}/limits`, { scope: "area", id: 2, limit: 9 }],
     ["POST", `${E}/unblock`, { seats: [8, 9] }],
     ["POST", `${E}/queue/join`, { buyer: "ann" }],
-    ["PUT", "/events/gala", { capacity: 9, quotas: [3], tariffs: [[], [0]], back_end_tariffs: [1], browser_carts: 2 }],
+    ["PUT", "/events/gala", { capacity: 9, quotas: [3], tariffs: [[], { quotas: [0], channels: [1] }], max_waiting_lists: 2,
+      back_end_tariffs: [1], browser_carts: 2 }],
     ["PUT", "/events/gala/room", { admit_per_second: 3, batch: 2, max_active: 1, opens_in_ms: 5, max_visitors: 9 }],
     ["DELETE", "/events/gala", {}],
+    ["POST", `${E}/moves`, { moves: [{ from: idOf(order), seats: [2], buyer: "bob" }, { from: idOf(cart), into: idOf(order) }] }],
+    ["POST", `${order}/passes`, { seats: [1] }],
+    ["POST", `${E}/passes/claim`, { code: "a", buyer: "bob" }],
+    ["POST", `${E}/channels/assign`, { seats: [8, 9], channel: 1 }],
+    ["POST", `${E}/channels/merge`, { from: 1, into: 2, in_ms: 9 }],
+    ["POST", `${E}/limits/add`, { scope: "area", id: 2, units: 1 }],
+    ["POST", "/events/gala/waiting", { buyer: "ann", ttl_ms: 500, best: [{ units: 2, category: 1, pack: true }] }],
+    ["POST", "/events/gala/access-codes", { codes: ["a"], tariff: 1, max_buyers: 2 }],
+    ["GET", `${E}/orders?buyer=42&limit=2&after=c1`, {}],
+    ["GET", "/events/gala/waiting?limit=2&after=1", {}],
     ["HEAD", `${E}/stream`, {}],
     ["GET", "http://a/assets/app.js", {}],
   ];

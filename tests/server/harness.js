@@ -13,6 +13,7 @@ export const source = (name) => fileURLToPath(new URL(`../../${name}`, import.me
 export const openapi = JSON.parse(fs.readFileSync(source("programs/server/openapi.json"), "utf8"));
 export const TOKEN = "test-token";
 export const E = "/events/default";
+export const G = "/events/gala"; // for tests to open with settings of their own
 // Seats 0-19 are the Stalls (area 0) and 20-29 the Circle (area 1). The Pit (area 2) takes 5.
 export const HALL = source("tests/server/fixtures/hall.csv");
 export const PIT = 2;
@@ -208,10 +209,10 @@ export async function refusesToStart(args, status, reason, env) {
 }
 
 // Collects the messages of a stream as {kind, ...data}.
-export async function watch(server, event = E) {
+export async function watch(server, event = E, headers = {}) {
   const viewer = { messages: [], ended: false };
   const response = await new Promise((resolve, reject) =>
-    http.get(`${server.url}${event}/stream`, { agent: false }, resolve).on("error", reject),
+    http.get(`${server.url}${event}/stream`, { agent: false, headers }, resolve).on("error", reject),
   );
   let pending = "";
   response.on("error", () => {}).on("close", () => (viewer.ended = true));

@@ -54,7 +54,7 @@ test("a browser finds its own and nobody else's", async (t) => {
   await ann.expect(200, "POST", `${await ann.hold([0])}/demo-pay`);
   await ann.hold([1]);
   assert.deepEqual((await find(ann, {})).map((order) => order.state), ["held", "sold"]);
-  assert.equal((await find(ann, { seat: 0 })).length, 1);
+  for (const seat of [0, 1]) assert.deepEqual((await find(ann, { seat })).map((order) => order.seats), [[seat]]);
   for (const query of [{}, { seat: 0 }, { seat: 1 }, { after: "o0" }, { after: "c1" }, { after: `c${2n ** 64n - 1n}` }])
     assert.deepEqual(await find(bob, query), []);
   await bob.expect("403 not_yours", "GET", `${E}/orders?buyer=${ann.buyer}`);

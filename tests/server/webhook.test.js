@@ -1,34 +1,10 @@
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
 import fs from "node:fs";
-import http from "node:http";
 import test from "node:test";
-import { HALL, preload, range, refusesToStart, scratchFile, sleep, start, until } from "./harness.js";
+import { HALL, idOf, preload, range, refusesToStart, scratchFile, sleep, start, until } from "./harness.js";
+import { mock } from "./webhook_mock.js";
 
-// A mail service on loopback. `answer` may leave a response hanging.
-async function mock(t, answer) {
-  const service = { requests: [], answer };
-  const listener = http.createServer((request, response) => {
-    let text = "";
-    request.on("data", (piece) => (text += piece)).on("end", () => {
-      const { headers, method, url } = request;
-      const [key, at] = [headers["idempotency-key"], performance.now()];
-      service.requests.push({ ...JSON.parse(text), text, headers, method, url, key, at, response });
-      service.answer(response, service.requests.length);
-    });
-  });
-  await new Promise((resolve) => listener.listen(0, "127.0.0.1", resolve));
-  t.after(() => {
-    listener.close();
-    listener.closeAllConnections();
-  });
-  service.port = listener.address().port;
-  service.args = ["--webhook", `http://127.0.0.1:${service.port}/notices`];
-  service.env = { no_proxy: "*" };
-  return service;
-}
-
-const idOf = (hold) => hold.split("/").at(-1);
 const accept = (response) => response.end();
 
 test("while the webhook hangs, seats return and payments go through", async (t) => {

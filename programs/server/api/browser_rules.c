@@ -92,7 +92,7 @@ static bool check_amend(const struct request *request, const struct lines *asked
     hf_hold hold;
     struct lines held;
     const hf_status status = hf_sale_inspect(event->sale, request->id, &hold, held.at, MAX_LINES);
-    if (status != HF_OK || hold.state != HF_HOLD_HELD) {
+    if (status != HF_OK || hold.state == HF_HOLD_SOLD) {
         *refusal = refusal_of_hold(status != HF_OK ? status : HF_ALREADY_SOLD);
         return false;
     }

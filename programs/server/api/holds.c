@@ -19,7 +19,7 @@ static struct answer describe(const struct request *request, int status, const h
     struct json_writer json;
     json_write_begin(&json);
     json_write_id(&json, "id", hold->id);
-    json_write_string(&json, "state", "held");
+    json_write_string(&json, "state", hold->state == HF_HOLD_WAITING ? "waiting" : "held");
     json_write_string(&json, "buyer", buyer.text);
     json_write_number(&json, "revision", hold->revision);
     json_write_number(&json, "ms_left", hold->ms_left);
@@ -35,8 +35,12 @@ static uint32_t read_ttl(struct request *request)
 {
     if (!request->back_end && json_object_get(request->body, "ttl_ms"))
         fail(&request->error, "Only the shop's back end may set \"ttl_ms\".");
+    const struct sale_event *event = request->event;
+    if (request->id && hf_sale_get_place(event->sale, request->id, NULL, NULL) == HF_OK)
+        return field_number(&request->error, request->body, "ttl_ms", 1, MAX_WAIT_MS,
+                            event->waiting.ttl_ms);
     return field_number(&request->error, request->body, "ttl_ms", 1, MAX_LIFETIME_MS,
-                        request->event->hold_ttl_ms);
+                        event->hold_ttl_ms);
 }
 
 /* False, with `refusal` set, if the request has an error or the hold is another browser's. A hold
@@ -102,7 +106,7 @@ struct answer hold_get(struct request *request)
     struct lines lines;
     if (!request->event ||
         hf_sale_inspect(request->event->sale, request->id, &hold, lines.at, MAX_LINES) != HF_OK ||
-        hold.state != HF_HOLD_HELD)
+        hold.state == HF_HOLD_SOLD)
         return pass_to_writer;
     if (!request->back_end && hold.buyer != request->guest)
         return refusal_not_yours();

@@ -17,7 +17,8 @@ static void add_hold(const struct sale_event *event, hf_hold_id id, struct summa
 {
     hf_hold hold;
     struct lines lines;
-    if (hf_sale_inspect(event->sale, id, &hold, lines.at, MAX_LINES) != HF_OK)
+    if (hf_sale_inspect(event->sale, id, &hold, lines.at, MAX_LINES) != HF_OK ||
+        hold.state == HF_HOLD_WAITING)
         return;
     lines.count = hold.line_count;
     /* Only the id: what an order has is told by the routes that wait until it is on disk. */

@@ -48,6 +48,7 @@ static void sample_event(struct sale_event *event, void *families)
     hf_sale_get_stats(event->sale, &stats);
     sample(page, "holds", "Holds and orders in memory.", "", stats.records_in_use);
     sample(page, "max_holds", "The most that fit.", "", stats.max_holds);
+    sample(page, "waiting", "Parties on the waiting list.", "", stats.waiting);
     sample(page, "grants_total", "Holds and changes granted.", "", stats.grants);
     sample(page, "retries_total", "Attempts lost to a race.", "", stats.retries);
     sample(page, "expiries_total", "Holds that lapsed.", "", stats.expiries);
@@ -57,6 +58,7 @@ static void sample_event(struct sale_event *event, void *families)
     sample(page, "refusals_total", "", "reason=\"no_run\"", stats.refused_no_run);
     sample(page, "refusals_total", "", "reason=\"over_limit\"", stats.refused_over_limit);
     sample(page, "refusals_total", "", "reason=\"key_conflict\"", stats.refused_key_conflict);
+    sample(page, "refusals_total", "", "reason=\"restricted\"", stats.refused_restricted);
     sample(page, "refusals_total", "", "reason=\"busy\"", stats.refused_busy);
     sample(page, "refusals_total", "", "reason=\"full\"", stats.refused_full);
 

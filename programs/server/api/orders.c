@@ -1,4 +1,4 @@
-/* Sold holds: reading, refunding and exchanging them. These run on the writer thread. */
+/* Sold holds: reading, refunding, exchanging and consuming them. These run on the writer thread. */
 #include "api/orders.h"
 
 #include "api/handlers.h"
@@ -136,6 +136,30 @@ struct answer order_exchange(struct request *request)
     order.lines.count = changed.line_count;
     history_add(request->server, request->event_name, order.id,
                 (struct order_change){"exchanged", &before, &order.lines, 0});
+    order.hold.revision++;
+    order_update(request->server, request->event_name, &order);
+    return describe(&order, false);
+}
+
+struct answer order_consume(struct request *request)
+{
+    const uint32_t revision = field_revision(&request->error, request->body);
+    if (failed(&request->error))
+        return problem_invalid(request);
+    struct order order;
+    hf_status status = order_find(request, request->id, &order);
+    if (status != HF_OK)
+        return refusal_of_order(status);
+    if (order_has_ended(&order))
+        return order.consumed ? describe(&order, true) : refusal_of_ended_order(&order);
+    status = is_stale(&order, revision)
+                 ? HF_CHANGED
+                 : hf_sale_consume(request->event->sale, order.hold.id, HF_ANY_REVISION);
+    if (status != HF_OK)
+        return refusal_of_hold(status);
+    history_add(request->server, request->event_name, order.id,
+                (struct order_change){"consumed", &order.lines, &(struct lines){0}, 0});
+    order.consumed = true;
     order.hold.revision++;
     order_update(request->server, request->event_name, &order);
     return describe(&order, false);

@@ -6,6 +6,7 @@
 
 #include "api/handlers.h"
 #include "model/availability.h"
+#include "model/channels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +41,11 @@ static struct blob *render_availability(const struct sale_event *event)
 {
     hf_sale_sweep(event->sale, SIZE_MAX); /* with no lapsed hold left, the estimate is exact */
     return blob_from_json("", availability_estimate(event), "");
+}
+
+static struct blob *render_channels(const struct sale_event *event)
+{
+    return blob_from_json("", channels_describe(event), "");
 }
 
 /* Responds and returns true, unless the poller has to wait. */
@@ -116,6 +122,13 @@ struct answer seats_get(struct request *request)
 {
     struct sale_event *event = request->event;
     return answer_poll(request, &event->seats_answer, render_seats, seat_letters_pause_ms(event));
+}
+
+struct answer channels_get(struct request *request)
+{
+    struct sale_event *event = request->event;
+    return answer_poll(request, &event->channels_answer, render_channels,
+                       2 * seat_letters_pause_ms(event));
 }
 
 struct answer availability_get(struct request *request)

@@ -36,18 +36,35 @@ struct answer refusal_of_hold(hf_status status)
     }
 }
 
-struct answer refusal_of_seat(const struct sale_event *event, uint32_t seat)
+/* Starts a problem whose detail is the seat's name, followed by `fault`. */
+static void begin_seat_problem(struct json_writer *json, const struct sale_event *event,
+                               uint32_t seat, const char *code, const char *fault)
 {
     hf_seat_info info = {.section = "", .row_name = "", .place.label = ""};
     hf_venue_get_seat(event->venue, seat, &info);
-    char detail[3 * HF_VENUE_MAX_NAME + 32];
+    char detail[3 * HF_VENUE_MAX_NAME + 96];
     char *end = stpcpy(stpcpy(detail, info.section), info.section[0] ? ", row " : "Row ");
     end = stpcpy(stpcpy(end, info.row_name), ", seat ");
-    stpcpy(stpcpy(end, info.place.label), " is taken.");
+    stpcpy(stpcpy(end, info.place.label), fault);
+    problem_begin(json, 409, code, detail);
+    json_write_number(json, "seat", seat);
+}
 
+struct answer refusal_of_seat(const struct sale_event *event, uint32_t seat)
+{
     struct json_writer json;
-    problem_begin(&json, 409, "taken", detail);
-    json_write_number(&json, "seat", seat);
+    begin_seat_problem(&json, event, seat, "taken", " is taken.");
+    return (struct answer){409, json_write_end(&json)};
+}
+
+static struct answer refusal_of_channel(const struct sale_event *event, uint32_t seat,
+                                        uint32_t channel)
+{
+    struct json_writer json;
+    begin_seat_problem(&json, event, seat, "restricted",
+                       " is not on sale with this kind of ticket.");
+    json_write_string(&json, "scope", "channel");
+    json_write_number(&json, "scope_id", channel);
     return (struct answer){409, json_write_end(&json)};
 }
 
@@ -91,6 +108,27 @@ static struct answer refusal_of_scope(const struct sale_event *event, hf_status 
                     why);
 }
 
+/* The engine names line 0 both for that line's tariff and for the event's own limit. */
+static struct answer refusal_of_buyer_limit(const struct sale_event *event, uint32_t tariff,
+                                            const hf_refusal *why)
+{
+    const uint32_t of_tariff = event->tariffs[tariff].buyer_limit, in_all = event->buyer_limit;
+    char detail[128];
+    if (of_tariff == 0)
+        snprintf(detail, sizeof detail, "One buyer may have at most %u tickets.", in_all);
+    else if (in_all == 0 || why->line > 0)
+        snprintf(detail, sizeof detail, "One buyer may have at most %u of this kind.", of_tariff);
+    else
+        snprintf(detail, sizeof detail,
+                 "One buyer may have at most %u tickets, and %u of this kind.", in_all, of_tariff);
+    struct answer answer = shortage("over_limit", detail, "buyer", why);
+    if (of_tariff > 0) {
+        answer.body = json_written_to_object(answer.body);
+        json_object_set_new(answer.body, "tariff", json_integer(tariff));
+    }
+    return answer;
+}
+
 struct answer refusal_of_lines(const struct sale_event *event, hf_status status,
                                const struct lines *asked, const hf_refusal *why)
 {
@@ -98,9 +136,12 @@ struct answer refusal_of_lines(const struct sale_event *event, hf_status status,
         return refusal_of_seat(event, asked->at[why->line].id);
     if (status == HF_SOLD_OUT || status == HF_NO_RUN)
         return refusal_of_scope(event, status, why);
+    if (status == HF_RESTRICTED && why->scope == HF_SCOPE_CHANNEL)
+        return refusal_of_channel(event, asked->at[why->line].id, why->scope_id);
+    if (status == HF_RESTRICTED)
+        return shortage("kept_for_waiting", "What is free there is kept for the waiting list.",
+                        scope_name(why->scope), why);
     if (status != HF_OVER_LIMIT)
         return refusal_of_hold(status);
-    char detail[64];
-    snprintf(detail, sizeof detail, "One buyer may have at most %u tickets.", event->buyer_limit);
-    return shortage("over_limit", detail, "buyer", why);
+    return refusal_of_buyer_limit(event, asked->at[why->line].tariff, why);
 }

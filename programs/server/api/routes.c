@@ -28,6 +28,7 @@ const struct route routes[] = {
      order_refund, EVENT_MAY_BE_CLOSED | REMEMBERS_ANSWER},
     {POST, "/events/{event}/holds/{id}/exchange", BACK_END, LINE_FIELDS " revision", NULL,
      order_exchange, REMEMBERS_ANSWER},
+    {POST, "/events/{event}/holds/{id}/consume", BACK_END, "revision", NULL, order_consume, 0},
     {POST, "/events/{event}/holds/{id}/demo-pay", BUYER, "revision", hold_pretend_to_pay,
      payment_confirm, DEMO_ONLY},
 
@@ -52,12 +53,30 @@ const struct route routes[] = {
     {DELETE, "/events/{event}/access-codes", BACK_END, "codes", NULL, access_remove_codes, 0},
     {GET, "/events/{event}/orders", BUYER, "", lookup_read_query, lookup_orders,
      EVENT_MAY_BE_CLOSED},
+    {GET, "/events/{event}/channels", ANYONE, "", channels_get, NULL, 0},
+    {POST, "/events/{event}/channels/assign", BACK_END, "seats channel", NULL, stock_assign, 0},
+    {POST, "/events/{event}/channels/merge", BACK_END, "from into in_ms", NULL, stock_merge_channel,
+     0},
+
+    /* The waiting list. */
+    {POST, "/events/{event}/waiting", BUYER, "buyer best pools ttl_ms", waiting_join, NULL, 0},
+    {GET, "/events/{event}/waiting", BUYER, "", waiting_list, NULL, 0},
+
+    /* Passing tickets on. */
+    {POST, "/events/{event}/moves", BACK_END, "moves ignore_buyer_limit", NULL, moves_post,
+     REMEMBERS_ANSWER},
+    {POST, "/events/{event}/holds/{id}/passes", BUYER, "seats tariffs pools", NULL, pass_create, 0},
+    {POST, "/events/{event}/passes/preview", BUYER, "code", NULL, pass_preview, 0},
+    {POST, "/events/{event}/passes/claim", BUYER, "code buyer", NULL, pass_claim, 0},
+    {POST, "/events/{event}/passes/withdraw", BUYER, "code", NULL, pass_withdraw, 0},
 
     /* Operating. */
     {PUT, "/events/{event}", BACK_END, EVENT_FIELDS, NULL, admin_open, EVENT_MAY_BE_CLOSED},
     {DELETE, "/events/{event}", BACK_END, "", NULL, admin_retire, 0},
     {GET, "/events/{event}/limits", BACK_END, "", limits_get, NULL, 0},
     {PUT, "/events/{event}/limits", BACK_END, "scope id limit", NULL, admin_set_limit, 0},
+    {POST, "/events/{event}/limits/add", BACK_END, "scope id units", NULL, stock_add_units,
+     REMEMBERS_ANSWER},
     {POST, "/events/{event}/block", BACK_END, "seats", NULL, admin_block, 0},
     {POST, "/events/{event}/unblock", BACK_END, "seats", NULL, admin_unblock, 0},
     {GET, "/events/{event}/room", BACK_END, "", room_get, NULL, 0},

@@ -91,6 +91,7 @@ static json_t *describe_event(struct sale_event *event)
         {"seats", event->size.seats},
         {"hold_ttl_ms", ttl_cut ? event->max_lifetime_ms : event->hold_ttl_ms},
         {"max_lifetime_ms", event->max_lifetime_ms},
+        {"offer_ttl_ms", event->waiting.offer_ttl_ms},
         {"buyer_limit", event->buyer_limit},
         {"browser_limit", event->browser_limits.units},
         {"browser_carts", event->browser_limits.carts},
@@ -104,6 +105,12 @@ static json_t *describe_event(struct sale_event *event)
     json_object_set_new(body, "back_end_tariffs", restricted);
     json_object_set_new(body, "has_access_codes",
                         json_boolean(access_codes_exist(event->access_codes)));
+    json_t *tariffs = json_array();
+    for (uint32_t tariff = 0; tariff == 0 || tariff < event->tariff_count; tariff++)
+        json_array_append_new(tariffs, tariff_describe(&event->tariffs[tariff]));
+    json_object_set_new(body, "tariffs", tariffs);
+    json_object_set_new(body, "browser_transfers", json_boolean(event->browser_transfers));
+    json_object_set_new(body, "waiting_list", json_boolean(event->waiting.lists > 0));
     json_object_set_new(body, "waiting_room", json_boolean(atomic_load(&event->room)));
     json_object_update_new(body, json_deep_copy(event->labels));
     if (ttl_cut)

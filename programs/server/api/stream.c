@@ -7,7 +7,9 @@
 #include "api/handlers.h"
 #include "dispatch/identity.h"
 #include "model/availability.h"
+#include "model/channels.h"
 #include "model/holdings.h"
+#include "model/offers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,7 @@ struct viewer {
     uint64_t guest; /* 0 unless it is a browser */
     struct holdings_digest holdings;
     uint64_t holdings_read_ms;
+    uint64_t channels_version, offers_cursor; /* as far as it has been told */
 };
 
 /* The runs of seats that differ, as [[first seat, letters], ...]. */
@@ -50,6 +53,7 @@ static void refresh(struct server *server, struct sale_event *event, uint64_t no
     if (last->states && now_ms < last->taken_ms + (pause_ms > SNAPSHOT_MS ? pause_ms : SNAPSHOT_MS))
         return;
     last->taken_ms = now_ms;
+    last->channels_version = channels_version(event);
     atomic_fetch_add(&server->snapshots, 1);
     char *states = must(calloc((size_t)event->size.seats + 1, 1));
     seat_letters(event, states);
@@ -92,6 +96,19 @@ static void tell_of_own_changes(struct viewer *viewer, uint64_t now_ms)
     viewer->holdings_read_ms = now_ms;
 }
 
+static void tell_of_offers(struct viewer *viewer, const struct sale_event *event)
+{
+    hf_hold offer;
+    while (viewer->guest &&
+           offers_next(event->offers, event->sale, viewer->guest, &viewer->offers_cursor, &offer)) {
+        json_t *told = json_pack("{sososI}", "id", json_id(offer.id), "entry", json_id(offer.key),
+                                 "ms_left", (json_int_t)offer.ms_left);
+        struct blob *message = blob_from_json("event: offer\ndata: ", told, "\n\n");
+        http_stream_send(viewer->connection, message);
+        blob_drop(message);
+    }
+}
+
 static void feed(struct server *server, struct viewer *viewer, uint64_t now_ms)
 {
     struct sale_event *event = viewer->listing->host;
@@ -105,7 +122,11 @@ static void feed(struct server *server, struct viewer *viewer, uint64_t now_ms)
         viewer->version = snapshot->version;
         viewer->sent_ms = now_ms;
     }
+    if (viewer->channels_version != snapshot->channels_version)
+        send_text(viewer, "event: channels\ndata: {}\n\n");
+    viewer->channels_version = snapshot->channels_version;
     pthread_mutex_unlock(&snapshot->lock);
+    tell_of_offers(viewer, event);
     tell_of_own_changes(viewer, now_ms);
 
     if (now_ms - viewer->sent_ms >= HEARTBEAT_MS) {

@@ -2,6 +2,7 @@
  * database. Carts are listed first, so one that is sold between two pages is met twice, not missed.
  * A page's "next" is "c" and the engine's cursor, or "o" and the last order's rowid. */
 #include "api/handlers.h"
+#include "box_office/carts.h"
 #include "box_office/pages.h"
 #include "common/integer.h"
 #include "dispatch/writer_thread.h"
@@ -67,11 +68,8 @@ static void add_cart(struct search *search, hf_hold_id id)
         (search->buyer[0] && hold.buyer != buyer_code(server, search->buyer)))
         return;
     lines.count = hold.line_count;
-    json_t *cart =
-        json_pack("{sosssssIsIs[]}", "id", json_id(id), "state", "held", "buyer",
-                  buyer_name(server, hold.buyer).text, "revision", (json_int_t)hold.revision,
-                  "ms_left", (json_int_t)hold.ms_left, "history");
-    json_object_update_new(cart, lines_named(&lines, search->venue));
+    json_t *cart = cart_describe(server, &hold, &lines, search->venue);
+    json_object_set_new(cart, "history", json_array());
     json_array_append_new(search->found, cart);
 }
 
@@ -135,6 +133,9 @@ static void find_by_buyer(struct search *search, const char *after)
 static void find_by_seat(struct search *search, uint32_t seat)
 {
     const struct request *request = search->request;
+    hf_hold_id holder;
+    if (request->event && hf_sale_seat_holder(request->event->sale, seat, &holder) == HF_OK)
+        add_cart(search, holder);
     database_each(request->server->database, add_order, search,
                   "SELECT orders.* FROM sold_seats JOIN orders USING (event) "
                   "WHERE event = ?1 AND seat = ?2 AND id = order_id AND ?3 IN ('', buyer)",

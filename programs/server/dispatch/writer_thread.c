@@ -15,6 +15,7 @@
 
 #include "dispatch/idempotency.h"
 #include "storage/database.h"
+#include "storage/offering.h"
 #include "storage/outbox.h"
 #include "webhook/webhook.h"
 
@@ -190,6 +191,7 @@ static void *run(void *context)
         if (requests && database_failed(server->database))
             commit(writer);
         if (monotonic_ms() >= collect_at_ms) {
+            offers_make_due(server);
             outbox_collect_all(server);
             collect_at_ms = monotonic_ms() + COLLECT_MS;
         }

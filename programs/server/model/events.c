@@ -4,6 +4,7 @@
 #include "model/access_codes.h"
 #include "model/labels.h"
 #include "model/layout.h"
+#include "model/offers.h"
 #include "model/presence.h"
 
 #include <holdfast/formats.h>
@@ -36,15 +37,16 @@ bool is_plain_name(const char *name)
 const char *scope_name(hf_scope scope)
 {
     static const char *const names[] = {
-        [HF_SCOPE_NONE] = "sale",   [HF_SCOPE_SALE] = "sale",         [HF_SCOPE_AREA] = "area",
-        [HF_SCOPE_QUOTA] = "quota", [HF_SCOPE_CATEGORY] = "category",
+        [HF_SCOPE_NONE] = "sale",         [HF_SCOPE_SALE] = "sale",
+        [HF_SCOPE_AREA] = "area",         [HF_SCOPE_QUOTA] = "quota",
+        [HF_SCOPE_CATEGORY] = "category", [HF_SCOPE_CHANNEL] = "channel",
     };
     return names[scope];
 }
 
 hf_scope scope_named(const char *name)
 {
-    for (hf_scope scope = HF_SCOPE_SALE; scope <= HF_SCOPE_CATEGORY; scope++)
+    for (hf_scope scope = HF_SCOPE_SALE; scope <= HF_SCOPE_CHANNEL; scope++)
         if (strcmp(name, scope_name(scope)) == 0)
             return scope;
     return HF_SCOPE_NONE;
@@ -64,13 +66,8 @@ static void read_tariffs(struct sale_event *event, hf_error *error)
     const json_t *tariffs = field_array(error, event->settings, "tariffs");
     event->tariff_count = (uint32_t)json_array_size(tariffs);
     event->tariffs = must(calloc(event->tariff_count + 1, sizeof *event->tariffs));
-    for (uint32_t i = 0; i < event->tariff_count; i++) {
-        const json_t *quotas = json_array_get(tariffs, i);
-        if (!json_is_array(quotas))
-            fail(error, "Each of \"tariffs\" must be an array of quota numbers.");
-        event->tariffs[i].quotas = read_numbers(error, quotas, "tariffs");
-        event->tariffs[i].quota_count = (uint32_t)json_array_size(quotas);
-    }
+    for (uint32_t i = 0; i < event->tariff_count; i++)
+        event->tariffs[i] = tariff_read(json_array_get(tariffs, i), error);
 }
 
 static void read_back_end_tariffs(struct sale_event *event, hf_error *error)
@@ -178,6 +175,9 @@ static void create_sale(struct sale_event *event, const hf_venue *venue, uint32_
         .max_lifetime_ms = event->max_lifetime_ms,
         .max_holds = event->max_holds,
         .max_lines = MAX_LINES,
+        .index_buyers = true,
+        .max_waiting_lists = event->waiting.lists,
+        .strict_waiting = event->waiting.strict,
         .max_expired = event->max_holds < MAX_NOTICES ? event->max_holds : MAX_NOTICES,
     };
     if (!failed(error))
@@ -195,6 +195,7 @@ struct sale_event *event_create(const struct server *server, const char *name, j
     pthread_mutex_init(&event->snapshot.lock, NULL);
     pthread_mutex_init(&event->seats_answer.lock, NULL);
     pthread_mutex_init(&event->availability_answer.lock, NULL);
+    pthread_mutex_init(&event->channels_answer.lock, NULL);
     event->settings = json_deep_copy(settings);
     event->hold_ttl_ms =
         field_number(error, settings, "hold_ttl_ms", 1, MAX_LIFETIME_MS, usual->hold_ttl_ms);
@@ -202,6 +203,11 @@ struct sale_event *event_create(const struct server *server, const char *name, j
                                           usual->max_lifetime_ms);
     read_buyer_limits(event, usual, error);
     event->labels = labels_read(settings, error);
+    event->waiting = waiting_rules_read(settings, event->max_lifetime_ms, usual->demo, error);
+    event->offers = offers_create();
+    event->browser_transfers = json_object_get(settings, "browser_transfers")
+                                   ? field_flag(error, settings, "browser_transfers")
+                                   : usual->demo;
     event->access_codes = access_codes_create(usual);
     event->presence = presence_create(usual->absence_ms);
 
@@ -232,6 +238,7 @@ static void destroy_host(void *host)
         free((void *)event->tariffs[i].quotas);
     free(event->tariffs);
     free(event->back_end_only);
+    offers_destroy(event->offers);
     access_codes_destroy(event->access_codes);
     browser_carts_destroy(event->browser_carts);
     key_set_destroy(&event->restored_keys);
@@ -247,6 +254,7 @@ static void destroy_host(void *host)
     pthread_mutex_destroy(&event->snapshot.lock);
     destroy_shared_answer(&event->seats_answer);
     destroy_shared_answer(&event->availability_answer);
+    destroy_shared_answer(&event->channels_answer);
     free(event);
 }
 

@@ -7,6 +7,7 @@
 #include "model/key_set.h"
 #include "model/limits.h"
 #include "model/releases.h"
+#include "model/rules.h"
 #include "model/server.h"
 
 #include <holdfast/room.h>
@@ -16,7 +17,7 @@
 /* The last reading of the seats for an event's streams, which all its viewers share. */
 struct snapshot {
     pthread_mutex_t lock;
-    uint64_t taken_ms, version;
+    uint64_t taken_ms, version, channels_version;
     char *states;
     json_t *availability;
     struct blob *whole, *changes; /* `changes` leads from the version before to this one */
@@ -41,6 +42,10 @@ struct sale_event {
     hf_tariff *tariffs;
     bool *back_end_only; /* by tariff */
     struct access_codes *access_codes;
+    struct waiting_rules waiting;
+    struct offers *offers;
+    _Atomic uint64_t channel_changes; /* that the operator has made */
+    bool browser_transfers;
     struct browser_limits browser_limits;
     struct browser_carts *browser_carts;
     struct key_set restored_keys; /* of the holds and orders that came from the database */
@@ -51,10 +56,11 @@ struct sale_event {
     struct releases releases;
     atomic_bool retired;
     struct snapshot snapshot;
-    struct shared_answer seats_answer, availability_answer;
+    struct shared_answer seats_answer, availability_answer, channels_answer;
 };
 
 #define EVENT_FIELDS                                                                               \
+    "max_waiting_lists strict_waiting wait_ttl_ms offer_ttl_ms browser_transfers "                 \
     "venue capacity quotas tariffs back_end_tariffs buyer_limit browser_limit browser_carts "      \
     "hold_ttl_ms max_lifetime_ms max_holds title tariff_names stage"
 
@@ -62,7 +68,7 @@ struct sale_event {
  * safe in a path, a header and a metric's label. */
 bool is_plain_name(const char *name);
 
-/* "sale", "area", "quota" or "category"; any other name is HF_SCOPE_NONE. */
+/* "sale", "area", "quota", "category" or "channel"; any other name is HF_SCOPE_NONE. */
 const char *scope_name(hf_scope scope);
 hf_scope scope_named(const char *name);
 

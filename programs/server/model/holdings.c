@@ -2,7 +2,7 @@
 
 bool holdings_next(hf_sale *sale, uint64_t buyer, uint64_t *cursor, hf_hold *hold)
 {
-    for (hf_hold_id id; hf_sale_next_hold(sale, cursor, &id) == HF_OK;)
+    for (hf_hold_id id; hf_sale_next_hold_of(sale, buyer, cursor, &id) == HF_OK;)
         if (hf_sale_inspect(sale, id, hold, NULL, 0) == HF_OK && hold->buyer == buyer)
             return true;
     return false;

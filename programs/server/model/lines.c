@@ -61,8 +61,8 @@ static void read_counted(const struct reader *reader, json_t *item, bool pooled)
 {
     hf_error *error = reader->error;
     if (!fields_known(error, item,
-                      pooled ? "area category units tariff beside_previous"
-                             : "area category units tariff beside_previous may_split"))
+                      pooled ? "area category units tariff beside_previous pack"
+                             : "area category units tariff beside_previous pack may_split"))
         return;
     fields_require(error, item, "units");
     hf_line line = {
@@ -71,7 +71,8 @@ static void read_counted(const struct reader *reader, json_t *item, bool pooled)
         .units = field_number(error, item, "units", 1, pooled ? INT32_MAX : MAX_LINES, 1),
         .tariff = field_number(error, item, "tariff", 0, INT32_MAX, 0),
         .flags = (field_flag(error, item, "beside_previous") ? HF_BESIDE_PREVIOUS : 0u) |
-                 (field_flag(error, item, "may_split") ? HF_MAY_SPLIT : 0u),
+                 (field_flag(error, item, "may_split") ? HF_MAY_SPLIT : 0u) |
+                 (field_flag(error, item, "pack") ? HF_PACK : 0u),
     };
     if (json_object_get(item, "category")) {
         if (line.id != HF_ANY_AREA)
@@ -82,7 +83,7 @@ static void read_counted(const struct reader *reader, json_t *item, bool pooled)
     /* The engine checks this too, but an exchange that only drops lines reaches the engine after
      * its commit, which is too late to refuse it. */
     if (line.kind == HF_LINE_POOL && line.flags)
-        fail(error, "In \"pools\", \"beside_previous\" goes with a \"category\".");
+        fail(error, "In \"pools\", \"beside_previous\" and \"pack\" go with a \"category\".");
     if (reader->event)
         check_place(reader, &line, pooled);
     add(reader, line);

@@ -3,6 +3,7 @@
 #include "base/fields.h"
 #include "storage/codes.h"
 #include "storage/database.h"
+#include "storage/offering.h"
 #include "storage/orders.h"
 #include "storage/outbox.h"
 #include "storage/rooms.h"
@@ -75,7 +76,7 @@ static bool restore(struct task *task, const json_t *stored)
                          "[s]", name) &&
            database_each(database, restore_hold, task, "SELECT * FROM carts WHERE event = ?", "[s]",
                          name) &&
-           codes_restore(task->server, task->event) &&
+           codes_restore(task->server, task->event) && offers_restore(task->server, task->event) &&
            room_restore(task->server, task->event, json_object_get(stored, "room"), task->error);
 }
 
