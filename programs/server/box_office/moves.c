@@ -221,7 +221,7 @@ static json_t *describe(const struct request *request, const struct order *order
 
 struct answer moves_post(struct request *request)
 {
-    struct move moves[HF_SALE_MAX_MOVES];
+    struct move moves[HF_SALE_MAX_MOVES] = {0};
     struct order received[HF_SALE_MAX_MOVES];
     const json_t *items = field_array(&request->error, request->body, "moves");
     const bool unlimited = field_flag(&request->error, request->body, "ignore_buyer_limit");
