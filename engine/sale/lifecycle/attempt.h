@@ -22,7 +22,8 @@ typedef struct claim {
     demand *demand;            /* with its sources chosen */
     const buyer_lookup *buyer; /* read, if is_indexed */
     uint32_t flags;            /* the request's */
-    /* If not NULL, this takes the place of commit_hold. Unless it answers HF_OK, all is given back.
+    /* On the general path, this takes the place of commit_hold. Unless it answers HF_OK, all is
+     * given back.
      */
     hf_status (*commit)(call *c, const struct claim *wanted);
     void *context; /* for that */
@@ -100,7 +101,7 @@ ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint
     if (LIKELY(so_far == HAS_STOCK)) {
         if (wanted->verb == HELD)
             deadline_enter(sale, id, trees, due_ms);
-        answer = wanted->commit ? wanted->commit(c, wanted) : commit_hold(c, wanted, 0, known);
+        answer = is_general(known) ? wanted->commit(c, wanted) : commit_hold(c, wanted, 0, known);
         if (LIKELY(answer == HF_OK))
             return HF_OK;
     }
