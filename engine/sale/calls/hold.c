@@ -93,7 +93,7 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
                     .flags = request->flags};
     wanted.hold.key = key;
     wanted.hold.request_digest = digest;
-    const hf_status answer = attempt(c, &wanted, known);
+    const hf_status answer = attempt(c, &wanted, (committer){0}, known);
     key_withdraw(c);
     if (UNLIKELY(answer != HF_OK)) {
         if (answer == HF_BUSY)

@@ -49,6 +49,7 @@ typedef struct holding {
     const hold_terms *terms;
     plan plan;
     buyer_lookup buyer; /* started, if is_indexed */
+    claim claim;
 } holding;
 
 static hf_status commit_entry(call *c, const claim *wanted)
@@ -62,9 +63,10 @@ static hf_status commit_entry(call *c, const claim *wanted)
     return answer;
 }
 
-static hf_status commit_on_terms(call *c, const claim *wanted)
+static hf_status commit_on_terms(call *c, void *context)
 {
-    holding *h = wanted->context;
+    holding *h = context;
+    const claim *wanted = &h->claim;
     if (!wanted->hold.line_count)
         return commit_entry(c, wanted);
     if (c->sale->waiting && !hfi_keeps_its_turn(c, &h->plan))
@@ -74,8 +76,10 @@ static hf_status commit_on_terms(call *c, const claim *wanted)
     return hfi_step_add_new(h->terms->step, c, wanted->hold.id, wanted->verb) ? HF_OK : HF_BUSY;
 }
 
-static hf_status attempt_plan(call *c, plan *p, claim *wanted)
+static hf_status attempt_plan(call *c, holding *h)
 {
+    plan *p = &h->plan;
+    claim *wanted = &h->claim;
     wanted->code = shape_that_fits(c->sale, p, wanted->hold.key);
     wanted->seat_count = p->cart.seats.count;
     (void)call_now_ms(c);
@@ -85,7 +89,7 @@ static hf_status attempt_plan(call *c, plan *p, claim *wanted)
             !lookup_is_current(&wanted->buyer->home))
             return HF_BUSY;
         demand_choose_sources(c, &p->demand);
-        const hf_status answer = attempt(c, wanted, GENERAL);
+        const hf_status answer = attempt(c, wanted, (committer){commit_on_terms, h}, GENERAL);
         if (answer != HF_FULL)
             return answer;
         const hf_status kept = hfi_free_kept_records(c->sale);
@@ -104,9 +108,7 @@ static claim claim_for(const hf_sale *sale, holding *h)
                   .seats = wanted->seats.items,
                   .demand = &h->plan.demand,
                   .buyer = &h->buyer,
-                  .flags = request->flags,
-                  .commit = commit_on_terms,
-                  .context = h};
+                  .flags = request->flags};
     made.hold.key = request->key;
     made.hold.request_digest = h->terms->digest;
     if (!wanted->count) {
@@ -134,14 +136,14 @@ static hf_status plan_and_attempt(call *c, holding *h, hf_hold *out)
         out->line_count = p->cart.count;
         return HF_NO_ROOM;
     }
-    claim wanted = claim_for(c->sale, h);
+    h->claim = claim_for(c->sale, h);
     hf_status answer = c->sale->waiting ? hfi_plan_in_turn(c, p) : hfi_plan(c, p);
     if (answer == HF_OK)
-        answer = h->terms->only_looks ? HF_BUSY : attempt_plan(c, p, &wanted);
+        answer = h->terms->only_looks ? HF_BUSY : attempt_plan(c, h);
     key_withdraw(c);
     if (answer == HF_OK) {
         lines_export(p->cart.lines, p->cart.count, request->granted);
-        *out = wanted.hold;
+        *out = h->claim.hold;
     } else if (request->key && answer != HF_BUSY && answer != HF_BEHIND &&
                hfi_duplicate_was_at_work(c->sale, &h->buyer, misses, answer)) {
         return HF_BUSY;

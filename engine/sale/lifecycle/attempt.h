@@ -22,12 +22,14 @@ typedef struct claim {
     demand *demand;            /* with its sources chosen */
     const buyer_lookup *buyer; /* read, if is_indexed */
     uint32_t flags;            /* the request's */
-    /* On the general path, this takes the place of commit_hold. Unless it answers HF_OK, all is
-     * given back.
-     */
-    hf_status (*commit)(call *c, const struct claim *wanted);
-    void *context; /* for that */
 } claim;
+
+/* On the general path, this takes the place of commit_hold. Unless it answers HF_OK, all is given
+ * back. It is kept out of the claim, which the fast path could otherwise not hold in registers. */
+typedef struct committer {
+    hf_status (*commit)(call *c, void *context);
+    void *context;
+} committer;
 
 /* The general path has looked at the waiting lists itself. */
 ALWAYS_INLINE bool keeps_the_rules(const call *c, const claim *wanted, shape known)
@@ -89,7 +91,7 @@ ALWAYS_INLINE hf_status commit_hold(const call *c, const claim *wanted, uint64_t
 
 /* Fills in a PENDING record, takes its stock and commits it. If that fails, all is given back. */
 ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint64_t due_ms,
-                              shape known)
+                              committer how, shape known)
 {
     hf_sale *sale = c->sale;
     const hf_hold_id id = wanted->hold.id;
@@ -101,7 +103,7 @@ ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint
     if (LIKELY(so_far == HAS_STOCK)) {
         if (wanted->verb == HELD)
             deadline_enter(sale, id, trees, due_ms);
-        answer = is_general(known) ? wanted->commit(c, wanted) : commit_hold(c, wanted, 0, known);
+        answer = is_general(known) ? how.commit(c, how.context) : commit_hold(c, wanted, 0, known);
         if (LIKELY(answer == HF_OK))
             return HF_OK;
     }
@@ -113,7 +115,7 @@ ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint
 
 /* HF_OK; or, with nothing taken, HF_FULL, HF_BEHIND, HF_CLOCK_RANGE, or HF_BUSY for a lost race.
  * The call has read the clock. It leaves the call's key announced. */
-ALWAYS_INLINE hf_status attempt(call *c, claim *wanted, shape known)
+ALWAYS_INLINE hf_status attempt(call *c, claim *wanted, committer how, shape known)
 {
     hf_hold *hold = &wanted->hold;
     if (UNLIKELY(wanted->verb == HELD && c->now_ms >= NEVER_MS - hold->ms_left))
@@ -129,7 +131,7 @@ ALWAYS_INLINE hf_status attempt(call *c, claim *wanted, shape known)
         return HF_FULL;
     }
     const uint64_t outer = known.seats ? seat_work_begin(c) : 0;
-    const hf_status answer = grant(c, wanted, chain, due_ms, known);
+    const hf_status answer = grant(c, wanted, chain, due_ms, how, known);
     if (known.seats)
         seat_work_end(c, outer);
     return answer;
