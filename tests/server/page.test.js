@@ -3,5 +3,6 @@ import "./page/cart.js";
 import "./page/faults.js";
 import "./page/stock.js";
 import "./page/queue.js";
+import "./page/sharing.js";
 import "./page/looks.js";
 import "./page/operator.js";

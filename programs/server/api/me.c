@@ -10,16 +10,19 @@
 
 struct summary {
     json_t *carts, *sold;
-    uint64_t held_units, sold_units;
+    uint64_t held_units, sold_units, entries;
 };
 
 static void add_hold(const struct sale_event *event, hf_hold_id id, struct summary *summary)
 {
     hf_hold hold;
     struct lines lines;
-    if (hf_sale_inspect(event->sale, id, &hold, lines.at, MAX_LINES) != HF_OK ||
-        hold.state == HF_HOLD_WAITING)
+    if (hf_sale_inspect(event->sale, id, &hold, lines.at, MAX_LINES) != HF_OK)
         return;
+    if (hold.state == HF_HOLD_WAITING) {
+        summary->entries++;
+        return;
+    }
     lines.count = hold.line_count;
     /* Only the id: what an order has is told by the routes that wait until it is on disk. */
     if (hold.state == HF_HOLD_SOLD) {
@@ -86,15 +89,16 @@ struct answer me_get(struct request *request)
 
     /* First, so that the tag is never newer than the lists that go with it. */
     const uint64_t orders = holdings_digest(event->sale, request->guest).orders;
-    struct summary summary = {json_array(), json_array(), 0, 0};
+    struct summary summary = {json_array(), json_array(), 0, 0, 0};
     hf_hold hold;
     for (uint64_t cursor = 0; holdings_next(event->sale, request->guest, &cursor, &hold);)
         add_hold(event, hold.id, &summary);
     hf_room *room = atomic_load(&event->room);
-    return (struct answer){
-        200, json_pack("{sosososososbsoss*}", "carts", summary.carts, "sold", summary.sold,
-                       "orders_tag", json_sprintf("%" PRIx64, orders), "allowance",
-                       describe_allowance(event, &summary), "tariffs", describe_tariffs(request),
-                       "waiting_room", room != NULL, "visit", describe_place(request, room),
-                       "released_by", released_by(&event->releases, last_cart))};
+    return (struct answer){200, json_pack("{sososIsosososbsoss*}", "carts", summary.carts, "sold",
+                                          summary.sold, "entries", (json_int_t)summary.entries,
+                                          "orders_tag", json_sprintf("%" PRIx64, orders),
+                                          "allowance", describe_allowance(event, &summary),
+                                          "tariffs", describe_tariffs(request), "waiting_room",
+                                          room != NULL, "visit", describe_place(request, room),
+                                          "released_by", released_by(&event->releases, last_cart))};
 }

@@ -1,6 +1,7 @@
 // The operator's page. It shows what the server says, and reads it again after every change.
 
 import { Actions } from "./admin/actions.js";
+import { Channels } from "./admin/channels.js";
 import { showCounts } from "./admin/counts.js";
 import { Desk } from "./admin/desk.js";
 import { Limits } from "./admin/limits.js";
@@ -8,6 +9,7 @@ import { Orders } from "./admin/orders.js";
 import { Room } from "./admin/room.js";
 import { STATE_WORDS, Selection } from "./admin/selection.js";
 import { signIn, signOut } from "./admin/sign_in.js";
+import { WaitingList } from "./admin/waiting_list.js";
 import { eventName, eventPath, hasCode, persist, request } from "./common/api.js";
 import { byId, field, onPress, setText } from "./common/dom.js";
 import { say } from "./common/message.js";
@@ -46,7 +48,7 @@ export class Admin {
     this.selection = new Selection(this);
     this.actions = new Actions(this);
     this.orders = new Orders(this);
-    this.readers = [new Limits(this), new Room(this.desk), this.orders];
+    this.readers = [new Limits(this), new Channels(this), new Room(this.desk), new WaitingList(this), this.orders];
     this.feed.follow(true);
     this.refresh();
   }
@@ -65,7 +67,8 @@ export class Admin {
 
   /** @param {import("./map/layout.js").Seat} seat */
   #seatWords(seat) {
-    const words = [STATE_WORDS[this.feed.states[seat.id]], this.selection.seats.has(seat) && "selected"];
+    const channel = this.feed.channelOf(seat.id);
+    const words = [STATE_WORDS[this.feed.states[seat.id]], channel > 0 && `channel ${channel}`, this.selection.seats.has(seat) && "selected"];
     return words.filter(Boolean).join(", ");
   }
 

@@ -7,6 +7,7 @@ import { showStatus } from "./common/status.js";
 import { eventTitle } from "./common/words.js";
 import { Account } from "./shop/account.js";
 import { showEvents } from "./shop/events.js";
+import { receivePasses } from "./shop/passes.js";
 import { Queue } from "./shop/queue.js";
 import { Shop } from "./shop/shop.js";
 import { showTickets } from "./shop/tickets.js";
@@ -31,7 +32,7 @@ class App {
   constructor(events, demo) {
     this.events = events;
     this.demo = demo;
-    this.account.refresh();
+    this.account.refresh().then(() => receivePasses(this.account));
   }
 
   #render() {

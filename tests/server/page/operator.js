@@ -1,8 +1,8 @@
 // The operator's page.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { E, PIT, TOKEN, start } from "../harness.js";
-import { PHONE, visit } from "./browser.js";
+import { E, PIT, TOKEN, range, source, start } from "../harness.js";
+import { PHONE, startShop, visit } from "./browser.js";
 
 async function signIn(page, token) {
   await page.getByLabel("Token").fill(token);
@@ -57,7 +57,7 @@ test("the operator finds orders by seat and by buyer, and refunds, releases and 
   await page.says("#message", "Refunded 2 seats");
   assert.equal(await s.states(3), "sff");
 
-  await page.getByLabel("Buyer", { exact: true }).fill(ann);
+  await page.getByLabel("Buyer or order number").fill(ann);
   await page.button("Search").click();
   await page.says("#found", /2 found.*refunded Stalls, row A, seat 2/);
   await page.passesAxe();
@@ -113,4 +113,54 @@ test("the operator is warned of a limit below what is taken, and runs the waitin
   await page.button("Close the room").click();
   await page.button("Yes, close it").click();
   await page.says("#room-state", "Closed");
+});
+
+test("the operator transfers seats, assigns channels and keeps the waiting list", async (t) => {
+  const s = await startShop(t);
+  const order = await s.buy([0, 1], { buyer: "ann", pools: [{ area: PIT, units: 5 }] });
+  await s.buy([2], { buyer: "bob" });
+  for (const buyer of ["dee", "eve"]) await s.expect(201, "POST", `${E}/waiting`, { buyer, pools: [{ area: PIT, units: 1 }] });
+  const page = await operate(t, s);
+  await page.pick(1);
+  await page.pick(2);
+  await page.getByLabel("Buyer to transfer to").fill("cy");
+  await page.click("#transfer");
+  await page.button("Yes, transfer").click();
+  await page.says("#message", "Transferred 2 seats of 2 orders to cy.");
+  assert.deepEqual((await s.get(`${E}/orders?buyer=cy`)).orders.flatMap(({ seats }) => seats).sort(), [1, 2]);
+  await page.getByLabel("Buyer or order number").fill(order.split("/").pop());
+  await page.keyboard.press("Enter");
+  await page.says("#found", /ann: 1 found.*passed on Stalls, row A, seat 2/);
+
+  await page.pick(25);
+  await page.button("Whole sections").click();
+  await page.getByLabel("To channel").fill("12");
+  await page.click("#assign");
+  await page.says("#channels", /Channel 12\s*10 free/);
+  assert.equal((await s.get(`${E}/channels`)).seats, "0".repeat(20) + "c".repeat(10));
+  await page.point(25);
+  await page.says("#seat", "channel 12");
+  await page.button("Select channel 12").click();
+  await page.says("#selected", "10 seats");
+
+  await page.says("#entries", /eve\s*Number 2 for 1 place in Pit/);
+  await page.button("Remove dee").click();
+  await page.button("Yes, remove").click();
+  await page.says("#waiting-state", "1 waiting");
+  await s.expect(200, "POST", `${order}/refund`);
+  await page.button("Show the offer to eve").click();
+  await page.says("#found", /In a cart · buyer eve.*1 × Pit/);
+});
+
+test("the operator's page shows the arena", { skip: !process.env.SCREENSHOTS }, async (t) => {
+  const s = await startShop(t, { venue: source("examples/venues/arena.csv") });
+  for (const i of range(150)) {
+    const hold = await s.hold([], { buyer: `customer-${i}`, best: [{ units: 2 + (i % 3) }] });
+    if (i % 5) await s.expect(200, "POST", `${hold}/confirm`, { payment: `pay-${i}` });
+  }
+  const page = await operate(t, s);
+  await page.selectOption("#section", { label: "Floor" });
+  await page.pick((await s.get(`${E}/orders?buyer=customer-31`)).orders[0].seats[0]);
+  await page.says("#found", "customer-31");
+  await page.shoot("operator");
 });

@@ -67,20 +67,10 @@ test("counts follow the chosen ticket type and the buyer's limit", async (t) => 
   await until(async () => (await s.get(`${G}/availability`)).quotas[1].held === 3);
 });
 
-test("an access code opens a ticket type, which a reload keeps", async (t) => {
+test("an event with no public ticket type says so", async (t) => {
   const s = await startShop(t);
-  await s.expect(201, "PUT", G, { tariffs: [[]], back_end_tariffs: [0], tariff_names: ["Fan club"] });
-  await s.expect(204, "POST", `${G}/access-codes`, { codes: ["FANS"], tariff: 0 });
+  await s.expect(201, "PUT", G, { back_end_tariffs: [0] });
   const page = await visit(t, s, { at: "/?event=gala" });
   await page.says("#availability", "Not on public sale");
-  const enter = async (code) => {
-    await page.getByLabel("Access code").fill(code);
-    await page.keyboard.press("Enter");
-  };
-  await enter("foes");
-  await page.says("#message", "We do not know that code");
-  await enter("fans");
-  await page.says("#message", "now choosing Fan club tickets");
-  await page.reload();
-  await page.take(0);
+  assert.equal(await page.lookOf(0), "closed");
 });

@@ -1,12 +1,13 @@
 // What can be done to the selected seats. Each action takes those that it applies to.
 
-import { byId, onPress, setUsable } from "../common/dom.js";
+import { byId, field, onPress, onSubmit, setUsable } from "../common/dom.js";
 import { counted } from "../common/words.js";
 
 /** @typedef {{order: import("../common/orders.js").Order, seats: number[]}} Share the selected seats of one order */
 
 /** So many seat numbers fit in a request's body. */
 const SEATS_AT_ONCE = 5000;
+const MOVES_AT_ONCE = 8;
 
 export class Actions {
   /** @type {[string, string][]} each button, and the states of the seats that it takes */
@@ -19,6 +20,11 @@ export class Actions {
     this.#bind("block", "f", (seats) => this.#postSeats("/block", seats, {}, `Blocked ${counted(seats.length, "seat")}.`));
     this.#bind("unblock", "b", (seats) => this.#postSeats("/unblock", seats, {}, `Unblocked ${counted(seats.length, "seat")}.`));
     this.#bind("refund", "s", (seats) => this.#askToRefund(seats));
+    this.#bind("transfer", "s", (seats) => this.#askToTransfer(seats, field("receiver").value.trim()));
+    this.#bind("assign", "fhsb", (seats) => {
+      const channel = field("channel").valueAsNumber;
+      return this.#postSeats("/channels/assign", seats, { channel }, `Put ${counted(seats.length, "seat")} in channel ${channel}.`);
+    });
   }
 
   render() {
@@ -29,7 +35,13 @@ export class Actions {
   /** @param {string} id @param {string} states @param {(seats: number[]) => Promise<string | void>} work */
   #bind(id, states, work) {
     this.#buttons.push([id, states]);
-    onPress(byId(id), () => this.desk.act(() => work(this.admin.selection.inState(states))));
+    const { form } = field(id);
+    const run = () => {
+      const seats = this.admin.selection.inState(states);
+      if (seats.length > 0) this.desk.act(() => work(seats));
+    };
+    if (form) onSubmit(form, run);
+    else onPress(byId(id), run);
   }
 
   /** @param {string} path @param {number[]} seats @param {object} more fields @param {string} done */
@@ -61,6 +73,18 @@ export class Actions {
         await this.desk.send("POST", `/holds/${order.id}/refund`, { seats: own, revision: order.revision });
       this.admin.selection.replace([]);
       return `Refunded ${shareWords(shares)}.`;
+    });
+  }
+
+  /** @param {number[]} seats @param {string} buyer */
+  async #askToTransfer(seats, buyer) {
+    const shares = await this.#sharesOf(seats);
+    const moves = shares.map(({ order, seats: own }) => ({ from: order.id, revision: order.revision, seats: own, buyer }));
+    this.desk.confirm(`Transfer ${shareWords(shares)} to ${buyer}?`, "Yes, transfer", async () => {
+      for (let first = 0; first < moves.length; first += MOVES_AT_ONCE)
+        await this.desk.send("POST", "/moves", { moves: moves.slice(first, first + MOVES_AT_ONCE) });
+      this.admin.selection.replace([]);
+      return `Transferred ${shareWords(shares)} to ${buyer}.`;
     });
   }
 }

@@ -10,15 +10,24 @@ import { counted, seatName, tariffName } from "../common/words.js";
 
 export class Orders {
   /** @type {{query: Record<string, string>, subject: string} | undefined} */
-  #search;
+  #shown;
 
   /** @param {import("../admin.js").Admin} admin */
   constructor(admin) {
     this.admin = admin;
-    onSubmit(byId("search"), () => {
-      const buyer = field("buyer").value.trim();
-      this.#look({ buyer }, buyer);
-    });
+    onSubmit(byId("search"), () => this.#search(field("buyer").value.trim()));
+  }
+
+  /** A buyer on the phone knows the number of an order, but not their browser's id. @param {string} text */
+  async #search(text) {
+    const order = /^\d+$/.test(text) && (await this.admin.desk.send("GET", `/holds/${text}`).catch(() => undefined));
+    this.showBuyer(order ? order.buyer : text);
+  }
+
+  /** @param {string} buyer */
+  showBuyer(buyer) {
+    this.#look({ buyer }, buyer);
+    byId("found").scrollIntoView({ block: "nearest" });
   }
 
   /** @param {import("../map/layout.js").Seat} seat */
@@ -28,15 +37,15 @@ export class Orders {
 
   /** @param {Record<string, string>} query @param {string} subject */
   #look(query, subject) {
-    this.#search = { query, subject };
+    this.#shown = { query, subject };
     fill(byId("found"), null, () => [element("p", { className: "quiet" }, "Looking…")]);
     this.admin.refresh();
   }
 
   async read() {
-    const search = this.#search;
+    const search = this.#shown;
     const orders = search && (await this.admin.desk.find(search.query));
-    if (!search || !orders || search !== this.#search) return;
+    if (!search || !orders || search !== this.#shown) return;
     fill(byId("found"), [search, orders], () => [
       element("p", { className: "quiet" }, `${search.subject}: ${orders.length ? `${orders.length} found` : "no cart or order"}`),
       ...orders.map((order) => this.#card(order)),

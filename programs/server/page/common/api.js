@@ -7,7 +7,8 @@
  * @typedef {{seats: number[], tariffs: number[],
  *            pools: {area: number, units: number, tariff: number}[]}} Lines
  * @typedef {{name: string, title?: string, tariff_names?: string[], stage?: string,
- *            hold_ttl_ms: number, waiting_room: boolean, has_access_codes: boolean}} SaleEvent
+ *            hold_ttl_ms: number, waiting_room: boolean, has_access_codes: boolean, waiting_list: boolean,
+ *            browser_transfers: boolean, tariffs: {buyer_limit: number, channels: number[]}[]}} SaleEvent
  */
 
 const PATIENCE_MS = 8000;
@@ -18,7 +19,7 @@ export const eventPath = `/events/${encodeURIComponent(eventName)}`;
 
 /** A refusal. With the code "no_answer", the request may or may not have taken effect. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string, seat?: number, scope?: string, free?: number}} body */
+  /** @param {{code: string, detail: string, seat?: number, scope?: string, free?: number, tariff?: number}} body */
   constructor(body) {
     super(body.detail);
     this.body = body;

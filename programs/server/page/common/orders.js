@@ -6,9 +6,10 @@ import { itemsOf } from "./items.js";
 /** @typedef {import("./api.js").Lines} Lines */
 /** @typedef {import("./items.js").Item} Item */
 /** @typedef {{kind: string, at_ms: number, added: Lines, removed: Lines}} Step */
+/** @typedef {Lines & {code: string, seat_names: {section: string, row: string, seat: string}[]}} Pass */
 /**
  * @typedef {{id: string, state: string, buyer: string, revision: number, payment?: string, history: Step[],
- *            items: Item[], gone: {why: string, items: Item[]}[]}} Order
+ *            passes: Pass[], items: Item[], gone: {why: string, items: Item[]}[]}} Order
  */
 
 /** @type {Record<string, string>} a state, or the kind of a step */
@@ -24,14 +25,14 @@ export const ORDER_WORDS = {
 
 /** @param {Lines & Omit<Order, "items" | "gone">} found @returns {Order} */
 function orderOf(found) {
-  const { id, state, buyer, revision, payment, history } = found;
+  const { id, state, buyer, revision, payment, history, passes = [] } = found;
   const live = state === "held" || state === "sold";
   const gone = history
     .map((step) => ({ why: step.kind, items: itemsOf(step.removed) }))
     .filter(({ items }) => items.length > 0);
   // An order that ended under release 0.1 has no history.
   if (!live && gone.length === 0) gone.push({ why: state, items: itemsOf(found) });
-  return { id, state, buyer, revision, payment, history, items: live ? itemsOf(found) : [], gone };
+  return { id, state, buyer, revision, payment, history, passes, items: live ? itemsOf(found) : [], gone };
 }
 
 /**

@@ -8,7 +8,7 @@ export class Refresher {
   #queued = false;
   #timer = 0;
 
-  /** @param {() => Promise<number>} read gives the pause until the next reading, in ms */
+  /** @param {() => Promise<number>} read gives the pause until the next reading in ms, or Infinity for none */
   constructor(read) {
     this.read = read;
   }
@@ -21,7 +21,7 @@ export class Refresher {
       this.#queued = false;
       clearTimeout(this.#timer);
       const pauseMs = await this.read();
-      this.#timer = setTimeout(() => this.refresh(), jittered(pauseMs));
+      if (pauseMs < Infinity) this.#timer = setTimeout(() => this.refresh(), jittered(pauseMs));
     };
     return (this.#latest = this.#latest.then(next, next));
   }

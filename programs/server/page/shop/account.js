@@ -11,13 +11,14 @@ import { News } from "./news.js";
 /**
  * @typedef {import("../common/api.js").Lines & {id: string, revision: number, ms_left: number, age_ms: number}} Hold
  * @typedef {{state: string, position: number, wait_ms: number | null, ms_left: number}} Visit
- * @typedef {{carts: Hold[], sold: string[], orders_tag: string, allowance: number | null, tariffs: number[],
- *            waiting_room: boolean, visit: Visit | null, released_by?: string}} Me
+ * @typedef {{carts: Hold[], sold: string[], orders_tag: string, entries: number, allowance: number | null,
+ *            tariffs: number[], waiting_room: boolean, visit: Visit | null, released_by?: string}} Me
  */
 
 const IDLE_MS = 30000;
+const WAITING_LIST_MS = 10000;
 /** @type {Me} */
-const NOBODY = { carts: [], sold: [], orders_tag: "", allowance: null, tariffs: [], waiting_room: false, visit: null };
+const NOBODY = { carts: [], sold: [], orders_tag: "", entries: 0, allowance: null, tariffs: [], waiting_room: false, visit: null };
 
 /** @param {Me} me */
 const admits = (me) => !me.waiting_room || me.visit?.state === "admitted";
@@ -29,6 +30,8 @@ export class Account {
   /** @type {import("../common/orders.js").Order[]} */
   orders = [];
   ordersAreCurrent = false;
+  /** @type {import("../common/waiting.js").Waiting} */
+  waiting = { entries: [], offers: [] };
   /** How many of the buyer's changes have not ended. */
   pending = 0;
   #ordersTag = "";
@@ -62,7 +65,11 @@ export class Account {
 
   /** Makes a request, and then learns what came of it, whatever the answer. @template T @param {() => Promise<T>} ask */
   send(ask) {
-    return this.busyWith(() => ask().finally(() => this.refresh()));
+    const readAll = () => {
+      this.#ordersTag = ""; // the tag does not cover passes
+      return this.refresh();
+    };
+    return this.busyWith(() => ask().finally(readAll));
   }
 
   /** Those with something in them, oldest first. There is one, unless the shop has made others. */
@@ -91,7 +98,7 @@ export class Account {
   }
 
   get hasAnything() {
-    return this.carts.length + this.me.sold.length + this.orders.length > 0;
+    return this.carts.length + this.me.sold.length + this.orders.length + this.me.entries > 0;
   }
 
   async #read() {
@@ -99,6 +106,7 @@ export class Account {
     try {
       const readAt = performance.now();
       const me = await this.#ask();
+      if (me.entries > 0 || this.#news.wasWaiting) this.waiting = await request("GET", `${eventPath}/waiting`);
       // A crowd that waits with nothing in hand is kept away from the database.
       const outside = !admits(me) && me.sold.length + this.orders.length === 0;
       this.ordersAreCurrent = outside || (await this.#readOrders(me.orders_tag));
@@ -108,7 +116,7 @@ export class Account {
       this.link = hasCode(error, "no_event", "no_route") ? "closed" : hasCode(error, "unauthorized") ? "no_cookies" : "down";
       if (this.link === "closed") {
         this.me = NOBODY;
-        this.#news.forgetCart();
+        this.#news.forget();
         // With no tag to go by they are read now and then, as refunds may follow.
         await this.#readOrders(`closed ${Math.floor(Date.now() / IDLE_MS)}`);
       }
@@ -141,6 +149,6 @@ export class Account {
     if (this.link !== "up" || !this.ordersAreCurrent) return RETRY_MS;
     if (!this.isAdmitted) return visit ? Math.min(5000, Math.max(1000, (visit.wait_ms ?? 0) / 4)) : 2 * RETRY_MS;
     const deadlines = this.carts.map((cart) => Math.max(250, cart.ms_left));
-    return Math.min(visit ? visit.ms_left / 4 : IDLE_MS, ...deadlines);
+    return Math.min(visit ? visit.ms_left / 4 : IDLE_MS, this.me.entries ? WAITING_LIST_MS : IDLE_MS, ...deadlines);
   }
 }

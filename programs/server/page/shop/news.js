@@ -8,6 +8,11 @@ import { recall, remember } from "./memory.js";
 /** @typedef {import("./account.js").Account} Account */
 
 const CLOCK_SLACK_MS = 1000;
+/** @type {Record<string, string>} */
+const CHANGES = {
+  refunded: "There has been a refund. Your tickets show it.",
+  passed_on: "What you passed on has a new owner.",
+};
 
 export class News {
   /** @type {{id: string, revision: number, deadline: number} | null} the cart last seen, even on an earlier visit */
@@ -16,12 +21,20 @@ export class News {
   #everInCart = new Set();
   /** @type {import("../common/orders.js").Order[] | undefined} */
   #orders;
+  /** @type {string[]} the entries on the waiting list that were last seen */
+  #entries = recall("entries") ?? [];
+
+  get wasWaiting() {
+    return this.#entries.length > 0;
+  }
 
   get cartId() {
     return this.#cart?.id;
   }
 
-  forgetCart() {
+  /** Carts and entries end with their event. */
+  forget() {
+    remember("entries", (this.#entries = []));
     remember("cart", (this.#cart = null));
   }
 
@@ -32,7 +45,8 @@ export class News {
     if (wasDown || cart?.id !== last?.id || cart?.revision !== last?.revision) clearDoubt();
     if (last && !me.carts.some(({ id }) => id === last.id)) this.#tellOfEnd(account, last);
     if (account.ordersAreCurrent) this.#tellOfOrders(account.orders);
-    if (cart) this.#everInCart.add(cart.id);
+    this.#tellOfWaiting(account);
+    for (const { id } of account.carts) this.#everInCart.add(id);
     this.#cart = cart ? { id: cart.id, revision: cart.revision, deadline: Date.now() + account.msLeft(cart) } : null;
     remember("cart", this.#cart);
   }
@@ -56,7 +70,21 @@ export class News {
       const units = unitsOf(order.items);
       const paid = this.#everInCart.has(order.id) ? "Paid. " : "";
       if (!before && units > 0) say(`${paid}${counted(units, "ticket")} ${isOrAre(units)} yours.`, "good");
-      else if (before && JSON.stringify(before) !== JSON.stringify(order)) say("Your tickets have changed.", "news");
+      else if (before && before.history.length !== order.history.length)
+        say(CHANGES[order.history.at(-1)?.kind ?? ""] ?? "Your tickets have changed.", "news");
     }
+  }
+
+  /** @param {Account} account */
+  #tellOfWaiting(account) {
+    const { entries, offers } = account.waiting;
+    const ended = this.#entries.filter((id) => !entries.some((entry) => entry.id === id));
+    const offer = offers.find(({ entry }) => ended.includes(entry));
+    if (offer) {
+      /** @type {Record<string, () => void>} */
+      const choices = account.cart && account.cart.id !== offer.id ? { "Show them": () => account.showCart(offer.id) } : {};
+      say("It is your turn on the waiting list. Tickets are held for you: pay before the time runs out.", "good", choices);
+    } else if (ended.length > 0) say("You are no longer on the waiting list.", "news");
+    remember("entries", (this.#entries = entries.map(({ id }) => id)));
   }
 }

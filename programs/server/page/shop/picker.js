@@ -21,6 +21,10 @@ export class Picker {
     this.shop = shop;
     const { venue, sections } = shop.plan;
     venue.categories.forEach((name, id) => this.#addCategory(name, id));
+    this.seatedCategories = venue.categories
+      .map((name, category) => ({ name, category }))
+      .filter(({ name, category }) => name && venue.areas.some((area) => area.category === category && !area.pooled));
+    byId("category").append(...this.seatedCategories.map(({ name, category }) => new Option(name, String(category))));
     venue.areas.forEach((area, id) => area.pooled && this.#addPool(sectionName(area.section) || "Standing", id));
     byId("best").hidden = sections.length === 0;
     byId("tariff").onchange = () => shop.render();
@@ -58,8 +62,6 @@ export class Picker {
     const left = element("span", { className: "quiet" });
     byId("categories").append(element("li", {}, element("span", {}, dot, name || "Tickets"), left));
     this.#counts.push((stock) => setText(left, stock.categoryWords(id)));
-    if (name && this.shop.plan.venue.areas.some((area) => area.category === id && !area.pooled))
-      byId("category").append(new Option(name, String(id)));
   }
 
   /** @param {string} name @param {number} id */

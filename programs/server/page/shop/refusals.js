@@ -1,7 +1,7 @@
 // Refusals in a buyer's words. The server's own are written for developers, and are never shown.
 
 import { Problem, isDoubt } from "../common/api.js";
-import { say } from "../common/message.js";
+import { clearMessage, say } from "../common/message.js";
 import { counted, isOrAre } from "../common/words.js";
 
 /** @type {Record<string, string>} */
@@ -9,6 +9,8 @@ const FIXED_WORDS = {
   no_run: "There are not that many free seats side by side. Try fewer, or pick seats on the map.",
   not_admitted: "There is a queue for tickets just now. You can add some when it is your turn.",
   restricted_tariff: "That ticket type is not on sale to you.",
+  restricted: "That seat is not on sale with this ticket type.",
+  kept_for_waiting: "What is free there is being kept for people on the waiting list.",
   too_many_carts: "You have too many carts. Pay for one or empty it first.",
   changed: "Your cart has just changed. Please check it and try again.",
   invalid: "We cannot do that many tickets at once.",
@@ -17,9 +19,11 @@ const FIXED_WORDS = {
 };
 
 /** @param {Problem["body"]} refusal */
-function wordsFor({ code, scope, free = 0 }) {
-  if (code === "over_limit")
-    return free ? `You can add only ${counted(free, "more ticket")}.` : "You have as many tickets as one buyer may.";
+function wordsFor({ code, scope, free = 0, tariff }) {
+  if (code === "over_limit") {
+    const type = tariff === undefined ? "" : " of this type";
+    return free ? `You can add only ${counted(free, "more ticket")}${type}.` : `You have as many tickets${type} as one buyer may.`;
+  }
   if (code !== "sold_out") return FIXED_WORDS[code] ?? "Something went wrong. Please try again.";
   const kind = scope === "quota" ? " of this type" : scope === "sale" ? "" : " there";
   return free ? `Only ${counted(free, "ticket")}${kind} ${isOrAre(free)} left.` : `No more tickets${kind} are free just now.`;
@@ -36,4 +40,14 @@ export function explain(error, account, special = {}) {
   if (account.link === "down") say("We cannot reach the shop, and will show what happened as soon as we can.", "doubt");
   else if (isDoubt(error)) say("The shop did not answer, and nothing has changed so far. Please try again.", "doubt");
   else say(special[code] ?? wordsFor(error.body), "refusal");
+}
+
+/**
+ * Makes a request for the buyer. Resolves to its answer, or to nothing once a refusal is explained.
+ * @template T @param {import("./account.js").Account} account @param {() => Promise<T>} ask
+ * @param {Record<string, string>} [special] as for explain
+ */
+export function attempt(account, ask, special) {
+  clearMessage();
+  return account.send(ask).catch((error) => void explain(error, account, special));
 }

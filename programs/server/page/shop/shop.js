@@ -12,6 +12,7 @@ import { CartView } from "./cart_view.js";
 import { Picker } from "./picker.js";
 import { explain } from "./refusals.js";
 import { Stock } from "./stock.js";
+import { WaitingList } from "./waiting_list.js";
 
 /** @typedef {import("../common/items.js").Item} Item */
 /** @typedef {import("../map/layout.js").Seat} Seat */
@@ -38,9 +39,9 @@ export class Shop {
     });
     this.plan = this.hall.plan;
     /** @type {Stock} */
-    this.stock = new Stock(this.plan, this.feed, account, 0, this.#dropped);
+    this.stock = new Stock(this, 0, this.#dropped);
     this.picker = new Picker(this);
-    this.views = [new CartView(this, demo)];
+    this.views = [new CartView(this, demo), new WaitingList(this)];
     offerAccessCode(this);
     document.body.classList.toggle("no-seats", this.plan.seats.length === 0);
   }
@@ -49,7 +50,7 @@ export class Shop {
     const { account, picker } = this;
     picker.offerTariffs(account.me.tariffs);
     this.#noteDropped();
-    this.stock = new Stock(this.plan, this.feed, account, picker.tariff, this.#dropped);
+    this.stock = new Stock(this, picker.tariff, this.#dropped);
     byId("picker").hidden = !account.isAdmitted;
     setText(byId("availability"), this.stock.totalWords());
     picker.render(this.stock);
