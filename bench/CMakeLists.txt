@@ -5,7 +5,7 @@ endif()
 
 # Variants register themselves, so they are linked as objects and never from an archive.
 file(GLOB sources CONFIGURE_DEPENDS driver/*.c run/*.c report/*.c table/*.c table/variants/*.c entry/*.c
-     sale/*.c sale/rivals/*.c room/*.c locks/*.c)
+     sale/*.c sale/rivals/*.c group/*.c room/*.c locks/*.c)
 add_library(bench_objects OBJECT ${sources})
 target_include_directories(bench_objects PUBLIC .)
 target_link_libraries(bench_objects PUBLIC holdfast::holdfast holdfast::formats holdfast::common

@@ -37,7 +37,7 @@ void trial_add_figure(trial *t, const char *name, double value)
 
 const worker *trial_first_measured(const trial *t)
 {
-    return t->workload->stalls ? t->workers + 1 : t->workers;
+    return t->workload->stalls || t->workload->has_neighbour ? t->workers + 1 : t->workers;
 }
 
 double trial_seconds(const trial *t)

@@ -10,6 +10,7 @@ typedef enum family {
     FAMILY_ENTRY, /* entry_calls, entry_options */
     FAMILY_SALE,  /* sale_calls, hf_sale_options */
     FAMILY_ROOM,  /* Holdfast's own calls, hf_room_options */
+    FAMILY_GROUP, /* Holdfast's own calls, hf_venue */
 } family;
 
 /* A workload runs on the variants of its family that have every feature it needs. */

@@ -38,8 +38,9 @@ typedef struct workload {
     uint32_t batch;         /* steps between looks at the stop flag, if they can be slow; 0: many */
     uint32_t paced_rate;    /* steps a second in the fixed-rate run; 0: no such run */
     bool paced_every_round; /* otherwise only in the first */
-    bool stalls;     /* thread 0 is stopped again and again, and only the others are measured */
-    bool to_the_end; /* the run lasts until the work is done */
+    bool stalls;        /* thread 0 is stopped again and again, and only the others are measured */
+    bool has_neighbour; /* thread 0 works beside the others, and only they are measured */
+    bool to_the_end;    /* the run lasts until the work is done */
     bool every_call_is_useful; /* otherwise the useful work is the grants */
     bool extra;                /* left out of the default run */
     const char *compare_with;  /* a workload to set it against, where it has no rivals */

@@ -4,13 +4,13 @@
 #include <string.h>
 
 extern const suite table_suite, entry_suite, sale_suite, seating_suite, memory_suite, lobbies_suite,
-    room_suite;
+    packing_suite, orders_suite, seasons_suite, room_suite;
 
 const suite *suite_at(size_t index)
 {
-    static const suite *const suites[] = {&sale_suite,    &table_suite,  &entry_suite,
-                                          &seating_suite, &memory_suite, &lobbies_suite,
-                                          &room_suite};
+    static const suite *const suites[] = {
+        &sale_suite,   &table_suite,   &entry_suite,  &seating_suite, &packing_suite,
+        &orders_suite, &seasons_suite, &memory_suite, &lobbies_suite, &room_suite};
     return index < COUNT_OF(suites) ? suites[index] : NULL;
 }
 

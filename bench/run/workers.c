@@ -119,7 +119,7 @@ static void run_timed_part(const control *c, worker *w, event_counters counters)
     const event_counts before = events_read(counters);
     w->host_loops = c->host_loops;
     w->start_ns = stopwatch_ns();
-    if (w < trial_first_measured(t))
+    if (t->workload->stalls && w < trial_first_measured(t))
         run_stalled(c, w);
     else if (t->paced_rate)
         run_paced(c, w);

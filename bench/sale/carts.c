@@ -9,6 +9,8 @@
 
 enum {
     BUYER_LIMIT = 8,
+    PRESALE_LIMIT = 4,
+    PRESALE_CHANNEL = 1,
     BUYERS_A_THREAD = 1 << 16,
     WARM_UP_STEPS = 10000,
     KEPT_CARTS = 32,
@@ -38,15 +40,15 @@ ALWAYS_INLINE void hold_and_release(worker *w, uint32_t count, uint32_t size)
     }
 }
 
-static hf_line pool_line(const cart_shape *shape, uint32_t pool)
+static hf_line pool_cart(const cart_shape *shape)
 {
-    return (hf_line){.kind = HF_LINE_POOL, .id = pool, .units = shape->units};
+    return pool_line(venue_generated(STADIUM_SEATS)->pool, shape->units);
 }
 
 static void hold_and_release_units(worker *w, uint32_t count)
 {
     const sale_client c = sale_client_of(w);
-    const hf_line line = pool_line(w->trial->workload->shape, venue_generated(STADIUM_SEATS)->pool);
+    const hf_line line = pool_cart(w->trial->workload->shape);
     const hf_request request = request_for(w, &line, 1);
     hf_hold hold;
     for (; count; count--)
@@ -76,7 +78,7 @@ static void try_to_keep(worker *w, uint32_t first, hf_seat_state state)
     for (uint32_t i = 0; i < shape->units; i++)
         lines[i] = seat_line(first + i);
     if (shape->pooled)
-        lines[0] = pool_line(shape, venue_generated(STADIUM_SEATS)->pool);
+        lines[0] = pool_cart(shape);
     hf_request request = request_for(w, lines, shape->pooled ? 1 : shape->units);
     request.buyer = 1;
     hf_hold hold;
@@ -87,11 +89,17 @@ static void try_to_keep(worker *w, uint32_t first, hf_seat_state state)
 static void prepare(trial *t)
 {
     const cart_shape *shape = t->workload->shape;
+    const hf_tariff tariff = {
+        .quotas = (const uint32_t[]){0},
+        .quota_count = 1,
+        .buyer_limit = shape->presale ? PRESALE_LIMIT : 0,
+        .channels = shape->presale ? 1U << PRESALE_CHANNEL : 0,
+    };
     const hf_sale_options options = {
         .quota_limits = &shape->quota,
         .capacity = shape->capacity,
         .quota_count = shape->quota != 0,
-        .tariffs = &(const hf_tariff){.quotas = (const uint32_t[]){0}, .quota_count = 1},
+        .tariffs = &tariff,
         .tariff_count = shape->quota != 0,
         .buyer_limit = shape->buyer_limit ? BUYER_LIMIT : 0,
     };
@@ -101,6 +109,8 @@ static void prepare(trial *t)
         picks_draw(t, shape->held_seats / shape->units, 0);
     if (!sale_open(t, venue_generated(STADIUM_SEATS), options))
         return;
+    for (uint32_t seat = 0; shape->presale && seat < t->seats; seat++)
+        bench_expect_ok(hf_sale_assign(t->store, seat, PRESALE_CHANNEL), "hf_sale_assign");
     for (uint32_t first = 0; first < shape->held_seats; first += shape->units)
         try_to_keep(t->main_worker, first, HF_SEAT_HELD);
     /* So that no variant is timed while it faults its memory in. */
@@ -111,6 +121,8 @@ static void prepare(trial *t)
 /* The tightest limit on what one buyer can get, apart from the seats; 0: none. */
 static uint32_t limit_for_one_buyer(const cart_shape *shape)
 {
+    if (shape->presale)
+        return PRESALE_LIMIT;
     return shape->buyer_limit ? BUYER_LIMIT : shape->pooled ? VENUE_POOL_UNITS : shape->quota;
 }
 

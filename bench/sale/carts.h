@@ -12,6 +12,7 @@ typedef struct cart_shape {
     uint32_t capacity; /* 0: none */
     bool buyer_limit;
     bool keys;
+    bool presale; /* every seat is in a channel, for a tariff with a buyer limit of its own */
     uint32_t held_seats; /* carts ask only for the first so many, which the main worker holds */
 } cart_shape;
 

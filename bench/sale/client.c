@@ -42,6 +42,24 @@ static hf_status cancel(hf_sale *handle, hf_hold_id id, uint32_t revision)
 const sale_calls sale_calls_with_host_work = {
     .hold = hold, .confirm = confirm, .release = release, .cancel = cancel};
 
+const uint8_t mixed_parties[] = {1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 6, 8};
+
+hf_sale *sale_create(const hf_sale_options *options)
+{
+    hf_sale *sale = NULL;
+    hf_error error;
+    if (hf_sale_create(options, &sale, &error) != HF_OK)
+        bench_fail("%s", error.message);
+    return sale;
+}
+
+void sale_audit(hf_sale *sale)
+{
+    hf_error error = {0};
+    if (sale && hf_sale_audit(sale, &error) != HF_OK)
+        bench_fail("mismatch in the audit: %s", error.message);
+}
+
 bool sale_open(trial *t, const bench_venue *where, hf_sale_options options)
 {
     options.venue = where->venue;

@@ -74,6 +74,21 @@ ALWAYS_INLINE hf_line seat_line(uint32_t seat)
     return (hf_line){.kind = HF_LINE_SEAT, .id = seat, .units = 1};
 }
 
+ALWAYS_INLINE hf_line pool_line(uint32_t pool, uint32_t units)
+{
+    return (hf_line){.kind = HF_LINE_POOL, .id = pool, .units = units};
+}
+
+/* The sizes of the parties that come to a show, each as often as it comes. */
+enum {
+    MIXED_PARTIES = 20
+};
+extern const uint8_t mixed_parties[MIXED_PARTIES];
+
+/* For a sale that is not the trial's store. NULL if it fails the benchmark. */
+hf_sale *sale_create(const hf_sale_options *options);
+void sale_audit(hf_sale *sale);
+
 /* Creates the trial's sale in `where`, on the selected clock. */
 bool sale_open(trial *t, const bench_venue *where, hf_sale_options options);
 

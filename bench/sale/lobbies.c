@@ -46,11 +46,6 @@ static void report_cost(trial *t, cost_meter meter, uint32_t lobbies)
     trial_add_figure(t, "setup_us", (double)took_ns / NS_PER_US / lobbies);
 }
 
-static hf_line pool_line(uint32_t pool, uint32_t units)
-{
-    return (hf_line){.kind = HF_LINE_POOL, .id = pool, .units = units};
-}
-
 /* A pool for each lobby, all in category 0. NULL if it fails the benchmark. */
 static hf_venue *venue_of_pools(uint32_t lobbies)
 {
@@ -67,15 +62,6 @@ static hf_venue *venue_of_pools(uint32_t lobbies)
         return venue;
     hf_venue_destroy(venue);
     return NULL;
-}
-
-static hf_sale *create_sale(const hf_sale_options *options)
-{
-    hf_sale *sale = NULL;
-    hf_error error;
-    if (hf_sale_create(options, &sale, &error) != HF_OK)
-        bench_fail("%s", error.message);
-    return sale;
 }
 
 static void hold_party(hf_sale *sale, uint32_t pool, bool seated)
@@ -109,11 +95,11 @@ static void measure_sales(trial *t)
     const hf_sale_options options = {
         .venue = venue, .max_holds = shape->max_holds, .max_lines = shape->max_lines};
     hf_sale **sales = bench_allocate(shape->lobbies + 1, sizeof(hf_sale *));
-    sales[0] = create_sale(&options);
+    sales[0] = sale_create(&options);
 
     const cost_meter meter = start_meter();
     for (uint32_t i = 1; i <= shape->lobbies && !bench_has_failed(); i++) {
-        sales[i] = create_sale(&options);
+        sales[i] = sale_create(&options);
         hold_party(sales[i], 0, shape->seated);
     }
     report_cost(t, meter, shape->lobbies);
@@ -130,7 +116,7 @@ static void measure_pools(trial *t)
 {
     const cost_meter meter = start_meter();
     hf_venue *venue = venue_of_pools(MANY_LOBBIES);
-    hf_sale *sale = create_sale(
+    hf_sale *sale = sale_create(
         &(hf_sale_options){.venue = venue, .max_holds = MANY_LOBBIES * SLOTS, .max_lines = PARTY});
     for (uint32_t pool = 0; pool < MANY_LOBBIES && !bench_has_failed(); pool++)
         hold_party(sale, pool, false);
@@ -161,6 +147,7 @@ typedef enum placement {
     OPEN_FIRST,
     OPEN_LAST,
     OPEN_SCATTERED,
+    OPEN_PACKED, /* scattered among lobbies with less room or more, and found with HF_PACK */
 } placement;
 
 typedef struct search_shape {
@@ -177,7 +164,7 @@ typedef struct parties {
 static uint32_t open_lobby(const search_shape *shape, uint32_t nth, uint64_t *random)
 {
     const uint32_t stretch = shape->lobbies / OPEN_LOBBIES;
-    if (shape->open == OPEN_SCATTERED)
+    if (shape->open >= OPEN_SCATTERED)
         return nth * stretch + random_below(random, stretch);
     return shape->open == OPEN_FIRST ? nth : shape->lobbies - OPEN_LOBBIES + nth;
 }
@@ -187,7 +174,10 @@ static uint32_t open_lobby(const search_shape *shape, uint32_t nth, uint64_t *ra
 static bool join_any_lobby(worker *w, uint32_t count)
 {
     const sale_client c = sale_client_of(w);
-    const hf_line any = {.kind = HF_LINE_POOL_IN_CATEGORY, .units = PARTY};
+    const search_shape *shape = w->trial->workload->shape;
+    const hf_line any = {.kind = HF_LINE_POOL_IN_CATEGORY,
+                         .units = PARTY,
+                         .flags = shape->open == OPEN_PACKED ? HF_PACK : 0};
     const hf_request request = request_for(w, &any, 1);
     parties *mine = (parties *)w->trial->state + w->index;
     for (; count; count--) {
@@ -200,7 +190,14 @@ static bool join_any_lobby(worker *w, uint32_t count)
     return true;
 }
 
-/* Every lobby is full, except OPEN_LOBBIES that have room for one party each. */
+/* Never exactly a party's. */
+static uint32_t room_in_other_lobby(const search_shape *shape, uint64_t *random)
+{
+    const uint32_t room = shape->open == OPEN_PACKED ? random_below(random, SLOTS) : 0;
+    return room == PARTY ? 0 : room;
+}
+
+/* OPEN_LOBBIES have room for exactly one party each. */
 static void prepare_search(trial *t)
 {
     const search_shape *shape = t->workload->shape;
@@ -217,7 +214,8 @@ static void prepare_search(trial *t)
         const bool is_open = opened < OPEN_LOBBIES && pool == next;
         if (is_open)
             next = open_lobby(shape, ++opened, &w->random);
-        const hf_line line = pool_line(pool, is_open ? SLOTS - PARTY : SLOTS);
+        const hf_line line =
+            pool_line(pool, SLOTS - (is_open ? PARTY : room_in_other_lobby(shape, &w->random)));
         const hf_request request = request_for(w, &line, 1);
         hf_hold hold;
         if (client_hold(sale_client_of(w), &request, &hold))
@@ -235,11 +233,10 @@ static void check_search(trial *t)
         for (uint32_t k = 0; k < PARTIES_A_THREAD; k++)
             joined += all[i].ids[k] != 0;
     expect_held(t->store, joined * PARTY);
-    if (!joined || joined > OPEN_LOBBIES)
+    const search_shape *shape = t->workload->shape;
+    if (!joined || (joined > OPEN_LOBBIES && shape->open != OPEN_PACKED))
         bench_fail("mismatch: %u parties found room in %d open lobbies", joined, OPEN_LOBBIES);
-    hf_error error = {0};
-    if (hf_sale_audit(t->store, &error) != HF_OK)
-        bench_fail("mismatch in the audit: %s", error.message);
+    sale_audit(t->store);
 }
 
 static const workload_hooks sales_hooks = {.prepare = measure_sales};
@@ -274,6 +271,9 @@ static const workload workloads[] = {
     ANY_LOBBY("500-scattered", "of 500, 64 scattered", FEW_LOBBIES, OPEN_SCATTERED, NULL),
     ANY_LOBBY("50k-scattered", "of 50,000, 64 scattered", MANY_LOBBIES, OPEN_SCATTERED,
               "any-lobby-500-scattered"),
+    ANY_LOBBY("500-packed", "the fullest of 500", FEW_LOBBIES, OPEN_PACKED, NULL),
+    ANY_LOBBY("50k-packed", "the fullest of 50,000", MANY_LOBBIES, OPEN_PACKED,
+              "any-lobby-500-packed"),
 };
 
 const suite lobbies_suite = {"lobbies", FAMILY_SALE, workloads, COUNT_OF(workloads)};

@@ -12,11 +12,7 @@ enum {
 
 static hf_sale *create_sale(const bench_venue *where, hf_clock clock)
 {
-    hf_sale *sale = NULL;
-    hf_error error;
-    if (hf_sale_create(&(hf_sale_options){.venue = where->venue, .clock = clock}, &sale, &error))
-        bench_fail("%s", error.message);
-    return sale;
+    return sale_create(&(hf_sale_options){.venue = where->venue, .clock = clock});
 }
 
 static bool hold(hf_sale *sale, const hf_line *lines, uint32_t count, uint32_t ttl_ms, hf_hold *out)
@@ -27,9 +23,7 @@ static bool hold(hf_sale *sale, const hf_line *lines, uint32_t count, uint32_t t
 
 static void audit_and_destroy(hf_sale *sale)
 {
-    hf_error error = {0};
-    if (sale && hf_sale_audit(sale, &error) != HF_OK)
-        bench_fail("mismatch in the audit: %s", error.message);
+    sale_audit(sale);
     hf_sale_destroy(sale);
 }
 

@@ -4,14 +4,19 @@
 #include "sale/carts.h"
 #include "sale/client.h"
 
+#include <string.h>
+
 enum {
     PARTY = 4,
+    WITHHELD = 1,    /* a channel */
     GAP_EVERY = 400, /* seats; however full the venue, a run of PARTY is left this often */
 };
 
 typedef struct venue_shape {
     uint32_t seats;
     uint32_t sold_tenths;
+    uint32_t withheld_tenths; /* the best seats, in a channel that no tariff may take */
+    uint32_t line_flags;
 } venue_shape;
 
 typedef struct party {
@@ -20,9 +25,9 @@ typedef struct party {
     hf_hold hold;
 } party;
 
-ALWAYS_INLINE bool seat_party(worker *w, party *p, uint32_t size)
+ALWAYS_INLINE bool seat_party(worker *w, party *p, uint32_t size, uint32_t flags)
 {
-    p->line = (hf_line){.kind = HF_LINE_BEST, .id = HF_ANY_AREA, .units = size};
+    p->line = (hf_line){.kind = HF_LINE_BEST, .id = HF_ANY_AREA, .units = size, .flags = flags};
     hf_request request = request_for(w, &p->line, 1);
     request.granted = p->seats;
     request.room = MAX_CART;
@@ -52,10 +57,11 @@ static void sell_at_random(trial *t, uint32_t tenths)
 
 static bool seat_and_release(worker *w, uint32_t count)
 {
+    const venue_shape *shape = w->trial->workload->shape;
     party p;
     hf_count left;
     for (; count; count--) {
-        if (!seat_party(w, &p, PARTY))
+        if (!seat_party(w, &p, PARTY, shape->line_flags))
             continue;
         bench_expect_ok(hf_sale_count(w->handle, HF_SCOPE_SALE, 0, &left), "hf_sale_count");
         w->counts.others++;
@@ -67,9 +73,12 @@ static bool seat_and_release(worker *w, uint32_t count)
 static void prepare_venue(trial *t)
 {
     const venue_shape *shape = t->workload->shape;
-    if (!sale_open(t, venue_generated(shape->seats), (hf_sale_options){0}))
+    const bench_venue *where = venue_generated(shape->seats);
+    if (!sale_open(t, where, (hf_sale_options){0}))
         return;
     sell_at_random(t, shape->sold_tenths);
+    for (uint32_t i = 0; i < shape->seats / 10 * shape->withheld_tenths; i++)
+        bench_expect_ok(hf_sale_assign(t->store, where->best_first[i], WITHHELD), "hf_sale_assign");
     /* The first request builds the index, which a sale does once. */
     seat_and_release(t->main_worker, 1);
 }
@@ -77,15 +86,18 @@ static void prepare_venue(trial *t)
 static void keep_one(worker *w)
 {
     party p;
-    if (seat_party(w, &p, PARTY))
-        sale_keep(w, p.hold.id, p.seats, PARTY, HF_SEAT_HELD);
+    if (!seat_party(w, &p, PARTY, 0))
+        return;
+    sale_keep(w, p.hold.id, p.seats, PARTY, HF_SEAT_HELD);
+    uint8_t channels[PARTY] = {0};
+    hf_sale_seat_channels(w->handle, p.seats[0].id, PARTY, channels);
+    if (memchr(channels, WITHHELD, PARTY))
+        bench_fail("mismatch: best available gave a withheld seat");
 }
-
-static const uint8_t party_sizes[] = {1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 6, 8};
 
 static void prepare_sell_out(trial *t)
 {
-    picks_draw(t, COUNT_OF(party_sizes), 0);
+    picks_draw(t, MIXED_PARTIES, 0);
     sale_open(t, venue_chosen(), (hf_sale_options){0});
 }
 
@@ -94,8 +106,8 @@ static bool sell_out(worker *w, uint32_t count)
 {
     party p;
     for (; count; count--) {
-        const uint32_t size = party_sizes[next_pick(w)];
-        if (seat_party(w, &p, size))
+        const uint32_t size = mixed_parties[next_pick(w)];
+        if (seat_party(w, &p, size, 0))
             sale_keep(w, p.hold.id, p.seats, size, HF_SEAT_SOLD);
         else if (size <= 2)
             return false;
@@ -129,23 +141,34 @@ static void check_sell_out(trial *t)
 
 static const workload_hooks venue_hooks = {prepare_venue, keep_one, sale_check_seats};
 
-#define BEST(name, about, seats, sold_tenths, versus)                                              \
+#define BEST(name, about, versus, ...)                                                             \
     {                                                                                              \
         "best-" name, "hold the best four, count, release: " about, &venue_hooks,                  \
-            seat_and_release, &(const venue_shape){seats, sold_tenths}, FEATURE_NATIVE,            \
+            seat_and_release, &(const venue_shape){__VA_ARGS__}, FEATURE_NATIVE,                   \
             .extra = true, .compare_with = (versus)                                                \
     }
 
 static const workload workloads[] = {
-    BEST("8k-empty", "8,000 seats, empty", 8000, 0, NULL),
-    BEST("80k-empty", "80,000 seats, empty", 80000, 0, "best-8k-empty"),
-    BEST("800k-empty", "800,000 seats, empty", 800000, 0, "best-8k-empty"),
-    BEST("8k-half", "8,000 seats, half sold", 8000, 5, NULL),
-    BEST("80k-half", "80,000 seats, half sold", 80000, 5, "best-8k-half"),
-    BEST("800k-half", "800,000 seats, half sold", 800000, 5, "best-8k-half"),
-    BEST("8k-fragmented", "8,000 seats, nine tenths sold", 8000, 9, NULL),
-    BEST("80k-fragmented", "80,000 seats, nine tenths sold", 80000, 9, "best-8k-fragmented"),
-    BEST("800k-fragmented", "800,000 seats, nine tenths sold", 800000, 9, "best-8k-fragmented"),
+    BEST("8k-empty", "8,000 seats, empty", NULL, 8000, .sold_tenths = 0),
+    BEST("80k-empty", "80,000 seats, empty", "best-8k-empty", 80000, .sold_tenths = 0),
+    BEST("800k-empty", "800,000 seats, empty", "best-8k-empty", 800000, .sold_tenths = 0),
+    BEST("8k-half", "8,000 seats, half sold", NULL, 8000, .sold_tenths = 5),
+    BEST("80k-half", "80,000 seats, half sold", "best-8k-half", 80000, .sold_tenths = 5),
+    BEST("800k-half", "800,000 seats, half sold", "best-8k-half", 800000, .sold_tenths = 5),
+    BEST("8k-fragmented", "8,000 seats, nine tenths sold", NULL, 8000, .sold_tenths = 9),
+    BEST("80k-fragmented", "80,000 seats, nine tenths sold", "best-8k-fragmented", 80000,
+         .sold_tenths = 9),
+    BEST("800k-fragmented", "800,000 seats, nine tenths sold", "best-8k-fragmented", 800000,
+         .sold_tenths = 9),
+    BEST("8k-withheld", "8,000 seats, the best fifth withheld", NULL, 8000, .withheld_tenths = 2),
+    BEST("80k-withheld", "80,000 seats, the best fifth withheld", "best-8k-withheld", 80000,
+         .withheld_tenths = 2),
+    BEST("800k-withheld", "800,000 seats, the best fifth withheld", "best-8k-withheld", 800000,
+         .withheld_tenths = 2),
+    BEST("8k-packed", "8,000 seats, half sold, with HF_PACK", "best-8k-half", 8000,
+         .sold_tenths = 5, .line_flags = HF_PACK),
+    BEST("80k-packed", "80,000 seats, half sold, with HF_PACK", "best-8k-packed", 80000,
+         .sold_tenths = 5, .line_flags = HF_PACK),
     {"named-seats", "cart-2, in a sale that keeps the seating index and in one that does not",
      STADIUM_CARTS(&(const cart_shape){.units = 2}), .needs = FEATURE_NATIVE, .extra = true},
     {"sell-out", "parties of 1 to 8 buy the venue's best seats until no pair is left",

@@ -73,8 +73,11 @@ static bool rush(worker *w, uint32_t count)
     return true;
 }
 
-static const cart_shape on_sale = {
-    .units = 2, .quota = 40000, .capacity = 75000, .buyer_limit = true, .keys = true};
+#define ON_SALE_SHAPE                                                                              \
+    .units = 2, .quota = 40000, .capacity = 75000, .buyer_limit = true, .keys = true
+
+static const cart_shape on_sale = {ON_SALE_SHAPE};
+static const cart_shape presale = {ON_SALE_SHAPE, .presale = true};
 
 #define ON_SALE_NEEDS (FEATURE_BUYERS | FEATURE_QUOTAS)
 
@@ -86,6 +89,8 @@ static const workload workloads[] = {
      STADIUM_CARTS(&on_sale), .needs = ON_SALE_NEEDS, .host_ns = HOST_WORK_NS},
     {"on-sale-feed", "on-sale, with a feed of which another thread reads every entry",
      STADIUM_CARTS(&on_sale), .needs = ON_SALE_NEEDS | FEATURE_FEED, .compare_with = "on-sale"},
+    {"presale", "on-sale, on a tariff with a channel and a buyer limit of its own",
+     STADIUM_CARTS(&presale), .needs = FEATURE_NATIVE, .extra = true, .compare_with = "on-sale"},
     {"on-sale-stall", "on-sale, by the others while one thread is stopped for 1 ms in every 2",
      STADIUM_CARTS(&on_sale), .needs = ON_SALE_NEEDS, STALL_FIELDS, .paced_rate = PACED_RATE},
     {"sale-rush", "pairs among the venue's best 1,000 seats: hold, then buy or walk away",

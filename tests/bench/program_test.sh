@@ -155,13 +155,16 @@ every_workload() {
     has results.csv '^sell-out,holdfast,2,.*seats_stranded='
     has results.csv '^lobby-sales,holdfast,1,.*address_bytes=[1-9].* resident_bytes=[1-9]'
     has out '^any-lobby-50k-last .* any-lobby-500-last '
+    has results.csv '^pack-couples,holdfast,1,.*packed_percent=100 plain_percent=[1-9]'
+    has results.csv '^shop,holdfast,2,.*sales=600 '
+    has out '^game-beside-seasons .* game-beside-games '
     local clock
     for clock in precise tick; do
         run 0 --workload expiry --variant holdfast,bare-cas --clock $clock --threads 2 --ms 5 \
             --repeats 1
     done
     printf 'section,row,seat\nA,1,1\nA,1,2\nA,1,3\n' >three.csv
-    run 0 --workload rush,sale-rush,sell-out --variant holdfast --venue three.csv --threads 2 \
+    run 0 --workload rush,sale-rush,sell-out,pack-fours --variant holdfast --venue three.csv --threads 2 \
         --steps 300 --repeats 1
 }
 
