@@ -108,7 +108,7 @@ static const workload workloads[] = {
      &(const cart_shape){.units = 2, .pooled = true}, FEATURE_POOLS, .paced_rate = PACED_RATE},
     {"quota", "cart-2, with every seat drawing on one quota",
      STADIUM_CARTS(&(const cart_shape){.units = 2, .quota = SMALL_QUOTA}), .needs = FEATURE_QUOTAS,
-     .paced_rate = PACED_RATE},
+     .paced_rate = PACED_RATE, .extra = true},
     {"buyer-limit", "cart-2, with a limit a buyer",
      STADIUM_CARTS(&(const cart_shape){.units = 2, .buyer_limit = true}), .needs = FEATURE_BUYERS,
      .paced_rate = PACED_RATE, .extra = true},
