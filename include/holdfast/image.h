@@ -1,8 +1,9 @@
 /* An image: a sale at rest, as bytes. Nothing here reads or writes a file.
  *
- * An image has the venue, the settings, the limits, the blocks, the holds with their keys, and the
- * pending notices. It has a version and a checksum, means the same on every machine, and loads in
- * every later release. docs/saving.md gives the format.
+ * An image has the venue, the settings, the limits, the blocks, the channels, the holds with their
+ * keys, the waiting list, and the pending notices. A held part of a bundle is saved as an ordinary
+ * hold: see hf_group_restore_bundle. It has a version and a checksum, means the same on every
+ * machine, and loads in every later release. docs/saving.md gives the format.
  */
 #ifndef HOLDFAST_IMAGE_H
 #define HOLDFAST_IMAGE_H
@@ -35,9 +36,10 @@ typedef struct hf_renumbering {
     uint32_t *seats, *areas, *categories;
     uint32_t seat_count, area_count, category_count;
     /* What was left out because its seat or pool is missing: */
-    uint32_t dropped_blocks, dropped_limits;
-    uint64_t dropped_lines; /* of notices and lapsed holds */
-    hf_allocator allocator; /* the load's, which gave the arrays */
+    uint32_t dropped_blocks, dropped_limits, dropped_channels;
+    uint32_t dropped_entries; /* of the waiting list: each lapses at once */
+    uint64_t dropped_lines;   /* of notices and lapsed holds */
+    hf_allocator allocator;   /* the load's, which gave the arrays */
 } hf_renumbering;
 
 /* Frees the arrays and zeroes the struct. NULL and a zeroed struct are ignored. */

@@ -467,8 +467,8 @@ hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lin
 hf_status hf_sale_restore_notice(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
                                  hf_error *error);
 
-/* hf_sale_merge_channel, but `into` may be closed, so that stored merges can be put back in any
- * order. Put the seats in their channels first. */
+/* hf_sale_merge_channel, but `into` may be any other channel, so that stored merges can be put back
+ * in any order. Put the seats in their channels first. */
 hf_status hf_sale_restore_merge(hf_sale *sale, uint32_t from, uint32_t into, uint32_t in_ms);
 
 /* Recounts everything from the holds and compares that with every seat, counter and index. It

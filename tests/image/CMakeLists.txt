@@ -9,7 +9,8 @@ target_compile_definitions(image_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DI
 target_link_libraries(image_support PUBLIC holdfast_static holdfast::common)
 
 holdfast_unit_test(image_calls LIBRARIES image_support
-                   SOURCES damage_test.c edited_test.c fixture_test.c image_test.c rows_test.c)
+                   SOURCES damage_test.c edited_test.c fixture_test.c image_test.c rows_test.c
+                           rules_test.c)
 holdfast_test_program(image_fuzz unit SOURCES fuzz.c mutate.c LIBRARIES image_support)
 
 set(model generate.c hall.c model.c model_count.c model_lines.c operation.c)

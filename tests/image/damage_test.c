@@ -80,16 +80,25 @@ Test(damage, an_optional_section_of_a_later_release_is_skipped)
     hf_image_free(&image);
 }
 
+typedef struct forgery {
+    const char *tag;
+    ptrdiff_t at;
+    size_t width;
+    uint64_t value;
+    const char *cause;
+} forgery;
+
+static void expect_forgery_refused(hf_image image, forgery f)
+{
+    set_number(section_of(image, f.tag) + f.at, f.width, f.value);
+    reseal(image);
+    cr_assert_lt(expect_refusal(image, HF_CORRUPT, f.cause), 1 << 18);
+}
+
 /* The first row of the fixture's holds has one line, and the second starts with seat 0. */
 Test(damage, nonsense_under_a_right_checksum_is_refused_in_little_memory)
 {
-    const struct {
-        const char *tag;
-        ptrdiff_t at;
-        size_t width;
-        uint64_t value;
-        const char *cause;
-    } forgeries[] = {
+    const forgery forgeries[] = {
         {"VENU", -12, 1, 'v', "section VENU is missing"},
         {"VENU", -8, 8, UINT64_MAX, "no section"},
         {"VENU", 8, 4, HF_VENUE_MAX_AREAS, "section VENU"},
@@ -100,6 +109,7 @@ Test(damage, nonsense_under_a_right_checksum_is_refused_in_little_memory)
         {"SETS", 33, 4, UINT32_MAX, "section SETS"},
         {"HOLD", 44, 4, 0, "none that the sale could have had"},
         {"HOLD", 48, 2, HF_HOLD_EXPIRED, "neither held nor sold"},
+        {"HOLD", 48, 2, HF_HOLD_WAITING, "nor can it wait"},
         {"HOLD", 50, 2, UINT16_MAX, "section HOLD"},
         {"HOLD", 52, 4, SEATS, "seat, pool or tariff"},
         {"HOLD", 52, 4, 0, "does not fit"},
@@ -111,11 +121,24 @@ Test(damage, nonsense_under_a_right_checksum_is_refused_in_little_memory)
         {"NEXT", 60, 4, 9, "handed out"},
         {"NEXT", 68, 4, 8, "section NEXT"},
     };
-    for (size_t i = 0; i < sizeof forgeries / sizeof *forgeries; i++) {
-        const hf_image image = read_fixture();
-        set_number(section_of(image, forgeries[i].tag) + forgeries[i].at, forgeries[i].width,
-                   forgeries[i].value);
-        reseal(image);
-        cr_assert_lt(expect_refusal(image, HF_CORRUPT, forgeries[i].cause), 1 << 18);
-    }
+    for (size_t i = 0; i < sizeof forgeries / sizeof *forgeries; i++)
+        expect_forgery_refused(read_fixture(), forgeries[i]);
+}
+
+Test(damage, nonsense_in_the_rules_is_refused)
+{
+    const forgery forgeries[] = {
+        {"RULE", 0, 1, 2, "section RULE"},
+        {"RULE", 1, 4, HF_SALE_MAX_WAITING_LISTS + 1, "max_waiting_lists"},
+        {"RULE", 1, 4, 0, "turns"},
+        {"RULE", 1, 4, 1, "waiting list 1"},
+        {"WAIT", 0, 4, UINT32_MAX, "turns"},
+        {"WAIT", 6, 2, 9, "waiting list 0"},
+        {"CHAN", 0, 4, 100, "section CHAN"},
+        {"CHAN", 4, 4, SEATS, "not in its venue"},
+        {"CHAN", 8, 1, HF_SALE_CHANNELS, "in channel 32"},
+        {"CHAN", 30, 1, FAN_CLUB, "cannot pass"},
+    };
+    for (size_t i = 0; i < sizeof forgeries / sizeof *forgeries; i++)
+        expect_forgery_refused(read_ruled_fixture(), forgeries[i]);
 }

@@ -261,13 +261,15 @@ Test(edited, a_keyed_repeat_in_the_new_numbers_gets_its_hold)
              {HF_LINE_BEST_IN_CATEGORY, 0, 1, 1, family}),
          ASK(1, 5, {HF_LINE_BEST_IN_CATEGORY, 2, 2, 0, HF_MAY_SPLIT},
              {HF_LINE_BEST_IN_CATEGORY, 2, 1, 1, family})},
+        {ASK(1, 6, {HF_LINE_BEST, STALLS, 2, 0, HF_PACK}),
+         ASK(1, 6, {HF_LINE_BEST, 3, 2, 0, HF_PACK})},
     };
     hf_sale *sale = plain_sale();
-    hf_hold_id ids[5];
-    for (size_t i = 0; i < 5; i++)
+    hf_hold_id ids[6];
+    for (size_t i = 0; i < 6; i++)
         ids[i] = (i % 2 ? bought : held)(sale, before_and_after[i][0]).id;
     cr_assert_eq(move_to(&sale, shuffled(), 0), HF_OK);
-    for (size_t i = 0; i < 5; i++)
+    for (size_t i = 0; i < 6; i++)
         cr_assert_eq((i % 2 ? bought : held)(sale, before_and_after[i][1]).id, ids[i]);
     cr_assert_eq(hf_sale_hold(sale, ASK(1, 1, SEAT(19), POOL(2, 2)), &(hf_hold){0}, NULL),
                  HF_KEY_CONFLICT);
@@ -282,5 +284,38 @@ Test(edited, the_key_of_an_amended_hold_makes_no_second_hold)
     cr_assert_eq(move_to(&sale, shuffled(), 0), HF_OK);
     cr_assert_eq(held(sale, ASK(1, 1, SEAT(0))).id, hold.id);
     cr_assert_eq(hf_sale_hold(sale, ASK(1, 1, SEAT(5)), &hold, NULL), HF_KEY_CONFLICT);
+    finish(sale);
+}
+
+Test(edited, channels_and_waiting_parties_follow_their_names)
+{
+    hf_sale *sale = open_sale(
+        (hf_sale_options){.venue = MAP(SEATED("Stalls", "A", 40), POOLED("Pit", "Standing", 10),
+                                       POOLED("Lawn", "Standing", 100), SEATED("Gods", "C", 4)),
+                          .max_expired = 8,
+                          .max_waiting_lists = 8});
+    cr_assert(hf_sale_assign(sale, 1, 7) == HF_OK && hf_sale_assign(sale, 39, 7) == HF_OK);
+    const hf_line before_and_after[][2] = {
+        {POOL(PIT, 2), POOL(2, 2)},
+        {{HF_LINE_BEST, STALLS, 3, 0, HF_PACK}, {HF_LINE_BEST, 3, 3, 0, HF_PACK}},
+        {{HF_LINE_BEST, HF_ANY_AREA, 1, 0, 0}, {HF_LINE_BEST, HF_ANY_AREA, 1, 0, 0}},
+        {{HF_LINE_POOL_IN_CATEGORY, 1, 2, 0, 0}, {HF_LINE_POOL_IN_CATEGORY, 0, 2, 0, 0}},
+        {{HF_LINE_BEST, 3, 1, 0, 0}},
+    };
+    hf_hold entries[5], hold;
+    for (uint32_t i = 0; i < 5; i++)
+        cr_assert_eq(hf_sale_join(sale, ASK(1, i + 1, before_and_after[i][0]), &entries[i], NULL),
+                     HF_OK);
+    cr_assert_eq(move_to(&sale, shuffled(), 0), HF_OK);
+    cr_assert(numbers.dropped_channels == 1 && numbers.dropped_entries == 1);
+    uint8_t channels[2];
+    cr_assert_eq(hf_sale_seat_channels(sale, 5, 2, channels), HF_OK);
+    cr_assert(channels[0] == 0 && channels[1] == 7);
+    cr_assert(hf_sale_take_expired(sale, &hold, NULL, 0) == HF_OK && hold.id == entries[4].id);
+    for (uint32_t i = 0; i < 4; i++) {
+        cr_assert_eq(hf_sale_join(sale, ASK(1, i + 1, before_and_after[i][1]), &hold, NULL), HF_OK);
+        cr_assert(hold.repeat && hold.id == entries[i].id);
+        cr_assert(hf_sale_offer(sale, TTL, &hold, NULL, 0) == HF_OK && hold.key == entries[i].id);
+    }
     finish(sale);
 }

@@ -15,16 +15,16 @@ static const hf_venue *edited_venue(void)
         {.area = {"Loge à gauche", "A"}},
         {.area = {"Stalls", "A"}, .seats = 19, .row_seats = 9, .lettered = true},
         {.area = {"Pit", "Cheap", true, 10}}};
-    const hf_place places[] = {{.label = "ii"}, {.label = "i"}};
+    const hf_place places[] = {{.label = "ii"}, {.label = "i"}, {.label = "iii"}};
     if (!venue)
         CHECK(hall_build(sections, 4, &venue) == HF_OK &&
-              hf_venue_add_row(venue, &(hf_row){1, NULL, 2, places}, NULL) == HF_OK);
+              hf_venue_add_row(venue, &(hf_row){1, NULL, 3, places}, NULL) == HF_OK);
     return venue;
 }
 
 static void use(hf_sale *sale)
 {
-    CHECK(hf_sale_audit(sale, NULL) == HF_OK);
+    audit(sale);
     hf_image image = save(sale);
     hf_sale *copy = load(image, (hf_load_options){0});
     hf_image again = save(copy);
@@ -38,6 +38,8 @@ static void use(hf_sale *sale)
     for (uint32_t i = 0; i < 10; i++)
         (void)hf_sale_hold(sale, ASK(i + 1, i, {HF_LINE_BEST, HF_ANY_AREA, 1, 0, 0}), &hold, NULL);
     while (hf_sale_take_expired(sale, &hold, lines, MOST_LINES) == HF_OK) {
+    }
+    while (hf_sale_offer(sale, TTL, &hold, lines, MOST_LINES) == HF_OK) {
     }
     hf_hold_id id;
     for (uint64_t cursor = 0; hf_sale_next_hold(sale, &cursor, &id) == HF_OK;)

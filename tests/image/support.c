@@ -43,13 +43,18 @@ hf_sale *open_sale(hf_sale_options options)
     return sale;
 }
 
-void close_sale(hf_sale *sale)
+void audit(hf_sale *sale)
 {
     hf_error error;
     if (hf_sale_audit(sale, &error) != HF_OK) {
         (void)fprintf(stderr, "audit: %s\n", error.message);
         abort();
     }
+}
+
+void close_sale(hf_sale *sale)
+{
+    audit(sale);
     hf_sale_destroy(sale);
 }
 
@@ -113,6 +118,49 @@ hf_sale *busy_sale(uint64_t seed, busy_holds *holds)
     CHECK(hf_sale_set_limit(sale, HF_SCOPE_AREA, PIT, 7) == HF_OK);
     CHECK(hf_sale_set_limit(sale, HF_SCOPE_QUOTA, 1, 2) == HF_OK);
     pass_ms(TTL / 2 + 1000);
+    return sale;
+}
+
+static hf_hold_id joined(hf_sale *sale, const hf_request *request)
+{
+    hf_hold entry;
+    CHECK(hf_sale_join(sale, request, &entry, NULL) == HF_OK);
+    return entry.id;
+}
+
+hf_sale *ruled_sale(uint64_t seed, ruled_holds *holds)
+{
+    const hf_tariff tariffs[] = {{0}, [MEMBER] = {.buyer_limit = 2, .channels = 1 | 1 << FAN_CLUB}};
+    hf_sale *sale = open_sale((hf_sale_options){.tariffs = tariffs,
+                                                .tariff_count = 2,
+                                                .max_holds = 50,
+                                                .max_lines = MOST_LINES,
+                                                .max_expired = 3,
+                                                .seed = seed,
+                                                .index_buyers = true,
+                                                .max_waiting_lists = 3,
+                                                .strict_waiting = true});
+    for (uint32_t seat = 0; seat < 5; seat++)
+        CHECK(hf_sale_assign(sale, seat,
+                             seat < 3    ? FAN_CLUB
+                             : seat == 3 ? HOUSE
+                                         : CLOSED) == HF_OK);
+    CHECK(hf_sale_merge_channel(sale, CLOSED, FAN_CLUB, 0) == HF_OK);
+    CHECK(hf_sale_merge_channel(sale, FAN_CLUB, 0, TTL) == HF_OK);
+    holds->member = held(sale, ASK(1, 0, {HF_LINE_SEAT, 0, 1, MEMBER, 0})).id;
+    holds->pit = bought(sale, ASK(2, 0, POOL(PIT, 10), SEAT(20), SEAT(21), SEAT(22))).id;
+    hf_hold gift;
+    const hf_move move = {holds->pit, 1, LINES(SEAT(21)), .buyer = 3, .key = 33};
+    CHECK(hf_sale_move(sale, &move, 1, &gift, NULL) == HF_OK);
+    holds->gift = gift.id;
+    CHECK(hf_sale_consume(sale, bought(sale, ASK(4, 0, POOL(LAWN, 7), SEAT(9))).id, 1) == HF_OK);
+    CHECK(hf_sale_add_units(sale, HF_SCOPE_AREA, LAWN, 2) == HF_OK);
+    const hf_hold_id first = joined(sale, ASK(5, 0, POOL(PIT, 1)));
+    holds->for_box = joined(sale, ASK(6, 66, {HF_LINE_BEST_IN_CATEGORY, 2, 2, 0, HF_PACK}));
+    CHECK(hf_sale_release(sale, first, HF_ANY_REVISION) == HF_OK);
+    holds->for_pit = joined(sale, ASK(7, 77, POOL(PIT, 4)));
+    CHECK(hf_sale_release(sale, joined(sale, ASK(8, 0, POOL(PIT, 4))), HF_ANY_REVISION) == HF_OK);
+    pass_ms(1000);
     return sale;
 }
 
@@ -185,14 +233,24 @@ hf_image copy_image(const void *bytes, size_t size, size_t new_size)
     return copy;
 }
 
-hf_image read_fixture(void)
+static hf_image read_image(const char *path)
 {
     uint8_t bytes[4096];
-    FILE *file = fopen(SOURCE_DIR "/tests/image/fixtures/version-1.image", "rb");
+    FILE *file = fopen(path, "rb");
     CHECK(file);
     const size_t size = fread(bytes, 1, sizeof bytes, file);
     CHECK(feof(file) && fclose(file) == 0);
     return copy_image(bytes, size, size);
+}
+
+hf_image read_fixture(void)
+{
+    return read_image(SOURCE_DIR "/tests/image/fixtures/version-1.image");
+}
+
+hf_image read_ruled_fixture(void)
+{
+    return read_image(SOURCE_DIR "/tests/image/fixtures/rules.image");
 }
 
 void set_number(uint8_t *at, size_t width, uint64_t value)

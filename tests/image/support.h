@@ -47,6 +47,8 @@ hf_venue *busy_venue(void);
 /* Takes over the venue, and with none uses busy_venue. */
 hf_sale *open_sale(hf_sale_options options);
 
+void audit(hf_sale *sale);
+
 /* Audits it first. */
 void close_sale(hf_sale *sale);
 
@@ -62,6 +64,22 @@ typedef struct busy_holds {
 /* fixtures/version-1.image is this sale with a seed of 7. */
 hf_sale *busy_sale(uint64_t seed, busy_holds *holds);
 
+/* The tariffs, channels and holds of ruled_sale. */
+enum {
+    MEMBER = 1, /* a tariff that may take FAN_CLUB's seats, two for each buyer */
+    FAN_CLUB = 3,
+    HOUSE = 31,
+    CLOSED = 5,
+};
+
+typedef struct ruled_holds {
+    hf_hold_id pit, member, gift, for_pit, for_box;
+} ruled_holds;
+
+/* A sale with channels, a waiting list, a move and a consume. fixtures/rules.image has it with a
+ * seed of 7. */
+hf_sale *ruled_sale(uint64_t seed, ruled_holds *holds);
+
 /* ---- images ---- */
 
 hf_image save(hf_sale *sale);
@@ -76,9 +94,10 @@ hf_sale *restart(hf_sale *sale, hf_load_options options);
 bool same_image(hf_image a, hf_image b);
 bool same_hold(hf_hold a, hf_hold b);
 
-/* These two are freed with hf_image_free. A longer copy ends in zeros. */
+/* These three are freed with hf_image_free. A longer copy ends in zeros. */
 hf_image copy_image(const void *bytes, size_t size, size_t new_size);
 hf_image read_fixture(void);
+hf_image read_ruled_fixture(void);
 
 enum {
     VERSION_AT = 8,

@@ -56,13 +56,14 @@ static bool replace_merge(hf_sale *sale, uint32_t from, merge next)
 }
 
 static hf_status set_merge(hf_sale *sale, uint32_t from, uint32_t into, uint32_t in_ms,
-                           bool may_be_closed)
+                           bool restores)
 {
     if (!sale || from >= HF_SALE_CHANNELS || into >= HF_SALE_CHANNELS)
         return HF_INVALID;
     call c = call_begin(sale);
-    if (is_closed(&c, from) || (!may_be_closed && is_closed(&c, into)) ||
-        leads_to(sale, into, from))
+    /* Calls that overlapped may have left a circle of merges, which must come back too. */
+    if (is_closed(&c, from) || into == from ||
+        (!restores && (is_closed(&c, into) || leads_to(sale, into, from))))
         return HF_INVALID;
     const uint64_t due_ms = call_now_ms(&c) + in_ms;
     if (due_ms >= NEVER_MS)

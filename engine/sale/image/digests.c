@@ -18,13 +18,14 @@ static hf_line ask_for(const hf_venue *venue, hf_line granted, wording how)
     if (asked.kind == HF_LINE_POOL_IN_CATEGORY) {
         hf_area area;
         (void)hf_venue_get_area(venue, granted.id, &area, &asked.id);
+        asked.flags = how.flags & HF_PACK;
     } else if (asked.kind != granted.kind) {
         hf_seat_info seat;
         (void)hf_venue_get_seat(venue, granted.id, &seat);
         asked.id = how.any_area                 ? HF_ANY_AREA
                    : asked.kind == HF_LINE_BEST ? seat.area
                                                 : seat.category;
-        asked.flags = how.flags & HF_MAY_SPLIT;
+        asked.flags = how.flags & (HF_MAY_SPLIT | HF_PACK);
     }
     return asked;
 }
@@ -51,15 +52,9 @@ static uint32_t guess(const hf_venue *venue, const hf_line *lines, uint32_t coun
 /* False if something that the request names has no new number. */
 static bool renumber_request(const hf_renumbering *numbers, hf_line *request, uint32_t count)
 {
-    for (hf_line *l = request; l < request + count; l++) {
-        if (l->kind == HF_LINE_BEST && l->id == HF_ANY_AREA)
-            continue;
-        l->id = l->kind == HF_LINE_SEAT   ? numbers->seats[l->id]
-                : l->kind <= HF_LINE_BEST ? numbers->areas[l->id]
-                                          : numbers->categories[l->id];
-        if (!is_number(l->id))
+    for (hf_line *l = request; l < request + count; l++)
+        if (!hfi_renumber_asked(numbers, l))
             return false;
-    }
     return true;
 }
 
@@ -76,7 +71,7 @@ uint64_t hfi_renumber_digest(const renumbering *numbers, uint64_t digest, const 
     };
     hf_line request[count + 1];
     for (size_t i = 0; i < sizeof wordings / sizeof *wordings; i++) {
-        for (wording how = wordings[i]; how.flags <= (HF_BESIDE_PREVIOUS | HF_MAY_SPLIT);
+        for (wording how = wordings[i]; how.flags <= (HF_BESIDE_PREVIOUS | HF_MAY_SPLIT | HF_PACK);
              how.flags++) {
             const uint32_t used = guess(numbers->from, lines, count, how, request);
             const record_state verb = request_digest(request, used, HELD) == digest ? HELD : SOLD;

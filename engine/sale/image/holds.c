@@ -148,6 +148,23 @@ static NEVER_INLINE hf_status renumber_lines(loading *job, hf_hold *hold, const 
     return HF_OK;
 }
 
+/* An entry whose area or category has no new number lapses, so that its party can be told. */
+static hf_status renumber_entry(loading *job, hf_hold *party)
+{
+    const uint64_t saved = party->request_digest;
+    hf_line awaited = awaited_line(saved);
+    if (party->line_count || saved > AWAITED_MASK)
+        return refuse_lines(job, party->id);
+    if (hfi_renumber_asked(&job->numbers.shown, &awaited)) {
+        party->request_digest = awaited_pack(awaited, awaited_request_flags(saved));
+    } else {
+        party->state = HF_HOLD_HELD;
+        party->ms_left = 0;
+        job->numbers.shown.dropped_entries++;
+    }
+    return HF_OK;
+}
+
 /* That of the next row, or 0 if it is not one that the sale allows. */
 ALWAYS_INLINE uint32_t next_line_count(const hf_sale *sale, const reader *from)
 {
@@ -174,7 +191,8 @@ ALWAYS_INLINE hf_status get_row(loading *job, reader *from, hf_hold *hold, line 
     if (UNLIKELY(hold->line_count > sale->max_lines || !head_is_possible(sale, hold)))
         return DAMAGED(job, "hold %" PRIu64 " is none that the sale could have had", hold->id);
     if (!known && is_edited(&job->numbers))
-        return renumber_lines(job, hold, saved, lines);
+        return hold->state == HF_HOLD_WAITING ? renumber_entry(job, hold)
+                                              : renumber_lines(job, hold, saved, lines);
     for (uint32_t i = 0; i < hold->line_count; i++)
         if (UNLIKELY(!line_pack(sale, line_at(saved, i), &lines[i])))
             return refuse_lines(job, hold->id);
@@ -230,7 +248,7 @@ ALWAYS_INLINE hf_status load_hold(loading *job, reader *from, line *lines, need 
     if (UNLIKELY(answer != HF_OK))
         return answer;
     if (UNLIKELY(!state_is_possible(job->call.sale, &hold)))
-        return DAMAGED(job, "hold %" PRIu64 " is neither held nor sold", hold.id);
+        return DAMAGED(job, "hold %" PRIu64 " is neither held nor sold, nor can it wait", hold.id);
     answer = restore_unopposed(&job->call, &hold, lines, hold.line_count, needs);
     return LIKELY(answer == HF_OK) ? HF_OK : refuse_row(job, answer, hold.id);
 }

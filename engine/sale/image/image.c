@@ -13,10 +13,11 @@ static const struct {
     section_saver *save;
     section_loader *load;
 } sections[] = {
-    {"VENU", hfi_save_venue, hfi_load_venue},       {"SETS", hfi_save_settings, hfi_load_settings},
+    {"VENU", hfi_save_venue, hfi_load_venue},       {"RULE", hfi_save_rules, hfi_load_rules},
+    {"SETS", hfi_save_settings, hfi_load_settings}, {"WAIT", hfi_save_waiting, hfi_load_waiting},
     {"HOLD", hfi_save_holds, hfi_load_holds},       {"NOTE", hfi_save_notices, hfi_load_notices},
     {"LIMS", hfi_save_limits, hfi_load_limits},     {"BLOK", hfi_save_blocks, hfi_load_blocks},
-    {"NEXT", hfi_save_next_ids, hfi_load_next_ids},
+    {"CHAN", hfi_save_channels, hfi_load_channels}, {"NEXT", hfi_save_next_ids, hfi_load_next_ids},
 };
 
 enum {

@@ -40,6 +40,7 @@ static void set_generation(record *r, uint64_t generation)
 {
     const status seen = status_load(r);
     status to = status_new(generation, status_is_live(seen) ? status_state(seen) : FREE);
+    to.bits |= status_is_live(seen) ? seen.bits & STATUS_WAITING : 0;
     if (status_is_live(seen) &&
         status_generation(to) != word_generation(LOAD(&r->body.id, RELAXED)))
         to.bits |= STATUS_CHANGED;

@@ -122,6 +122,21 @@ bool hfi_renumber(const renumbering *numbers, bool pool, uint32_t old, uint32_t 
     return true;
 }
 
+static bool replace_number(const uint32_t *numbers, uint32_t count, uint32_t *id)
+{
+    return *id < count && is_number(*id = numbers[*id]);
+}
+
+bool hfi_renumber_asked(const hf_renumbering *shown, hf_line *asked)
+{
+    if (asked->kind == HF_LINE_SEAT)
+        return replace_number(shown->seats, shown->seat_count, &asked->id);
+    if (asked->kind > HF_LINE_BEST)
+        return replace_number(shown->categories, shown->category_count, &asked->id);
+    return (asked->kind == HF_LINE_BEST && asked->id == HF_ANY_AREA) ||
+           replace_number(shown->areas, shown->area_count, &asked->id);
+}
+
 /* The length of a name once it is cut to at most that many bytes, between two UTF-8 characters. */
 static int cut(const char *name, size_t most)
 {

@@ -32,6 +32,9 @@ hf_renumbering hfi_renumbering_publish(renumbering *numbers);
  * venue has no such thing. */
 bool hfi_renumber(const renumbering *numbers, bool pool, uint32_t old, uint32_t *number);
 
+/* Puts a line of a request in the new numbers. False if what it names has none. */
+bool hfi_renumber_asked(const hf_renumbering *shown, hf_line *asked);
+
 /* HF_NOT_FOUND, with the name of a seat or pool that has no new number. `state` is why it needs
  * one, such as "is sold". */
 hf_status hfi_refuse_unmatched(const renumbering *numbers, bool pool, uint32_t old,

@@ -20,7 +20,8 @@ typedef struct loading {
     hf_error *error;
     hf_venue *saved_venue; /* NULL if options->venue has the same fingerprint */
     renumbering numbers;
-    call call; /* on the new sale, with the clock read */
+    reader rules; /* that section, which is read with the settings */
+    call call;    /* on the new sale, with the clock read */
 } loading;
 
 /* For what no save writes. The format is a string literal, and has at least one argument. */
@@ -36,8 +37,16 @@ section_saver hfi_save_venue;
 section_loader hfi_load_venue;
 
 /* settings.c */
-section_saver hfi_save_settings, hfi_save_limits, hfi_save_blocks;
-section_loader hfi_load_settings, hfi_load_limits, hfi_load_blocks;
+section_saver hfi_save_rules, hfi_save_settings, hfi_save_limits, hfi_save_blocks;
+section_loader hfi_load_rules, hfi_load_settings, hfi_load_limits, hfi_load_blocks;
+
+/* channels.c */
+section_saver hfi_save_channels;
+section_loader hfi_load_channels;
+
+/* waiting.c */
+section_saver hfi_save_waiting;
+section_loader hfi_load_waiting;
 
 /* holds.c */
 section_saver hfi_save_holds, hfi_save_notices;

@@ -4,7 +4,50 @@
 #include "sale/image/sections.h"
 #include "sale/stock/counter.h"
 
-/* ---- the options ---- */
+/* ---- the options that most sales leave at zero ---- */
+
+void hfi_save_rules(call *c, writer *to)
+{
+    const hf_sale *sale = c->sale;
+    hf_sale_settings settings;
+    (void)hf_sale_get_settings(sale, &settings);
+    bool any = settings.index_buyers || settings.max_waiting_lists;
+    for (uint32_t i = 0; i < settings.tariff_count; i++)
+        any |= sale->tariff_rules[i].buyer_limit || sale->tariff_rules[i].channels;
+    if (!any)
+        return;
+    put(to, 1, settings.index_buyers);
+    put(to, 4, settings.max_waiting_lists);
+    put(to, 1, settings.strict_waiting);
+    for (uint32_t i = 0; i < settings.tariff_count; i++) {
+        put(to, 4, sale->tariff_rules[i].buyer_limit);
+        put(to, 4, sale->tariff_rules[i].channels);
+    }
+}
+
+hf_status hfi_load_rules(loading *job, reader *from)
+{
+    job->rules = *from;
+    (void)get_bytes(from, bytes_left(from));
+    return HF_OK;
+}
+
+/* False if the section is malformed. */
+static bool add_rules(reader rules, hf_sale_options *options, hf_tariff *tariffs)
+{
+    if (!bytes_left(&rules))
+        return true;
+    options->index_buyers = get_bool(&rules);
+    options->max_waiting_lists = get_u32(&rules);
+    options->strict_waiting = get_bool(&rules);
+    for (uint32_t i = 0; i < options->tariff_count; i++) {
+        tariffs[i].buyer_limit = get_u32(&rules);
+        tariffs[i].channels = get_u32(&rules);
+    }
+    return !rules.failed && !bytes_left(&rules);
+}
+
+/* ---- the other options ---- */
 
 void hfi_save_settings(call *c, writer *to)
 {
@@ -82,7 +125,10 @@ static hf_status create_with_lists(loading *job, reader *from, hf_sale_options o
         reader_fail(from);
     for (uint32_t i = 0; !from->failed && i < options.tariff_count; i++)
         tariffs[i].quotas = get_list(from, &room, &tariffs[i].quota_count);
-    const hf_status answer = from->failed ? HF_CORRUPT : create_sale(job, &options);
+    const hf_status answer = from->failed ? HF_CORRUPT
+                             : add_rules(job->rules, &options, tariffs)
+                                 ? create_sale(job, &options)
+                                 : DAMAGED(job, "section %s is malformed", "RULE");
     hfi_release(&options.allocator, tariffs, size);
     return answer;
 }
