@@ -148,8 +148,6 @@ ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const li
                  UNCONTESTED);
     if (UNLIKELY(waits))
         hfi_waiting_restore(sale, word_index(hold->id));
-    if (UNLIKELY(sale->has_tariff_limits))
-        hfi_rules_restore(sale, c->thread, &r->body);
     FOR_EACH_NEED(n, &d, counter_force(sale, n->scope, n->units));
     count_seats(c, lines, count, 1, GENERAL);
     if (sold)
@@ -158,6 +156,9 @@ ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const li
         deadline_enter(sale, hold->id, trees, due_ms);
     if (indexed)
         (void)buyer_enter(c, &buyer, hold->id, d.total.units);
+    /* Only now, since a tariff's count may share the bucket that `buyer` has read. */
+    if (UNLIKELY(sale->has_tariff_limits))
+        hfi_rules_restore(sale, c->thread, &r->body);
     note_record_used(sale, hold->id);
     sale->restored_holds++;
     return HF_OK;
