@@ -5,7 +5,8 @@
  * compiled for it. It also refuses a seat that is plainly taken, and a plain shortage. Anything
  * else (a choice to make, a repeat, a lapsed hold, a lost race, a bad argument) goes to
  * hold_general.c with nothing taken. */
-#include "sale/calls/hold_general.h"
+#include "sale/calls/hold.h"
+
 #include "sale/calls/request.h"
 #include "sale/calls/shortage.h"
 #include "sale/lifecycle/attempt.h"
@@ -35,9 +36,11 @@ ALWAYS_INLINE uint32_t pack_lines(const hf_sale *sale, const hf_line *asked, uin
     return seat_count;
 }
 
-/* HF_BUSY, with nothing taken, if a wider shape or the general path has to answer. */
+/* HF_BUSY, with nothing taken, if a wider shape or the general path has to answer. Only a part
+ * has `terms`. */
 ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_hold *out,
-                                        hf_refusal *why, record_state verb, shape known)
+                                        hf_refusal *why, record_state verb, const hold_terms *terms,
+                                        shape known)
 {
     hf_sale *sale = c->sale;
     const uint32_t count = known.lines ? known.lines : request->line_count;
@@ -48,7 +51,9 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
         buyer_lookup_start(sale, request->buyer, key, &buyer);
         prefetch_for_writing(buyer.home.bucket);
     }
-    const uint64_t digest = key ? request_digest(request->lines, count, verb) : 0;
+    const uint64_t digest = !key            ? 0
+                            : known.is_part ? terms->digest
+                                            : request_digest(request->lines, count, verb);
 
     line lines[FAST_LINES];
     uint32_t seats[FAST_LINES];
@@ -65,7 +70,7 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
     demand_add(&d, sale, lines, count, 1, known);
     need last;
     const demand_fit fit = demand_look(c, &d, &last, known);
-    if (UNLIKELY(fit == NEEDS_LEASE))
+    if (UNLIKELY(fit == NEEDS_LEASE || (known.is_part && fit == FALLS_SHORT)))
         return HF_BUSY;
     if (UNLIKELY(fit == FALLS_SHORT))
         return hfi_refuse_shortage(sale, request, why, last.scope, last.units, c->now_ms);
@@ -78,7 +83,9 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
         if (UNLIKELY(buyer.key_id))
             return HF_BUSY;
         if (UNLIKELY(!buyer_has_room(&buyer, d.total.units, limit)))
-            return hfi_refuse_shortage(sale, request, why, BUYER_SCOPE, d.total.units, c->now_ms);
+            return known.is_part ? HF_BUSY
+                                 : hfi_refuse_shortage(sale, request, why, BUYER_SCOPE,
+                                                       d.total.units, c->now_ms);
         c->key_tag = key ? key_tag(&buyer) : 0;
     }
 
@@ -93,7 +100,8 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
                     .flags = request->flags};
     wanted.hold.key = key;
     wanted.hold.request_digest = digest;
-    const hf_status answer = attempt(c, &wanted, (committer){0}, known);
+    const hf_status answer =
+        attempt(c, &wanted, (committer){.context = known.is_part ? terms->step : NULL}, known);
     key_withdraw(c);
     if (UNLIKELY(answer != HF_OK)) {
         if (answer == HF_BUSY)
@@ -116,7 +124,8 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
         thread_state *own = own_private_state(sale);                                               \
         call c = fast_call(sale, own, now_ms);                                                     \
         const hf_status answer =                                                                   \
-            LIKELY(own) ? attempt_request(&c, request, out, why, verb, shape_of(code)) : HF_BUSY;  \
+            LIKELY(own) ? attempt_request(&c, request, out, why, verb, NULL, shape_of(code))       \
+                        : HF_BUSY;                                                                 \
         return LIKELY(answer != HF_BUSY) ? answer : otherwise(sale, request, out, why);            \
     }
 
@@ -181,11 +190,6 @@ static NEVER_INLINE hf_status refuse_seat(hf_sale *sale, const hf_request *reque
 }
 
 /* ---- choosing the shape ---- */
-
-ALWAYS_INLINE bool names_a_seat(const hf_sale *sale, const hf_line *l)
-{
-    return l->kind == HF_LINE_SEAT && l->units == 1 && !l->flags && l->id < sale->seat_count;
-}
 
 ALWAYS_INLINE bool names_a_pool(const hf_sale *sale, const hf_line *l)
 {
@@ -301,4 +305,57 @@ hf_status hf_sale_hold(hf_sale *sale, const hf_request *request, hf_hold *out, h
 hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why)
 {
     return hold_or_buy(sale, request, out, why, SOLD);
+}
+
+/* ---- a bundle's part ---- */
+
+#define PART_PATH(name, code)                                                                      \
+    static NEVER_INLINE bool name(const call *outer, const hf_request *request,                    \
+                                  const hold_terms *terms)                                         \
+    {                                                                                              \
+        call c = fast_call(outer->sale, outer->thread, outer->now_ms);                             \
+        c.seat_work = outer->seat_work;                                                            \
+        hf_hold unwanted;                                                                          \
+        return attempt_request(&c, request, &unwanted, NULL, HELD, terms, part_shape(code)) ==     \
+               HF_OK;                                                                              \
+    }
+
+PART_PATH(part_of_one_seat, SHAPE_ONE_SEAT)
+PART_PATH(part_of_two_seats, SHAPE_TWO_SEATS)
+PART_PATH(part_of_limited_pair, SHAPE_LIMITED_PAIR)
+PART_PATH(part_small, SHAPE_SMALL)
+
+/* A shape of `known.lines` seats, or SHAPE_SMALL. */
+ALWAYS_INLINE bool part_is_free(const hf_sale *sale, const hf_request *request,
+                                uint32_t *highest_tariff, shape known)
+{
+    const hf_line *asked = request->lines;
+    const uint32_t count = known.lines ? known.lines : request->line_count;
+    bool any_pool = false;
+    if (count != request->line_count || count > FAST_LINES ||
+        !lines_are_named(sale, asked, count, highest_tariff, &any_pool, known))
+        return false;
+    UNROLLED
+    for (uint32_t i = 0; i < count; i++)
+        if (!asks_for_pool(&asked[i], known) &&
+            LOAD(&sale->seats[asked[i].id], ACQUIRE) != SEAT_FREE)
+            return false;
+    return true;
+}
+
+bool hfi_hold_part(const call *c, const hf_request *request, const hold_terms *terms)
+{
+    const hf_sale *sale = c->sale;
+    uint32_t tariff = 0;
+    if (UNLIKELY(!c->is_private))
+        return false;
+    if (part_is_free(sale, request, &tariff, shape_of(SHAPE_TWO_SEATS)) &&
+        (has_no_limits(sale, request, tariff) ? part_of_two_seats
+                                              : part_of_limited_pair)(c, request, terms))
+        return true;
+    if (part_is_free(sale, request, &tariff, shape_of(SHAPE_ONE_SEAT)) &&
+        has_no_limits(sale, request, tariff) && part_of_one_seat(c, request, terms))
+        return true;
+    return part_is_free(sale, request, &tariff, shape_of(SHAPE_SMALL)) &&
+           most_needs(sale, request->line_count) <= FAST_NEEDS && part_small(c, request, terms);
 }

@@ -73,7 +73,10 @@ static hf_status commit_on_terms(call *c, void *context)
         return HF_BUSY;
     if (!h->terms->step)
         return commit_hold(c, wanted, 0, GENERAL);
-    return hfi_step_add_new(h->terms->step, c, wanted->hold.id, wanted->verb) ? HF_OK : HF_BUSY;
+    const hf_hold_id id = wanted->hold.id;
+    return hfi_step_add_new(h->terms->step, c, id, status_granted(id, wanted->verb, wanted->code))
+               ? HF_OK
+               : HF_BUSY;
 }
 
 static hf_status attempt_plan(call *c, holding *h)

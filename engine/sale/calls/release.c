@@ -38,13 +38,7 @@ ALWAYS_INLINE hf_status release_shape(hf_sale *sale, hf_hold_id id, uint32_t rev
                                       thread_state *own, uint64_t now_ms, shape known)
 {
     call c = fast_call(sale, own, now_ms);
-    line lines[FAST_LINES];
-    need needs[FAST_NEEDS];
-    needs[0] = (need){0}; /* gcc cannot tell that it is read only if it was written */
-    const uint32_t count =
-        known.lines ? known.lines : body_line_count(&record_of(sale, id)->body, 0);
-    const status held = status_granted(id, HELD, known.code);
-    return LIKELY(end_hold(&c, id, held, RELEASED, (workspace){count, lines, needs}, known))
+    return LIKELY(end_hold_of_shape(&c, id, status_granted(id, HELD, known.code), known))
                ? HF_OK
                : end_general(sale, id, revision, RELEASED);
 }

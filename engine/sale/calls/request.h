@@ -13,6 +13,12 @@ ALWAYS_INLINE bool request_is_valid(const hf_sale *sale, const hf_request *reque
            (request->buyer || (!request->key && !sale->needs_buyer));
 }
 
+/* Whatever its tariff. */
+ALWAYS_INLINE bool names_a_seat(const hf_sale *sale, const hf_line *l)
+{
+    return l->kind == HF_LINE_SEAT && l->units == 1 && !l->flags && l->id < sale->seat_count;
+}
+
 /* Of the verb and the lines as given. Hosts store it, so the formula never changes. */
 ALWAYS_INLINE uint64_t request_digest(const hf_line *lines, uint32_t count, record_state verb)
 {

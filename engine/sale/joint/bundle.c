@@ -2,7 +2,7 @@
  *
  * Each part is an ordinary attempt that stops short of its commit. The parts are taken in the order
  * in which their sales joined the group, so rivals meet at the first sale that they share. */
-#include "sale/calls/hold_general.h"
+#include "sale/calls/hold.h"
 #include "sale/calls/inspect.h"
 #include "sale/calls/planner.h"
 #include "sale/calls/request.h"
@@ -35,14 +35,14 @@ static const hf_part *part_in_turn(const bundling *b, uint32_t turn)
     return &b->bundle->parts[b->order[turn]];
 }
 
-static call call_in(const bundling *b, const hf_part *part)
+ALWAYS_INLINE call call_in(const bundling *b, const hf_part *part)
 {
     call c = call_nested(part->sale);
     call_set_time(&c, b->clock_ms);
     return c;
 }
 
-static hf_request request_for(const bundling *b, const hf_part *part)
+ALWAYS_INLINE hf_request request_for(const bundling *b, const hf_part *part)
 {
     const hf_bundle *bundle = b->bundle;
     return (hf_request){.buyer = bundle->buyer,
@@ -102,13 +102,23 @@ static bool add_part(bundling *b, uint32_t index)
     return true;
 }
 
+static bool names_only_seats(const hf_part *part)
+{
+    for (const hf_line *l = part->lines; l < part->lines + part->line_count; l++)
+        if (!names_a_seat(part->sale, l) || l->tariff >= part->sale->tariff_count)
+            return false;
+    return true;
+}
+
 /* HF_OK, HF_INVALID, or HF_NO_ROOM with the counts in `out`. */
 static hf_status measure_parts(const hf_bundle *bundle, hf_hold *out)
 {
     bool has_room = true;
     cart measured;
     for (const hf_part *part = bundle->parts; part < bundle->parts + bundle->part_count; part++) {
-        if (!hfi_cart_measure(part->sale, part->lines, part->line_count, &measured))
+        measured.count = part->line_count;
+        if (!names_only_seats(part) &&
+            !hfi_cart_measure(part->sale, part->lines, part->line_count, &measured))
             return HF_INVALID;
         has_room &= !part->granted || part->room >= measured.count;
     }
@@ -158,9 +168,11 @@ static hf_status answer_from_keys(bundling *b, hf_hold *out)
 
 /* ---- taking the parts ---- */
 
-static hf_status try_part(bundling *b, uint32_t turn, call *c, const hold_terms *terms)
+ALWAYS_INLINE hf_status try_part(bundling *b, uint32_t turn, call *c, const hold_terms *terms)
 {
     const hf_request request = request_for(b, part_in_turn(b, turn));
+    if (terms->step && hfi_hold_part(c, &request, terms))
+        return HF_OK;
     hf_hold hold;
     const hf_status answer = hfi_try_hold(c, &request, terms, &hold, &b->why);
     b->expired += c->expired;
@@ -285,6 +297,8 @@ static hf_status try_once(bundling *b, hf_hold *out)
     for (uint32_t turn = 0; turn < begun; turn++) {
         call c = call_begin(part_in_turn(b, turn)->sale);
         seat_work_end(&c, 0);
+        if (answer == HF_OK)
+            call_count(&c, STAT_HOLDS);
     }
     hfi_bundle_leave(&b->group->bundles, s.joint);
     return answer;

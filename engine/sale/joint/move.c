@@ -253,7 +253,7 @@ static hf_status add_new(step *s, call *c, end *e)
     /* Until it is a member, its start says when it is overdue. */
     record_fill(r, hold, (int64_t)call_now_ms(c), e->lines, chain, e->after.trees, e->after.due_ms);
     const bool entered = enter_buyer_index(c, hold);
-    if (!entered || !hfi_step_add_new(s, c, hold->id, status_state(e->seen))) {
+    if (!entered || !hfi_step_add_new(s, c, hold->id, status_new(0, status_state(e->seen)))) {
         if (entered && is_indexed(sale, hold->key))
             hfi_buyer_leave(sale, c->thread, hold->buyer, hold->key, hold->id, 0);
         chain_free(c, chain);

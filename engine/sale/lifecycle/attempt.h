@@ -9,6 +9,7 @@
 
 #include "sale/lifecycle/give_back.h"
 #include "sale/lifecycle/occupancy.h"
+#include "sale/lifecycle/step.h"
 #include "sale/stock/deadlines.h"
 
 /* All that an attempt is to take. Whoever fills it in has looked, and found that it fits. */
@@ -28,7 +29,7 @@ typedef struct claim {
  * back. It is kept out of the claim, which the fast path could otherwise not hold in registers. */
 typedef struct committer {
     hf_status (*commit)(call *c, void *context);
-    void *context;
+    void *context; /* for the shape of a part, there is only this: its step */
 } committer;
 
 /* The general path has looked at the waiting lists itself. */
@@ -89,6 +90,12 @@ ALWAYS_INLINE hf_status commit_hold(const call *c, const claim *wanted, uint64_t
     return HF_OK;
 }
 
+ALWAYS_INLINE hf_status commit_part(const call *c, hf_hold_id id, step *s, shape known)
+{
+    call copy = *c; /* so that the caller's can stay in registers */
+    return hfi_step_add_new(s, &copy, id, status_granted(id, HELD, known.code)) ? HF_OK : HF_BUSY;
+}
+
 /* Fills in a PENDING record, takes its stock and commits it. If that fails, all is given back. */
 ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint64_t due_ms,
                               committer how, shape known)
@@ -103,7 +110,9 @@ ALWAYS_INLINE hf_status grant(call *c, const claim *wanted, uint32_t chain, uint
     if (LIKELY(so_far == HAS_STOCK)) {
         if (wanted->verb == HELD)
             deadline_enter(sale, id, trees, due_ms);
-        answer = is_general(known) ? how.commit(c, how.context) : commit_hold(c, wanted, 0, known);
+        answer = is_general(known) ? how.commit(c, how.context)
+                 : known.is_part   ? commit_part(c, id, how.context, known)
+                                   : commit_hold(c, wanted, 0, known);
         if (LIKELY(answer == HF_OK))
             return HF_OK;
     }

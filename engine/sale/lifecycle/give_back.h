@@ -79,7 +79,8 @@ ALWAYS_INLINE void leave_last(const call *c, uint32_t index, status last, shape 
 ALWAYS_INLINE void leave_record(const call *c, uint32_t index, status seen, shape known)
 {
     record *r = &c->sale->records[index];
-    for (; is_general(known) && status_phase(seen) != IDLE; seen = status_load(r))
+    for (; (is_general(known) || known.is_part) && status_phase(seen) != IDLE;
+         seen = status_load(r))
         if (commit_state(r, seen, FINISHED))
             return;
     leave_last(c, index, seen, known);
@@ -162,6 +163,17 @@ ALWAYS_INLINE bool end_hold(call *c, hf_hold_id id, status seen, ending how, wor
     if (known.seats)
         seat_work_end(c, outer);
     return won;
+}
+
+/* Releases a hold whose shape is not the general one. */
+ALWAYS_INLINE bool end_hold_of_shape(call *c, hf_hold_id id, status seen, shape known)
+{
+    line lines[FAST_LINES];
+    need needs[FAST_NEEDS];
+    needs[0] = (need){0}; /* gcc cannot tell that it is read only if it was written */
+    const uint32_t count =
+        known.lines ? known.lines : body_line_count(&record_of(c->sale, id)->body, 0);
+    return end_hold(c, id, seen, RELEASED, (workspace){count, lines, needs}, known);
 }
 
 /* end_hold, for a hold of any shape. If it may be a member of a joint, use hfi_end_any. */

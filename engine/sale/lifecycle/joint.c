@@ -133,43 +133,90 @@ static bool follow_held_bundle(call *c, hf_hold_id id, const joint_reading *held
     return true;
 }
 
-bool hfi_joint_follow(call *c, hf_hold_id id, status seen)
+/* A part has the shape that it was held with, since it takes no change. */
+#define END_PART(name, code)                                                                       \
+    static NEVER_INLINE void name(call *outer, hf_hold_id id, status seen)                         \
+    {                                                                                              \
+        const shape known = part_shape(code);                                                      \
+        call c = fast_call(outer->sale, outer->thread, call_now_ms(outer));                        \
+        c.seat_work = outer->seat_work;                                                            \
+        (void)end_hold_of_shape(&c, id, seen, known);                                              \
+    }
+
+END_PART(release_one_seat, SHAPE_ONE_SEAT)
+END_PART(release_two_seats, SHAPE_TWO_SEATS)
+END_PART(release_limited_pair, SHAPE_LIMITED_PAIR)
+END_PART(release_small, SHAPE_SMALL)
+
+static void release_part(call *c, hf_hold_id id, status seen)
+{
+    switch (c->is_private ? status_shape(seen) : SHAPE_GENERAL) {
+    case SHAPE_ONE_SEAT:
+        release_one_seat(c, id, seen);
+        break;
+    case SHAPE_TWO_SEATS:
+        release_two_seats(c, id, seen);
+        break;
+    case SHAPE_LIMITED_PAIR:
+        release_limited_pair(c, id, seen);
+        break;
+    case SHAPE_GENERAL:
+        (void)hfi_end_hold(c, id, seen, RELEASED);
+        break;
+    default:
+        release_small(c, id, seen);
+    }
+}
+
+/* hfi_joint_follow, once the joint has been read. */
+ALWAYS_INLINE bool follow(call *c, hf_hold_id id, status seen, const joint_reading *now)
 {
     record *r = record_of(c->sale, id);
-    joint_reading now;
-    if (!joint_read(c->sale, word_index(id), seen, &now))
-        return true;
-    const verdict said = decision_verdict(now.decision);
+    const verdict said = decision_verdict(now->decision);
     const bool pending = status_state(seen) == PENDING;
     if (said == UNDECIDED) {
-        if (!pending || call_now_ms(c) < reading_ms(&now))
+        if (!pending || call_now_ms(c) < reading_ms(now))
             return false;
-        abort_if_undecided(&now);
+        abort_if_undecided(now);
     } else if (said == ABORTED) {
         const status revoked = status_with_phase(status_without_joint(seen), REVOKED);
         (void)commit(r, seen, pending ? status_with_state(revoked, DEAD) : revoked, CONTESTED);
     } else if (status_phase(seen) == OPEN) {
-        if (said == DONE && now.time)
-            cut_deadline(r, seen, (deadline){(uint64_t)now.time});
-        (void)commit(r, seen, now.outcome, CONTESTED);
+        if (said == DONE && now->time)
+            cut_deadline(r, seen, (deadline){(uint64_t)now->time});
+        (void)commit(r, seen, now->outcome, CONTESTED);
     } else if (said == BUNDLE_HELD) {
-        return follow_held_bundle(c, id, &now);
+        return follow_held_bundle(c, id, now);
     } else if (said == BUNDLE_SOLD) {
         (void)hfi_sell(c, id, seen);
+    } else if (said == BUNDLE_RELEASED) {
+        release_part(c, id, seen);
     } else {
-        (void)hfi_end_hold(c, id, seen, said == BUNDLE_LAPSED ? LAPSED : RELEASED);
+        (void)hfi_end_hold(c, id, seen, LAPSED);
     }
     return true;
 }
 
-void hfi_joint_follow_all(call *c, const joint *j)
+bool hfi_joint_follow(call *c, hf_hold_id id, status seen)
+{
+    joint_reading now;
+    return !joint_read(c->sale, word_index(id), seen, &now) || follow(c, id, seen, &now);
+}
+
+/* A verdict other than BUNDLE_HELD is the last, so it need not be read again. */
+void hfi_joint_follow_all(call *c, joint *j)
 {
     const uint64_t clock_ms = call_now_ms(c) + c->sale->time.epoch_ms;
+    joint_reading now = {.joint = j, .decision = decision_load(j)};
+    const bool is_last = decision_verdict(now.decision) != BUNDLE_HELD;
     for (pinned at = {0}; next_pinned(j, &at);) {
-        call other = call_nested(at.sale);
+        call other = call_nested(at.sale), *in = at.sale == c->sale ? c : &other;
         call_set_time(&other, clock_ms);
-        for (status seen; (seen = status_load(at.record)).bits & STATUS_JOINT;)
-            if (!hfi_joint_follow(at.sale == c->sale ? c : &other, at.id, seen))
+        now.time = LOAD(&at.member->time, RELAXED);
+        for (status seen; (seen = status_load(at.record)).bits & STATUS_JOINT;) {
+            now.outcome = member_outcome(at.member, seen);
+            if (is_last ? !follow(in, at.id, seen, &now) : !hfi_joint_follow(in, at.id, seen))
                 break;
+        }
     }
 }

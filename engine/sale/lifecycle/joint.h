@@ -19,8 +19,8 @@
  * is due. */
 bool hfi_joint_follow(call *c, hf_hold_id id, status seen);
 
-/* Brings every member up to date. The caller keeps them pinned. */
-void hfi_joint_follow_all(call *c, const joint *j);
+/* Brings every member of a joint that is decided up to date. The caller keeps them pinned. */
+void hfi_joint_follow_all(call *c, joint *j);
 
 /* Aborts the step that `seen`, which has STATUS_JOINT, is in, unless that is decided. */
 void hfi_joint_abort(const hf_sale *sale, hf_hold_id id, status seen);

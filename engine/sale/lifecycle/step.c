@@ -18,8 +18,15 @@ static void start_joint(step *s, call *c, joint_member *first)
     STORE(&s->joint->decision, s->undecided.bits, RELEASE);
 }
 
+static status as_member(status pinned_or_pending)
+{
+    return status_with_phase((status){pinned_or_pending.bits | STATUS_JOINT | STATUS_CHANGED},
+                             OPEN);
+}
+
 /* `cut` is the word of a new deadline, or 0. */
-static bool add_member(step *s, call *c, hf_hold_id id, status from, status outcome, deadline cut)
+ALWAYS_INLINE bool add_member(step *s, call *c, hf_hold_id id, status from, status outcome,
+                              deadline cut)
 {
     joint_member *m = &c->sale->joint_members[word_index(id)];
     if (!s->last)
@@ -31,18 +38,16 @@ static bool add_member(step *s, call *c, hf_hold_id id, status from, status outc
           RELEASE);
     STORE(&m->outcome, (uint32_t)(outcome.bits & INDEX_MASK), RELEASE);
     STORE(&m->lifetime_ms, s->lifetime_ms, RELEASE);
-    const status member =
-        status_with_phase((status){from.bits | STATUS_JOINT | STATUS_CHANGED}, OPEN);
-    if (!commit(record_of(c->sale, id), from, member, CONTESTED))
+    if (!commit(record_of(c->sale, id), from, as_member(from), CONTESTED))
         return false;
     STORE(s->last ? &s->last->next : &s->joint->first, m, RELEASE);
     s->last = m;
     return true;
 }
 
-bool hfi_step_add_new(step *s, call *c, hf_hold_id id, record_state verb)
+bool hfi_step_add_new(step *s, call *c, hf_hold_id id, status granted)
 {
-    const status granted = {verb | STATUS_CHANGED | (s->is_bundle ? STATUS_JOINT : 0)};
+    granted.bits |= STATUS_CHANGED | (s->is_bundle ? STATUS_JOINT : 0);
     if (!add_member(s, c, id, status_pending(id), status_with_phase(granted, COMMITTED),
                     (deadline){0}))
         return false;
@@ -170,6 +175,14 @@ static hf_status try_to_make(const step *s, hf_sale *sale)
     return made ? HF_OK : HF_BUSY;
 }
 
+static void grant_parts(const joint *j)
+{
+    for (pinned at = {0}; next_pinned(j, &at);) {
+        const status pending = status_pending(at.id);
+        (void)commit(at.record, as_member(pending), member_outcome(at.member, pending), CONTESTED);
+    }
+}
+
 hf_status hfi_step_decide(step *s, call *c, hf_status so_far)
 {
     if (!s->last)
@@ -177,7 +190,11 @@ hf_status hfi_step_decide(step *s, call *c, hf_status so_far)
     const hf_status answer = so_far == HF_OK ? try_to_make(s, c->sale) : so_far;
     if (answer != HF_OK)
         (void)decide(s->joint, s->undecided, decision_with(s->undecided, ABORTED, 0));
-    hfi_joint_follow_all(c, s->joint);
+    /* Whoever decides next for a new bundle walks its parts again. */
+    if (s->is_bundle && answer == HF_OK)
+        grant_parts(s->joint);
+    else
+        hfi_joint_follow_all(c, s->joint);
     return answer;
 }
 
@@ -195,8 +212,7 @@ static void finish_new(const step *s, const call *c, const pinned *at, bool made
 {
     if (made) {
         call_count(c, STAT_HOLDS);
-        if (!s->is_bundle)
-            hfi_change_close(c, word_index(at->id));
+        hfi_change_close(c, word_index(at->id));
         return;
     }
     if (s->takes_stock) {
@@ -228,6 +244,8 @@ static void finish_live(const step *s, const call *c, const pinned *at, bool mad
 
 void hfi_step_finish(step *s, bool made)
 {
+    if (s->is_bundle && made)
+        return;
     pinned next = {0};
     uint32_t number = 0;
     for (bool more = s->last && next_pinned(s->joint, &next); more; number++) {
@@ -238,7 +256,7 @@ void hfi_step_finish(step *s, bool made)
             STORE(&at.record->body.start_ms, s->starts_ms[number], RELEASE);
         (is_new(&at) ? finish_new : finish_live)(s, &c, &at, made);
     }
-    if (s->is_bundle && !made)
+    if (s->is_bundle)
         STORE(&s->joint->first, NULL, RELAXED);
 }
 

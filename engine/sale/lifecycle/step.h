@@ -21,9 +21,9 @@ typedef struct step {
     uint64_t epoch_ms; /* of the first member's timeline */
 } step;
 
-/* Adds a PENDING record that has been filled in, and is to be held or sold. False if a rival has
- * aborted it; it is then no member. */
-bool hfi_step_add_new(step *s, call *c, hf_hold_id id, record_state verb);
+/* Adds a PENDING record that has been filled in, and is to have the state and the shape of
+ * `granted`. False if a rival has aborted it; it is then no member. */
+bool hfi_step_add_new(step *s, call *c, hf_hold_id id, status granted);
 
 /* What a live hold is to become. With no lines, it is to end. */
 typedef struct successor {
@@ -40,7 +40,8 @@ hf_status hfi_step_add_live(step *s, call *c, hf_hold_id id, status seen, const 
  * against. Then every member is up to date. Returns `so_far`, HF_BUSY, HF_BEHIND or HF_FULL. */
 hf_status hfi_step_decide(step *s, call *c, hf_status so_far);
 
-/* Gives back what the members no longer need, and unpins them, unless they are now a bundle. */
+/* Gives back what the members no longer need, and unpins them. If they are now a bundle, it
+ * does nothing, and the caller counts the holds. */
 void hfi_step_finish(step *s, bool made);
 
 /* Makes a held hold a part of a bundle that is held from now on, at rest and outside the feed. The

@@ -38,6 +38,7 @@ typedef struct shape {
      * or key has no entry in the buyer index yet. The sale has no waiting list, and no tariff with
      * a buyer limit. */
     bool simple_limits;
+    bool is_part; /* of a bundle; the code does not say this */
 } shape;
 
 ALWAYS_INLINE shape shape_of(shape_code code)
@@ -56,6 +57,13 @@ ALWAYS_INLINE shape shape_of(shape_code code)
     default:
         return (shape){code, .seats = true, .pools = true, .limits = true};
     }
+}
+
+ALWAYS_INLINE shape part_shape(shape_code code)
+{
+    shape known = shape_of(code);
+    known.is_part = true;
+    return known;
 }
 
 #define GENERAL shape_of(SHAPE_GENERAL)
