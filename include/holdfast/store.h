@@ -83,12 +83,13 @@ hf_status hf_store_create_sale(hf_store *store, const char *name, const hf_sale_
 
 /* Takes over a sale with all that is in it, such as one loaded from an image onto an edited map. It
  * must have the store's clock and no group, and no other call on it may overlap. In the same
- * commit, any sale of that name is removed, as below. The feed tells only of later changes.
- * Durable on return. If the call fails it destroys `sale`, and the old one stays. HF_IO. */
+ * commit, any sale of that name is removed, as below; `sale` loses any copies of that one's held
+ * parts of bundles. The feed tells only of later changes. Durable on return. If the call fails it
+ * destroys `sale`, and the old one stays. HF_IO. */
 hf_status hf_store_adopt_sale(hf_store *store, const char *name, hf_sale *sale, hf_error *error);
 
-/* Destroys the sale, so no call on it may overlap or follow. Durable on return.
- * HF_NOT_FOUND. HF_IO: the sale stays. */
+/* Destroys the sale, so no call on it may overlap or follow. That releases the held bundles that
+ * name it. Durable on return. HF_NOT_FOUND. HF_IO: the sale stays. */
 hf_status hf_store_remove_sale(hf_store *store, const char *name, hf_error *error);
 
 hf_status hf_store_find_sale(hf_store *store, const char *name, hf_sale **sale); /* HF_NOT_FOUND */
@@ -102,7 +103,8 @@ typedef struct hf_store_listing {
  * ends the walk. */
 hf_status hf_store_next_sale(hf_store *store, hf_store_listing *listing);
 
-/* The group of the store's sales. Only the store may read its feed, add to it or destroy it. */
+/* The group of the store's sales, for hf_group_hold. Only the store may read its feed, add to it,
+ * restore a bundle in it or destroy it. */
 hf_group *hf_store_group(hf_store *store);
 
 /* ---- waiting for the disk ---- */
@@ -141,8 +143,9 @@ typedef struct hf_store_batch_info {
 hf_status hf_store_get_batch_info(const hf_store_batch *batch, hf_store_batch_info *out);
 
 /* Gives the batch's entries in turn, each with the name of its sale; HF_NOT_FOUND ends them. The
- * lines last until the next call, and the name as long as the batch. `entry->sale` is NULL if that
- * sale has been removed. `sale_name` may be NULL. One thread at a time uses a batch. */
+ * lines last until the next call, and the name as long as the batch. `entry->sale` and
+ * `entry->next_part.sale` are NULL if that sale has been removed. `sale_name` may be NULL. One
+ * thread at a time uses a batch. */
 hf_status hf_store_next_entry(hf_store_batch *batch, hf_feed_entry *entry, const char **sale_name);
 
 /* Reads a batch that is on disk, also one from before a restart. Free it before closing the store.

@@ -6,7 +6,8 @@ pkg_check_modules(STORE_TEST_SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 set(libraries holdfast::store PkgConfig::STORE_TEST_SQLITE)
 
 holdfast_unit_test(store_test SOURCES sales_test.c time_test.c hook_test.c batches_test.c
-                   files_test.c failing_disk_test.c format_test.c support.c disk.c system_clock.c
+                   files_test.c failing_disk_test.c format_test.c steps_test.c
+                   support.c disk.c system_clock.c
                    LIBRARIES ${libraries})
 foreach(name kills power_cuts threads)
   holdfast_stress_test(store_${name} SOURCES ${name}.c support.c disk.c LIBRARIES ${libraries})

@@ -12,6 +12,7 @@ enum {
     CALLS = 1500,
     MOST_CUTS = 400,
     KEPT_IDS = 48,
+    STEP_KINDS = 8,
 };
 
 static const hf_store_options options = {
@@ -23,6 +24,7 @@ static _Atomic uint32_t synced;   /* an index into them */
 static _Atomic uint32_t cut_odds; /* one in so many calls to the disk */
 static uint32_t synced_at_cut[MOST_CUTS], cut_count;
 static uint64_t cut_random;
+static uint32_t steps_made[STEP_KINDS];
 
 static void maybe_cut(void)
 {
@@ -65,6 +67,54 @@ static void make_a_call(hf_sale *sale, hf_hold_id *id, uint64_t *random)
         OK(hf_sale_confirm(sale, *id, HF_ANY_REVISION, NULL));
 }
 
+/* Calls on several holds or sales, and on channels. `ids` has a hold of each sale, and then another
+ * of each. */
+static void take_a_step(hf_store *store, hf_sale *sales[2], hf_hold_id ids[4], uint64_t *random)
+{
+    const uint32_t seat = random_below(random, 40), number = random_below(random, 500);
+    const uint32_t one = number % 2, choice = random_below(random, STEP_KINDS);
+    const hf_line lines[] = {{HF_LINE_SEAT, seat, 1}, {HF_LINE_POOL, POOL, 1 + seat % 3}};
+    const hf_part parts[] = {{sales[0], lines, 2}, {sales[1], lines, 1}};
+    const hf_move moves[] = {
+        {ids[one], HF_ANY_REVISION, .buyer = 99, .into = seat % 2 ? ids[2 + one] : 0},
+        {ids[2 + one], HF_ANY_REVISION, .buyer = 98}};
+    hf_sale *sale = sales[one];
+    hf_hold out[2];
+    hf_status answer;
+    if (choice == 0) {
+        const bool in_use =
+            look_at(sales[0], ids[0] + !ids[0]).id || look_at(sales[1], ids[1] + !ids[1]).id;
+        answer = in_use ? HF_TAKEN
+                        : hf_group_hold(hf_store_group(store),
+                                        &(hf_bundle){1, number, 1000, parts, 2}, out, NULL);
+        for (int i = 0; answer == HF_OK && i < 2; i++)
+            ids[i] = out[i].id;
+    } else if (choice == 1) {
+        const uint32_t count = seat % 2 ? 1 : 2;
+        answer = hf_sale_move(sale, moves, count, out, NULL);
+        for (uint32_t i = 0; answer == HF_OK && i < count; i++)
+            ids[2 * i + one] = out[i].id;
+    } else if (choice == 2) {
+        answer = hf_sale_consume(sale, ids[one], HF_ANY_REVISION);
+    } else if (choice == 3) {
+        answer = hf_sale_add_units(sale, HF_SCOPE_AREA, POOL, (int32_t)seat - 10);
+    } else if (choice == 4) {
+        answer = seat % 8 ? HF_FULL
+                          : hf_sale_join(sale, &(hf_request){1 + seat, number, 1000, &lines[1], 1},
+                                         out, NULL);
+    } else if (choice == 5) {
+        answer = hf_sale_offer(sale, 1000, out, NULL, 0);
+        if (answer == HF_OK && !look_at(sale, ids[one] + !ids[one]).id)
+            ids[one] = out->id;
+    } else if (choice == 6) {
+        answer = hf_sale_assign(sale, seat, number % 4 ? 0 : seat % HF_SALE_CHANNELS);
+    } else {
+        answer =
+            hf_sale_merge_channel(sale, 1 + seat % 31, number / 2 % 2, number % 8 ? number : 0);
+    }
+    steps_made[choice] += answer == HF_OK;
+}
+
 static void sell(uint64_t *random)
 {
     static const char *const names[] = {"gig", "matinee"};
@@ -72,14 +122,18 @@ static void sell(uint64_t *random)
     hf_store *store = open_on_tick(options);
     note_state(store);
     for (int i = 0; i < 2; i++) {
-        add_sale(store, names[i], (hf_sale_options){.max_holds = 128});
+        add_sale(store, names[i], (hf_sale_options){.max_holds = 128, .max_waiting_lists = 3});
         note_state(store);
         synced = digest_count - 1;
     }
     cut_odds = 40;
     for (uint32_t call = 0; call < CALLS; call++) {
         const uint32_t slot = random_below(random, KEPT_IDS), event = random_below(random, 400);
-        make_a_call(find_sale(store, names[slot % 2]), &ids[slot], random);
+        hf_sale *sales[] = {find_sale(store, names[0]), find_sale(store, names[1])};
+        if (random_below(random, 5) < 2)
+            take_a_step(store, sales, &ids[slot % (KEPT_IDS - 2) / 2 * (size_t)2], random);
+        else
+            make_a_call(sales[slot % 2], &ids[slot], random);
         note_state(store);
         if (event < 3)
             disk_set_fault(DISK_IS_FULL + event);
@@ -132,5 +186,7 @@ int main(void)
         printf("%u power cuts\n", cut_count);
         leave_scratch();
     }
+    for (int kind = 0; kind < STEP_KINDS; kind++)
+        CHECK(steps_made[kind]);
     return 0;
 }

@@ -77,7 +77,7 @@ hf_sale_options hall_options(hf_sale_options options, hf_venue **venue)
     options.venue = *venue;
     options.quota_limits = &quota_limit;
     options.quota_count = 1;
-    options.tariffs = tariffs;
+    options.tariffs = options.tariffs ? options.tariffs : tariffs;
     options.tariff_count = 2;
     options.max_holds = options.max_holds ? options.max_holds : 1024;
     return options;
@@ -153,7 +153,7 @@ static uint64_t digest_of_hold(hf_sale *sale, hf_hold_id id)
     hf_line lines[256];
     if (hf_sale_inspect(sale, id, &h, lines, 256) != HF_OK)
         return 0;
-    const uint64_t lifetime_ms = h.state == HF_HOLD_HELD ? h.age_ms + h.ms_left : 0;
+    const uint64_t lifetime_ms = h.state != HF_HOLD_SOLD ? h.age_ms + h.ms_left : 0;
     const uint64_t fields[] = {h.state, h.revision, h.buyer, h.key, h.request_digest, lifetime_ms};
     uint64_t hash = id;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
@@ -162,7 +162,23 @@ static uint64_t digest_of_hold(hf_sale *sale, hf_hold_id id)
         mix(&hash, (uint64_t)l->kind << 32 | l->id);
         mix(&hash, (uint64_t)l->units << 32 | l->tariff);
     }
+    hf_part_id parts[HF_GROUP_MAX_PARTS];
+    uint32_t count = 0;
+    (void)hf_sale_get_bundle(sale, id, parts, HF_GROUP_MAX_PARTS, &count);
+    for (uint32_t i = 0; i < count; i++)
+        hash += random_mix(parts[i].id);
     return random_mix(hash);
+}
+
+static void mix_seats(uint64_t *hash, const hf_sale *sale)
+{
+    uint8_t states[SEATS], channels[SEATS];
+    OK(hf_sale_seat_states(sale, 0, SEATS, states));
+    OK(hf_sale_seat_channels(sale, 0, SEATS, channels));
+    for (int seat = 0; seat < SEATS; seat++)
+        mix(hash, (uint64_t)channels[seat] << 8 | states[seat]);
+    for (uint32_t from = 0, into, in_ms; from < HF_SALE_CHANNELS; from++)
+        mix(hash, hf_sale_get_merge(sale, from, &into, &in_ms) == HF_OK ? 1 + into : 0);
 }
 
 uint64_t digest_of(hf_store *store)
@@ -176,10 +192,7 @@ uint64_t digest_of(hf_store *store)
         for (uint64_t cursor = 0; hf_sale_next_hold(at.sale, &cursor, &id) == HF_OK;)
             holds += digest_of_hold(at.sale, id);
         mix(&hash, holds);
-        uint8_t states[SEATS];
-        OK(hf_sale_seat_states(at.sale, 0, SEATS, states));
-        for (int seat = 0; seat < SEATS; seat++)
-            mix(&hash, states[seat]);
+        mix_seats(&hash, at.sale);
         const hf_scope scopes[] = {HF_SCOPE_SALE, HF_SCOPE_AREA, HF_SCOPE_QUOTA};
         for (int i = 0; i < 3; i++) {
             uint32_t limit;

@@ -41,7 +41,8 @@ hf_store *open_on_system_clock(hf_store_options options);
  * commit may be under way. */
 void crash(hf_store *store);
 
-/* The venue has SEATS seats and the pool. Tariff 1 draws on quota 0. */
+/* The venue has SEATS seats and the pool. There are two tariffs; unless they are given, tariff 1
+ * draws on quota 0. */
 hf_sale_options hall_options(hf_sale_options options, hf_venue **venue);
 hf_sale *add_sale(hf_store *store, const char *name, hf_sale_options options);
 hf_sale *find_sale(hf_store *store, const char *name);
@@ -56,8 +57,8 @@ hf_hold look_at(hf_sale *sale, hf_hold_id id);
 hf_count count_of(hf_sale *sale);
 hf_store_stats stats_of(hf_store *store);
 
-/* Audits every sale, and hashes the names, limits, blocks and holds. Time does not change it until
- * a hold lapses. */
+/* Audits every sale, and hashes the names, limits, blocks, channels, holds and bundles. Time does
+ * not change it until a hold lapses or a merge is due. */
 uint64_t digest_of(hf_store *store);
 
 /* On a connection of its own: the first value that the last statement gives, or 0. */

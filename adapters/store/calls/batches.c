@@ -29,6 +29,8 @@ hf_status hf_store_next_entry(hf_store_batch *batch, hf_feed_entry *entry, const
     const sale_label *label;
     TRY(hfi_store_list_next(&batch->list, entry, &label));
     entry->sale = sale_with(batch->store, label);
+    if (entry->next_part.id)
+        entry->next_part.sale = sale_with(batch->store, batch->list.of_next_part);
     if (sale_name)
         *sale_name = label->name;
     return HF_OK;

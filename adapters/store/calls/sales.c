@@ -75,6 +75,17 @@ static hf_status commit_change(hf_store *store, sale_change *change, hf_error *e
     return HF_OK;
 }
 
+/* The old sale's held bundles are released with it. A successor that was loaded from its image has
+ * their parts as ordinary holds, which must not be sold without the rest. */
+static void release_copied_parts(hf_sale *old, hf_sale *successor)
+{
+    hf_hold_id id;
+    uint32_t count;
+    for (uint64_t cursor = 0; hf_sale_next_hold(old, &cursor, &id) == HF_OK;)
+        if (hf_sale_get_bundle(old, id, NULL, 0, &count) == HF_OK)
+            (void)hf_sale_release(successor, id, HF_ANY_REVISION);
+}
+
 static hf_status add_as_leader(hf_store *store, sale_change *change, hf_error *error)
 {
     const char *name = change->added->name;
@@ -87,6 +98,8 @@ static hf_status add_as_leader(hf_store *store, sale_change *change, hf_error *e
     if (!have_memory)
         return FAIL_NO_MEMORY(error);
     TRY(hf_group_add(store->group, change->added->sale, error));
+    if (change->removed)
+        release_copied_parts(change->removed->sale, change->added->sale);
     return commit_change(store, change, error);
 }
 

@@ -77,9 +77,7 @@ static hf_status snapshot_take(hf_store *store, stored_sale *only, snapshot *s, 
             stored = hfi_store_registry_of(&store->sales, entry.sale);
         if (!stored || stored->sale != entry.sale)
             continue;
-        if (kind_has_hold(entry.kind))
-            writer_note_deadline(w, &entry, w->read_at.store_ms);
-        if (!hfi_store_list_add(&w->list, &stored->label, &stored->mention, &entry) ||
+        if (!writer_add_entry(store, stored, &entry) ||
             (w->list.bytes.count >= PART_BYTES && !end_part(w, s)))
             return FAIL_NO_MEMORY(error);
     }

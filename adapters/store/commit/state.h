@@ -33,9 +33,10 @@ typedef struct snapshot {
 typedef struct writer {
     database db;
     list_writer list;
-    hf_batch unwritten;       /* read from the feed but not committed, if its count is not 0 */
-    stamp read_at;            /* the time of the last read */
-    uint64_t carts_until_ms;  /* the store time by which every hold that is held has lapsed */
+    hf_batch unwritten; /* read from the feed but not committed, if its count is not 0 */
+    stamp read_at;      /* the time of the last read */
+    uint64_t
+        carts_until_ms; /* the store time by which every cart has lapsed, and every merge is due */
     uint64_t batch_bytes;     /* of all the batches in the file */
     uint64_t checkpoint_size; /* in bytes */
     /* The bytes that a new checkpoint would free: those of the batches since the last one, and of
@@ -143,11 +144,28 @@ static inline uint64_t extra_debt(const hf_feed_entry *entry, size_t entry_bytes
     return kind_ends_hold(entry->kind) ? 2 * entry_bytes : 0;
 }
 
-/* Notes a hold's deadline, from an entry as of `store_ms`. */
+/* Notes when a hold lapses or a merge is due, from any entry as of `store_ms`. */
 static inline void writer_note_deadline(writer *w, const hf_feed_entry *entry, uint64_t store_ms)
 {
-    if (entry->hold.state == HF_HOLD_HELD)
-        w->carts_until_ms += ms_between(w->carts_until_ms, store_ms + entry->hold.ms_left);
+    const uint32_t in_ms = entry->kind == HF_FEED_MERGE ? entry->in_ms : entry->hold.ms_left;
+    if (in_ms)
+        w->carts_until_ms += ms_between(w->carts_until_ms, store_ms + in_ms);
+}
+
+/* Adds an entry of the last read to the writer's list. False if memory runs out. A link to a sale
+ * that has been removed is written as one that leads nowhere. */
+static inline bool writer_add_entry(hf_store *store, stored_sale *stored, hf_feed_entry *entry)
+{
+    writer *w = &store->writer;
+    stored_sale *next = stored;
+    if (entry->kind == HF_FEED_BUNDLE &&
+        !(next = hfi_store_registry_of(&store->sales, entry->next_part.sale))) {
+        next = stored;
+        entry->next_part.id = 0;
+    }
+    writer_note_deadline(w, entry, w->read_at.store_ms);
+    return hfi_store_list_add(&w->list, entry, (listed_sale){&stored->label, &stored->mention},
+                              (listed_sale){&next->label, &next->mention});
 }
 
 #endif

@@ -135,11 +135,9 @@ static hf_status encode_batch(hf_store *store, uint64_t *debt, hf_error *error)
         if (!stored)
             continue; /* of a sale that has been removed */
         const size_t before = w->list.bytes.count;
-        if (!hfi_store_list_add(&w->list, &stored->label, &stored->mention, &entry))
+        if (!writer_add_entry(store, stored, &entry))
             return FAIL_NO_MEMORY(error);
         *debt += extra_debt(&entry, w->list.bytes.count - before);
-        if (kind_has_hold(entry.kind))
-            writer_note_deadline(w, &entry, w->read_at.store_ms);
     }
     *debt += w->list.bytes.count;
     return HF_OK;

@@ -1,14 +1,16 @@
 #include "format/entries.h"
 
+#include <holdfast/store.h>
+
 #include <assert.h>
 
-static_assert(HF_FEED_HOLD == 1 && HF_FEED_NOTICE_GONE == 8 && HF_FEED_UNBLOCK == 11,
+static_assert(HF_FEED_HOLD == 1 && HF_FEED_NOTICE_GONE == 8 && HF_FEED_MERGE == 16,
               "files have the kinds by number");
 
 enum {
     COUNT_OFFSET = 2 * FIXED_BYTES,
     HEADER_BYTES = 3 * FIXED_BYTES,
-    MOST_ENTRY_BYTES = 16 * MOST_VARINT_BYTES, /* apart from lines and a sale's name */
+    MOST_ENTRY_BYTES = 16 * MOST_VARINT_BYTES + 2 * (HF_STORE_MAX_NAME + 1), /* apart from lines */
     LINE_FIELDS = 4,
 };
 
@@ -43,25 +45,31 @@ static uint8_t *put_hold(uint8_t *at, const hf_hold *hold, const hf_line *lines)
     return at;
 }
 
-bool hfi_store_list_add(list_writer *w, const sale_label *sale, mention *m,
-                        const hf_feed_entry *entry)
+static uint8_t *put_sale(list_writer *w, uint8_t *at, listed_sale sale)
 {
-    const bool first_mention = m->list != w->serial, has_hold = kind_has_hold(entry->kind);
-    const size_t lines = has_hold ? entry->hold.line_count : 0;
-    const size_t most = MOST_ENTRY_BYTES + lines * LINE_FIELDS * MOST_VARINT_BYTES +
-                        (first_mention ? strlen(sale->name) + 1 : 0);
-    if (!vector_reserve(&w->bytes, most, 1))
-        return false;
-    if (first_mention)
-        *m = (mention){w->serial, w->sale_count++};
+    if (sale.mention->list == w->serial)
+        return put_varint(at, sale.mention->index);
+    *sale.mention = (mention){w->serial, w->sale_count++};
+    at = put_varint(put_varint(at, sale.mention->index), sale.label->number);
+    return put_string(put_fixed(at, sale.label->fingerprint), sale.label->name);
+}
 
+bool hfi_store_list_add(list_writer *w, const hf_feed_entry *entry, listed_sale sale,
+                        listed_sale of_next_part)
+{
+    const bool has_hold = kind_has_hold(entry->kind);
+    const size_t lines = has_hold ? entry->hold.line_count : 0;
+    if (!vector_reserve(&w->bytes, MOST_ENTRY_BYTES + lines * LINE_FIELDS * MOST_VARINT_BYTES, 1))
+        return false;
     uint8_t *const start = w->bytes.items;
-    uint8_t *at = put_varint(start + w->bytes.count, m->index);
-    if (first_mention)
-        at = put_string(put_fixed(put_varint(at, sale->number), sale->fingerprint), sale->name);
-    at = put_varint(at, entry->kind);
+    uint8_t *at = put_varint(put_sale(w, start + w->bytes.count, sale), entry->kind);
     if (has_hold)
         at = put_hold(at, &entry->hold, entry->lines);
+    else if (entry->kind == HF_FEED_BUNDLE)
+        at = put_fixed(put_sale(w, put_fixed(at, entry->hold.id), of_next_part),
+                       entry->next_part.id);
+    else if (entry->kind == HF_FEED_ASSIGN || entry->kind == HF_FEED_MERGE)
+        at = put_varint(put_varint(put_varint(at, entry->id), entry->channel), entry->in_ms);
     else
         at = put_varint(put_varint(put_varint(at, entry->scope), entry->id), entry->limit);
     w->bytes.count = (size_t)(at - start);
@@ -129,6 +137,18 @@ static hf_status scan_hold(list_reader *r, scanner *s, hf_feed_entry *entry)
     return HF_OK;
 }
 
+/* Reading the second label may move the first. */
+static hf_status scan_link(list_reader *r, scanner *s, hf_feed_entry *entry,
+                           const sale_label **sale)
+{
+    const ptrdiff_t index = *sale - (const sale_label *)r->sales.items;
+    entry->hold.id = scan_fixed(s);
+    const hf_status status = scan_sale(r, s, &r->of_next_part);
+    entry->next_part.id = scan_fixed(s);
+    *sale = (const sale_label *)r->sales.items + index;
+    return status;
+}
+
 hf_status hfi_store_list_next(list_reader *r, hf_feed_entry *entry, const sale_label **sale)
 {
     scanner s = r->rest;
@@ -144,12 +164,18 @@ hf_status hfi_store_list_next(list_reader *r, hf_feed_entry *entry, const sale_l
     if (kind_has_hold(entry->kind)) {
         entry->hold.venue_fingerprint = (*sale)->fingerprint;
         status = scan_hold(r, &s, entry);
+    } else if (entry->kind == HF_FEED_BUNDLE) {
+        status = scan_link(r, &s, entry, sale);
+    } else if (entry->kind == HF_FEED_ASSIGN || entry->kind == HF_FEED_MERGE) {
+        entry->id = scan_varint32(&s);
+        entry->channel = scan_varint32(&s);
+        entry->in_ms = scan_varint32(&s);
     } else {
         entry->scope = (hf_scope)scan_varint32(&s);
         entry->id = scan_varint32(&s);
         entry->limit = scan_varint32(&s);
     }
-    if (s.bad || entry->kind < HF_FEED_HOLD || entry->kind > HF_FEED_UNBLOCK)
+    if (s.bad || entry->kind < HF_FEED_HOLD || entry->kind > HF_FEED_MERGE)
         status = HF_CORRUPT;
     if (status == HF_OK)
         r->rest = s;

@@ -14,6 +14,7 @@ static bool copy_tariffs(const hf_sale *model, hf_tariff *tariffs, uint32_t coun
         if (!quotas)
             return false;
         tariff->quotas = quotas;
+        (void)hf_sale_get_tariff_rules(model, i, &tariff->buyer_limit, &tariff->channels);
         (void)hf_sale_get_tariff(model, i, quotas, tariff->quota_count, &tariff->quota_count);
     }
     return true;
@@ -54,6 +55,9 @@ hf_status hfi_store_empty_copy(const hf_store_options *store, const hf_sale *mod
         .max_expired = notices < HF_SALE_MAX_HOLDS ? (uint32_t)notices : HF_SALE_MAX_HOLDS,
         .clock = store->clock,
         .allocator = store->allocator,
+        .index_buyers = settings.index_buyers,
+        .max_waiting_lists = settings.max_waiting_lists,
+        .strict_waiting = settings.strict_waiting,
     };
     hf_status status;
     if (quota_limits && tariffs && copy_tariffs(model, tariffs, settings.tariff_count)) {

@@ -3,8 +3,8 @@
 
 #include <holdfast/store.h>
 
-/* Makes a sale with the venue, settings and limits of `model`, but with no holds, blocks or seed,
- * and with room for `more_notices` more. It is on the store's clock, and in no group. */
+/* Makes a sale with the venue, settings and limits of `model`, but with no holds, blocks, channels
+ * or seed, and with room for `more_notices` more. It is on the store's clock, and in no group. */
 hf_status hfi_store_empty_copy(const hf_store_options *store, const hf_sale *model,
                                uint64_t more_notices, hf_sale **copy, hf_error *error);
 

@@ -7,6 +7,9 @@ typedef enum subject_kind {
     OF_HOLD,
     OF_LIMIT,
     OF_BLOCK,
+    OF_LINK,
+    OF_CHANNEL,
+    OF_MERGE,
 } subject_kind;
 
 typedef struct subject {
@@ -27,8 +30,12 @@ bool hfi_store_net_add(net_state *net, uint32_t sale, const hf_feed_entry *entry
         *s = (subject){entry->hold.id, sale, OF_HOLD};
     else if (entry->kind == HF_FEED_LIMIT)
         *s = (subject){(uint64_t)entry->scope << 32 | entry->id, sale, OF_LIMIT};
+    else if (entry->kind == HF_FEED_BUNDLE)
+        *s = (subject){entry->hold.id, sale, OF_LINK};
+    else if (entry->kind == HF_FEED_ASSIGN)
+        *s = (subject){entry->id, sale, OF_CHANNEL};
     else
-        *s = (subject){entry->id, sale, OF_BLOCK};
+        *s = (subject){entry->id, sale, entry->kind == HF_FEED_MERGE ? OF_MERGE : OF_BLOCK};
     return true;
 }
 

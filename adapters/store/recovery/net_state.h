@@ -1,4 +1,5 @@
-/* Which entries of a history still stand: the last about each hold, seat's block and limit.
+/* Which entries of a history still stand: the last about each hold, limit and merge, each part's
+ * link, and each seat's block and channel.
  *
  * A batch is in order for each hold but not across holds, so replaying its entries one by one could
  * put a seat's new hold in before its old one is out. The entries that stand never conflict.

@@ -3,6 +3,7 @@
 #include "recovery/recover.h"
 
 #include "base/fail.h"
+#include "recovery/bundles.h"
 #include "recovery/empty_copy.h"
 #include "recovery/net_state.h"
 
@@ -16,6 +17,13 @@ typedef struct recovered_sale {
     uint64_t notices; /* pending, or to come from holds that have lapsed */
 } recovered_sale;
 
+/* It is put back after the seats' channels, since no seat can be put in one that is closed. */
+typedef struct stored_merge {
+    const stored_sale *stored;
+    uint32_t from, into;
+    uint64_t due_ms; /* store time */
+} stored_merge;
+
 typedef struct recovery {
     hf_store *store;
     vector sales;   /* of recovered_sale, by number */
@@ -23,6 +31,8 @@ typedef struct recovery {
     size_t part_count;
     uint64_t next_row;
     net_state net;
+    vector merges; /* of stored_merge */
+    vector links;  /* of part_link */
     list_reader reader;
     uint64_t now_ms; /* store time, as of the start of the list that is being read */
 } recovery;
@@ -232,7 +242,7 @@ static hf_status count_notice(recovery *r, met_entry *met, hf_error *error)
     age_hold(r, &e->hold);
     met->sale->notices += kind_ends_hold(e->kind)
                               ? e->kind == HF_FEED_EXPIRE
-                              : e->hold.state == HF_HOLD_HELD && !e->hold.ms_left;
+                              : e->hold.state != HF_HOLD_SOLD && !e->hold.ms_left;
     return HF_OK;
 }
 
@@ -255,6 +265,29 @@ static hf_status make_room_for_notices(recovery *r, hf_error *error)
         hf_sale_destroy(*sale);
         *sale = roomier;
     }
+    return HF_OK;
+}
+
+static hf_status keep_merge(recovery *r, const met_entry *met)
+{
+    const hf_feed_entry *e = &met->entry;
+    stored_merge *kept = vector_push(&r->merges, sizeof *kept);
+    if (!kept)
+        return HF_NO_MEMORY;
+    *kept =
+        (stored_merge){met->sale->stored, e->id, e->channel, r->reader.time.store_ms + e->in_ms};
+    writer_note_deadline(&r->store->writer, e, r->reader.time.store_ms);
+    return HF_OK;
+}
+
+static hf_status keep_link(recovery *r, const met_entry *met)
+{
+    const recovered_sale *next = sale_numbered(r, r->reader.of_next_part->number);
+    part_link *kept = vector_push(&r->links, sizeof *kept);
+    if (!kept)
+        return HF_NO_MEMORY;
+    *kept = (part_link){.part = {met->sale->stored->sale, met->entry.hold.id},
+                        .next = {next ? next->stored->sale : NULL, met->entry.next_part.id}};
     return HF_OK;
 }
 
@@ -282,6 +315,12 @@ static hf_status put_back(recovery *r, met_entry *met, hf_error *cause)
         return hf_sale_set_limit(sale, e->scope, e->id, e->limit);
     case HF_FEED_BLOCK:
         return hf_sale_block(sale, e->id);
+    case HF_FEED_ASSIGN:
+        return hf_sale_assign(sale, e->id, e->channel);
+    case HF_FEED_MERGE:
+        return keep_merge(r, met);
+    case HF_FEED_BUNDLE:
+        return keep_link(r, met);
     default: /* an ending or an unblock leaves nothing */
         return HF_OK;
     }
@@ -296,9 +335,24 @@ static hf_status put_back_if_standing(recovery *r, met_entry *met, hf_error *err
     const hf_status status = put_back(r, met, &cause);
     if (status == HF_OK)
         return HF_OK;
+    if (status == HF_NO_MEMORY)
+        return FAIL_NO_MEMORY(error);
     return FAIL_DAMAGED(error, "the sale '%.60s' refuses its own state: %s",
                         met->sale->stored->name,
                         cause.message[0] ? cause.message : hf_status_name(status));
+}
+
+static hf_status put_back_merges(const recovery *r, hf_error *error)
+{
+    const stored_merge *merges = r->merges.items;
+    for (size_t i = 0; i < r->merges.count; i++) {
+        const stored_merge *m = &merges[i];
+        const uint32_t in_ms = (uint32_t)ms_between(store_now(r->store).store_ms, m->due_ms);
+        if (hf_sale_restore_merge(m->stored->sale, m->from, m->into, in_ms) != HF_OK)
+            return FAIL_DAMAGED(error, "the sale '%.60s' refuses the merge of its channel %u",
+                                m->stored->name, m->from);
+    }
+    return HF_OK;
 }
 
 /* Passes the sales to the store and its group. */
@@ -319,7 +373,7 @@ static hf_status start_group(recovery *r, hf_error *error)
         sales[i].stored = NULL;
         TRY(hf_group_add(store->group, stored->sale, error));
     }
-    return HF_OK;
+    return hfi_store_tie_bundles(store->group, &r->links, error);
 }
 
 static hf_status restore_sales(recovery *r, hf_error *error)
@@ -330,7 +384,8 @@ static hf_status restore_sales(recovery *r, hf_error *error)
     if (!hfi_store_net_resolve(&r->net))
         return FAIL_NO_MEMORY(error);
     TRY(make_room_for_notices(r, error));
-    return visit_history(r, put_back_if_standing, error);
+    TRY(visit_history(r, put_back_if_standing, error));
+    return put_back_merges(r, error);
 }
 
 hf_status hfi_store_recover(hf_store *store, hf_error *error)
@@ -347,5 +402,7 @@ hf_status hfi_store_recover(hf_store *store, hf_error *error)
     for (size_t i = 0; i < r.sales.count; i++)
         hfi_store_sale_free(((recovered_sale *)r.sales.items)[i].stored);
     vector_free(&r.sales);
+    vector_free(&r.merges);
+    vector_free(&r.links);
     return status;
 }

@@ -163,7 +163,7 @@ static bool next_copy(hf_group *g, state_walk *walk, hf_feed_entry *out)
         const uint64_t *words = mirror_entry(&g->mirror, at);
         const bool is_notice = entry_kind(words) == MIRROR_NOTICE;
         walk->at += entry_words(words);
-        if (entry_kind(words) == MIRROR_LINK) {
+        if (entry_kind(words) == MIRROR_LINK && !entry_sale(words)->member->is_destroyed) {
             describe_link(words, out);
             return true;
         }
