@@ -6,8 +6,8 @@
  *   perhaps later changes too. An id that was lost is never issued again, even with a seed.
  * - A sale's calls never wait for the store. If the disk falls behind by `feed_bytes`, some answer
  *   HF_BEHIND (see group.h). The calls below do lock, allocate and wait.
- * - Any threads may overlap any of them, except close. A hook may call only next_entry, find_sale,
- *   next_sale and get_stats; the calls that would wait for it answer HF_INVALID.
+ * - Any threads may overlap any of them, except close. A hook may call only those that find or list
+ *   sales, read batches or get statistics; the calls that would wait for it answer HF_INVALID.
  * - A commit that fails acknowledges nothing and loses nothing: the store tries it again.
  * - The store has a thread of its own, so the child of a fork must not use it.
  * - While it is open, nothing else in the process may open the file but through SQLite: closing
@@ -58,9 +58,12 @@ typedef struct hf_store_options {
     /* Runs for each batch, in order, so that the host's rows commit with the changes that they are
      * about. A change can be in a batch before its call returns, so note the row under the hold's
      * id before the call. If the commit fails, the same batch comes again, and nothing else commits
-     * first. So forget a note only after a sync, or once a later batch has come. May be NULL. */
+     * first. So forget a note only after a sync, or in on_end. May be NULL. */
     hf_store_batch_hook *on_batch;
-    void *context; /* for both hooks */
+    /* Runs after every transaction, before the next begins: HF_OK if it is on disk, or else why it
+     * was rolled back. It is the place to forget the notes that a hook has written. May be NULL. */
+    void (*on_end)(void *context, hf_status outcome, const hf_error *cause);
+    void *context; /* for the three hooks */
 } hf_store_options;
 
 /* Brings back every sale, or none. HF_TAKEN: it is open elsewhere, in this process or another.
@@ -126,8 +129,11 @@ hf_status hf_store_poll(hf_store *store, uint64_t mark, hf_error *error);
 hf_status hf_store_watch(hf_store *store, int *descriptor, hf_error *error);
 hf_status hf_store_unwatch(hf_store *store, int descriptor);
 
-/* Syncs, then runs `work` once, in a transaction of its own: for the host's rows that go with no
- * change. Durable on return. HF_IO, or what `work` answered. */
+/* Runs `work` once inside a transaction, which then takes the pending changes as its batch. So
+ * `work` may read the host's rows, call the sales and write rows, and all of that is durable on
+ * return. With nothing to write, it waits for no disk. HF_IO, or what `work` answered: its rows are
+ * then rolled back, but its changes to sales stand, and come to on_batch later. While an earlier
+ * batch cannot be committed, `work` does not run. */
 hf_status hf_store_transact(hf_store *store, hf_store_hook *work, void *context, hf_error *error);
 
 /* ---- batches ----

@@ -98,17 +98,49 @@ static hf_status add_a_row(void *answer, sqlite3 *db, hf_error *error)
     return *(hf_status *)answer;
 }
 
-Test(hooks, the_hosts_own_transaction_follows_the_pending_batch_and_can_roll_back)
+Test(hooks, the_hosts_own_transaction_takes_the_pending_batch_and_can_roll_back)
 {
     ledger l = {0};
     l.store = open_on_tick(options_with(&l));
     take_seat(add_sale(l.store, "gig", (hf_sale_options){0}), 0, 0);
+    const uint64_t commits = stats_of(l.store).commits;
     OK(hf_store_transact(l.store, add_a_row, &(hf_status){HF_OK}, NULL));
+    cr_assert(stats_of(l.store).commits == commits + 1 && stats_of(l.store).last_batch == 1);
     cr_assert_eq(hf_store_transact(l.store, add_a_row, &(hf_status){HF_TAKEN}, NULL), HF_TAKEN);
     OK(hf_store_backup(l.store, "copy.db", NULL));
     crash(l.store);
-    cr_assert_eq(query(STORE_FILE, "SELECT sum(batch) FROM paid"), 11);
-    cr_assert_eq(query("copy.db", "SELECT sum(batch) FROM paid"), 11);
+    cr_assert_eq(query(STORE_FILE, "SELECT sum(batch) FROM paid"), 1);
+    cr_assert_eq(query("copy.db", "SELECT sum(batch) FROM paid"), 1);
+}
+
+static hf_status buy_then_answer(void *context, sqlite3 *db, hf_error *error)
+{
+    hf_store *store = context;
+    take_unit(find_sale(store, "gig"), 0);
+    return count_of(find_sale(store, "gig")).sold == 1 ? HF_OK : HF_CHANGED;
+}
+
+static void note_outcome(void *last, hf_status outcome, const hf_error *cause)
+{
+    *(hf_status *)last = outcome;
+}
+
+Test(hooks, a_sale_made_inside_a_transaction_commits_with_it_or_stands_for_the_next)
+{
+    hf_status last = HF_BUSY;
+    const hf_store_options options = {
+        .flush_ms = NEVER_FLUSH, .on_end = note_outcome, .context = &last};
+    hf_store *store = open_on_tick(options);
+    add_sale(store, "gig", (hf_sale_options){0});
+    OK(hf_store_transact(store, buy_then_answer, store, NULL));
+    crash(store);
+    store = open_on_tick(options);
+    cr_assert_eq(count_of(find_sale(store, "gig")).sold, 1);
+    cr_assert_eq(hf_store_transact(store, buy_then_answer, store, NULL), HF_CHANGED);
+    cr_assert(last == HF_CHANGED && stats_of(store).last_batch == 1);
+    OK(hf_store_sync(store, NULL));
+    cr_assert(last == HF_OK && stats_of(store).last_batch == 2);
+    OK(hf_store_close(store, NULL));
 }
 
 Test(hooks, on_open_can_refuse_the_file)

@@ -3,12 +3,12 @@
 #include "commit/transaction.h"
 #include "commit/turns.h"
 
-static hf_status flush_and_run(hf_store *store, host_work work, hf_error *error)
+static hf_status flush_and_write_head(hf_store *store, hf_error *error)
 {
     TRY(hfi_store_take_turn(store, error));
     hf_status status = hfi_store_flush(store, error);
     if (status == HF_OK)
-        status = hfi_store_run_transaction(store, hfi_store_run_host_work, &work, error);
+        status = hfi_store_run_transaction(store, hfi_store_run_host_work, &(host_work){0}, error);
     hfi_store_pass_turn(store);
     return status;
 }
@@ -17,7 +17,10 @@ hf_status hf_store_transact(hf_store *store, hf_store_hook *work, void *context,
 {
     if (!store || !work)
         return FAIL(error, HF_INVALID, "the store or the work is NULL");
-    return flush_and_run(store, (host_work){work, context}, error);
+    TRY(hfi_store_take_turn(store, error));
+    const hf_status status = hfi_store_flush_with(store, (host_work){work, context}, error);
+    hfi_store_pass_turn(store);
+    return status;
 }
 
 /* Checks the copy's rows, so that damage shows now and not on the day it is needed. Then gives it
@@ -56,7 +59,7 @@ hf_status hf_store_backup(hf_store *store, const char *path, hf_error *error)
     hf_status status = hfi_store_file_check_size(&target, error) == HF_IO ? HF_IO : HF_OK;
     /* Unlike a sync this writes the head, so that the copy knows which batches it must have. */
     if (status == HF_OK)
-        status = flush_and_run(store, (host_work){0}, error);
+        status = flush_and_write_head(store, error);
     if (status == HF_OK)
         status = write_backup(store, &target, error);
     hfi_store_file_unlock(&target, status == HF_OK);

@@ -24,7 +24,9 @@ hf_status hfi_store_run_transaction(hf_store *store, transaction_body *body, voi
 {
     writer *w = &store->writer;
     transaction t = {store, &w->db, store->head, w->batch_bytes, .writes_head = true};
-    const hf_status status = write_and_commit(&t, body, context, error);
+    hf_error cause;
+    cause.message[0] = '\0';
+    const hf_status status = write_and_commit(&t, body, context, &cause);
     if (status == HF_OK) {
         hfi_store_file_note_progress(&store->file, &t.head);
         w->batch_bytes = t.batch_bytes;
@@ -39,7 +41,9 @@ hf_status hfi_store_run_transaction(hf_store *store, transaction_body *body, voi
         store->stats.failed_commits++;
     }
     store_unlock(store);
-    return status;
+    if (store->options.on_end)
+        store->options.on_end(store->options.context, status, &cause);
+    return status == HF_OK ? HF_OK : FAIL(error, status, "%s", cause.message);
 }
 
 /* ---- hooks ---- */
@@ -178,27 +182,75 @@ static bool time_needs_writing(const hf_store *store)
                (store->head.on_system_clock ? HEARTBEAT_MS : 1);
 }
 
-static hf_status flush(hf_store *store, hf_error *error)
+/* A read drops the batch before it, so that one must have been committed. */
+static hf_status read_feed(hf_store *store, hf_error *error)
 {
     writer *w = &store->writer;
-    /* A read would drop the batch before it, so one that failed must commit first. */
-    if (w->unwritten.count)
-        TRY(commit_unwritten(store, error));
     hf_batch batch;
     const hf_status status = hf_group_read(store->group, &batch);
     if (status != HF_OK && status != HF_NOT_FOUND)
         return FAIL(error, status, "the store cannot read its feed: %s", hf_status_name(status));
     w->unwritten = batch;
     w->read_at = (stamp){batch.now_ms + store->clock_to_store_ms, system_ms(CLOCK_REALTIME)};
-    if (batch.count)
+    return HF_OK;
+}
+
+static hf_status flush(hf_store *store, hf_error *error)
+{
+    if (store->writer.unwritten.count)
+        TRY(commit_unwritten(store, error));
+    TRY(read_feed(store, error));
+    if (store->writer.unwritten.count)
         return commit_unwritten(store, error);
     if (time_needs_writing(store) || acknowledged_now(store) != store->head.acknowledged)
         return hfi_store_run_transaction(store, write_acknowledgement, NULL, error);
     return HF_OK;
 }
 
+static hf_status as_commit_failure(hf_status status)
+{
+    return status == HF_OK || status == HF_NO_MEMORY ? status : HF_IO;
+}
+
 hf_status hfi_store_flush(hf_store *store, hf_error *error)
 {
-    const hf_status status = flush(store, error);
-    return status == HF_OK || status == HF_NO_MEMORY ? status : HF_IO;
+    return as_commit_failure(flush(store, error));
+}
+
+typedef struct work_and_batch {
+    host_work work;
+    uint64_t debt;
+} work_and_batch;
+
+static hf_status write_work_and_batch(transaction *t, void *context, hf_error *error)
+{
+    work_and_batch *both = context;
+    const int changes_before = sqlite3_total_changes(t->db->handle);
+    TRY(hfi_store_run_host_work(t, &both->work, error));
+    TRY(read_feed(t->store, error));
+    if (t->store->writer.unwritten.count) {
+        TRY(encode_batch(t->store, &both->debt, error));
+        return as_commit_failure(write_batch(t, NULL, error));
+    }
+    /* With no batch, it takes a new head to show that the host's rows have been lost. */
+    t->writes_head =
+        sqlite3_total_changes(t->db->handle) != changes_before || time_needs_writing(t->store);
+    return write_acknowledgement(t, NULL, error);
+}
+
+hf_status hfi_store_flush_with(hf_store *store, host_work work, hf_error *error)
+{
+    writer *w = &store->writer;
+    if (w->unwritten.count)
+        TRY(as_commit_failure(commit_unwritten(store, error)));
+    work_and_batch both = {.work = work};
+    TRY(hfi_store_run_transaction(store, write_work_and_batch, &both, error));
+    w->debt += both.debt;
+    w->unwritten.count = 0;
+    /* This has done the work of a round, so the thread's next one can wait. */
+    store_lock(store);
+    if (store->rounds.durable == store->rounds.ended)
+        store->rounds.started_at_ms = system_ms(CLOCK_MONOTONIC);
+    store_unlock(store);
+    return HF_OK;
 }

@@ -30,6 +30,9 @@ hf_status hfi_store_run_host_work(transaction *t, void *context, hf_error *error
 /* Commits every change that took effect before the call. HF_IO, HF_NO_MEMORY. */
 hf_status hfi_store_flush(hf_store *store, hf_error *error);
 
+/* Runs the host's work, and commits it together with every change up to its end. */
+hf_status hfi_store_flush_with(hf_store *store, host_work work, hf_error *error);
+
 /* Deletes the batches that neither recovery nor a reader needs. */
 hf_status hfi_store_trim_batches(transaction *t, hf_error *error);
 
