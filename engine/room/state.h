@@ -16,7 +16,7 @@
  *   places        finding, adding, admitting and removing a visitor
  *   expiry        removing the visitors who have lapsed
  *   admission     the work that is due at the start of every call
- *   visit, room, audit   the public calls */
+ *   visit, room, list, audit   the public calls */
 #ifndef HOLDFAST_ROOM_STATE_H
 #define HOLDFAST_ROOM_STATE_H
 

@@ -2,8 +2,8 @@
  *
  *     join -> waiting -> admitted, for as long as the visitor keeps polling -> leaves or lapses
  *
- * - Any threads may overlap any calls, except audit and destroy, which need the room to themselves.
- *   No call may be made from a signal handler.
+ * - Any threads may overlap any calls, except list, restore, audit and destroy, which need the room
+ *   to themselves. No call may be made from a signal handler.
  * - After creation no call allocates, locks or waits. A thread that stops inside one holds up no
  *   other thread (for up to 255 stopped threads), and no place or turn is lost with it.
  * - There is no timer thread: calls move the queue. A turn that comes while nobody calls is given
@@ -123,6 +123,22 @@ typedef struct hf_room_stats {
 /* Expires everyone who has lapsed and gives every turn that is due. The counts are then all from
  * one moment. */
 hf_status hf_room_get_stats(hf_room *room, hf_room_stats *out);
+
+/* ---- saving and restoring ----
+ *
+ * Both need the room to themselves. */
+
+/* Copies the admitted visitors, and then the waiters from the front of the queue back. It renews
+ * nobody. `count` receives how many there are, and `admitted` how many of those are admitted.
+ * HF_NO_ROOM, if they are more than `space`, sets only those two. */
+hf_status hf_room_list(hf_room *room, uint64_t *visitors, uint32_t space, uint32_t *count,
+                       uint32_t *admitted);
+
+/* Puts such a list into a room that nobody has joined. Each visitor starts a whole TTL, and the
+ * admitted are so whatever the rate and the cap. HF_FULL: they are more than max_visitors.
+ * HF_INVALID also for a visitor that is 0 or comes twice; those before it stay. HF_CLOCK_RANGE. */
+hf_status hf_room_restore(hf_room *room, const uint64_t *visitors, uint32_t count,
+                          uint32_t admitted);
 
 /* Recounts the visitors and compares them with the counts and every index. It changes nothing.
  * HF_CORRUPT, with the first mismatch in `error`. */

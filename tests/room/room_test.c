@@ -369,3 +369,33 @@ Test(room, bad_arguments_and_a_clock_out_of_range_change_nothing)
     cr_assert_eq(visit.position, 77);
     cr_assert_eq(stats_at(UINT64_MAX).joined, 1);
 }
+
+Test(room, a_list_put_into_a_new_room_keeps_each_place_and_admission)
+{
+    uint64_t listed[100];
+    uint32_t count, admitted;
+    hf_visit before[101];
+    OPEN(.admit_per_second = 10, .max_active = 5, .opens_in_ms = 1000);
+    join_all(1, 100);
+    (void)stats_at(2000);
+    for (uint64_t visitor = 3; visitor <= 100; visitor += 3)
+        cr_assert_eq(hf_room_leave(room, visitor), HF_OK);
+    (void)stats_at(3000);
+    for (uint64_t visitor = 1; visitor <= 100; visitor++)
+        before[visitor] = ask(visitor);
+    cr_assert_eq(hf_room_list(room, listed, 66, &count, &admitted), HF_NO_ROOM);
+    cr_assert_eq(hf_room_list(room, listed, 67, &count, &admitted), HF_OK);
+    cr_assert(count == 67 && admitted == 5);
+    cr_assert_eq(hf_room_restore(room, listed, count, admitted), HF_INVALID);
+
+    OPEN(.admit_per_second = 1, .max_visitors = 66);
+    cr_assert_eq(hf_room_restore(room, listed, count, admitted), HF_FULL);
+    cr_assert_eq(hf_room_restore(room, (uint64_t[]){4, 4}, 2, 0), HF_INVALID);
+    OPEN(.admit_per_second = 1, .max_active = 2);
+    cr_assert_eq(hf_room_restore(room, listed, count, admitted), HF_OK);
+    cr_assert_eq(stats_at(59000).active, 5);
+    for (uint64_t visitor = 1; visitor <= 100; visitor++) {
+        const hf_visit now = ask(visitor);
+        cr_assert(now.state == before[visitor].state && now.position == before[visitor].position);
+    }
+}
