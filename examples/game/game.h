@@ -1,5 +1,6 @@
-/* A game server in miniature. Worker threads share out the parties and race for lobby slots and for
- * loot, with no lock. Time moves a frame at a time, and between frames the world is checked. */
+/* A game server in miniature. Worker threads share out the parties and race for lobby slots, loot
+ * and goods, with no lock. Time moves a frame at a time. Between frames the world is checked, and
+ * now and then saved and loaded. */
 #ifndef EXAMPLES_GAME_GAME_H
 #define EXAMPLES_GAME_GAME_H
 
@@ -14,6 +15,7 @@ enum {
     CONNECT_MS = 15000,
     GRACE_MS = 10000,
     BOSS_EVERY_MS = 20000,
+    SAVE_EVERY_MS = 60000,
 };
 
 typedef enum presence {
@@ -55,6 +57,11 @@ typedef enum event {
     EVENT_MATCH_PLAYED,
     EVENT_LOOT_CLAIMED,
     EVENT_LOOT_WON,
+    EVENT_BREWED,
+    EVENT_BOUGHT,
+    EVENT_DRUNK,
+    EVENT_TRADED,
+    EVENT_RELOADED,
     EVENT_KINDS,
 } event;
 
@@ -63,6 +70,7 @@ typedef struct world {
     uint64_t now_ms;
     hf_sale *lobbies; /* a pool of slots for each lobby, all in category 0 */
     hf_sale *loot;    /* a seat for each boss */
+    hf_sale *market;  /* a pool and a tariff for each good */
     uint32_t lobby_count, party_count;
     party *parties;
     _Atomic uint32_t claimants, winners; /* in this frame */
@@ -75,11 +83,18 @@ void require(bool holds, const char *promise);
 void world_create(world *w, uint32_t lobbies, uint32_t parties, uint32_t seconds, uint64_t seed);
 void world_destroy(world *w);
 
+/* A sale on the world's clock. It takes over the venue. */
+hf_sale *world_open_sale(world *w, hf_venue *venue, hf_sale_options options);
+
 /* Checks the frame that has been played, and starts the next. No party may be playing. */
 void world_next_frame(world *w);
 
 void party_create(party *p, uint64_t number, uint64_t seed);
 void party_play_frame(world *w, party *p);
+
+hf_sale *market_open(world *w);
+void market_play_frame(world *w, party *p);
+void market_check(world *w);
 
 static inline bool boss_dies_now(const world *w)
 {

@@ -13,7 +13,7 @@ enum {
 
 static const char usage[] =
     "Usage: holdfast-game [OPTION N]...\n"
-    "Simulates a game server's lobbies and loot, and checks its invariants in every frame.\n\n"
+    "Simulates a game server's lobbies, loot and market, and checks them in every frame.\n\n"
     "  --threads N  worker threads (default 4)\n"
     "  --lobbies N  lobbies of 10 slots (default 50)\n"
     "  --parties N  parties of 3 players (default 400)\n"
@@ -44,6 +44,11 @@ static const char *const event_names[EVENT_KINDS] = {
     [EVENT_MATCH_PLAYED] = "matches played",
     [EVENT_LOOT_CLAIMED] = "claims on loot",
     [EVENT_LOOT_WON] = "loot won",
+    [EVENT_BREWED] = "potions added to the shop",
+    [EVENT_BOUGHT] = "items bought",
+    [EVENT_DRUNK] = "potions drunk",
+    [EVENT_TRADED] = "trades of a sword for a potion",
+    [EVENT_RELOADED] = "times the world was saved and loaded",
 };
 
 static world the_world;

@@ -175,6 +175,7 @@ static void play_match(world *w, party *p)
 
 void party_play_frame(world *w, party *p)
 {
+    market_play_frame(w, p);
     if (p->phase == PARTY_RESERVED)
         connect_players(w, p);
     else if (p->phase == PARTY_IN_MATCH)

@@ -1,4 +1,4 @@
-/* The lobbies and the loot, and the checks that the engine's counts match the players'. */
+/* The world's sales, their saving and loading, and the checks that they match the players. */
 #include "game.h"
 
 #include "common/hall.h"
@@ -14,9 +14,10 @@ void require(bool holds, const char *promise)
     _Exit(1);
 }
 
-static hf_sale *open_sale(world *w, hf_venue *venue)
+hf_sale *world_open_sale(world *w, hf_venue *venue, hf_sale_options options)
 {
-    const hf_sale_options options = {.venue = venue, .clock = hf_clock_tick(&w->tick)};
+    options.venue = venue;
+    options.clock = hf_clock_tick(&w->tick);
     hf_sale *sale = NULL;
     hf_error error;
     require(hf_sale_create(&options, &sale, &error) == HF_OK, error.message);
@@ -49,26 +50,28 @@ static hf_venue *build_loot(uint32_t bosses)
 void world_create(world *w, uint32_t lobbies, uint32_t parties, uint32_t seconds, uint64_t seed)
 {
     *w = (world){.lobby_count = lobbies, .party_count = parties};
-    w->lobbies = open_sale(w, build_lobbies(lobbies));
-    w->loot = open_sale(w, build_loot(seconds * 1000 / BOSS_EVERY_MS + 1));
+    w->lobbies = world_open_sale(w, build_lobbies(lobbies), (hf_sale_options){0});
+    w->loot =
+        world_open_sale(w, build_loot(seconds * 1000 / BOSS_EVERY_MS + 1), (hf_sale_options){0});
+    w->market = market_open(w);
     w->parties = calloc(parties, sizeof *w->parties);
     require(w->parties, "there is memory for the parties");
     for (uint32_t i = 0; i < parties; i++)
         party_create(&w->parties[i], i, seed);
 }
 
-static void audit(hf_sale *sale)
+static void audit_and_destroy(hf_sale *sale)
 {
     hf_error error;
     require(hf_sale_audit(sale, &error) == HF_OK, error.message);
+    hf_sale_destroy(sale);
 }
 
 void world_destroy(world *w)
 {
-    audit(w->lobbies);
-    audit(w->loot);
-    hf_sale_destroy(w->lobbies);
-    hf_sale_destroy(w->loot);
+    audit_and_destroy(w->lobbies);
+    audit_and_destroy(w->loot);
+    audit_and_destroy(w->market);
     free(w->parties);
 }
 
@@ -92,9 +95,28 @@ static void check_lobbies(world *w)
     free(players);
 }
 
+/* A real server would write the image to a file. Holds keep their ids, so the parties play on. */
+static void save_and_load(world *w, hf_sale **sale)
+{
+    hf_image image;
+    hf_error error;
+    require(hf_sale_save(*sale, &image, &error) == HF_OK, error.message);
+    audit_and_destroy(*sale);
+    const hf_load_options options = {.clock = hf_clock_tick(&w->tick)};
+    require(hf_sale_load(image.bytes, image.size, &options, sale, &error) == HF_OK, error.message);
+    hf_image_free(&image);
+}
+
 void world_next_frame(world *w)
 {
+    if (w->now_ms && w->now_ms % SAVE_EVERY_MS == 0) {
+        save_and_load(w, &w->lobbies);
+        save_and_load(w, &w->loot);
+        save_and_load(w, &w->market);
+        w->events[EVENT_RELOADED]++;
+    }
     check_lobbies(w);
+    market_check(w);
     const uint32_t claimants = atomic_exchange(&w->claimants, 0);
     const uint32_t winners = atomic_exchange(&w->winners, 0);
     require(winners == (claimants > 0), "a boss's loot goes to exactly one claimant");

@@ -1,5 +1,5 @@
 # The programs that the manual quotes. Each checks what the manual says of it.
-foreach(topic catalog holds payments restart waiting_room)
+foreach(topic catalog holds hotel moves payments presale restart season shop waiting_room)
   add_executable(guide_${topic} ${topic}.c theatre.c)
   target_link_libraries(guide_${topic} PRIVATE holdfast Threads::Threads)
   set_target_properties(guide_${topic} PROPERTIES RUNTIME_OUTPUT_DIRECTORY

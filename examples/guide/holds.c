@@ -85,6 +85,26 @@ static void best_available(hf_sale *sale)
     EXPECT(hold.line_count == 4 && seats[3].id == seats[0].id + 3);
 }
 
+static void packing(hf_sale *sale)
+{
+    const hf_line four = {.kind = HF_LINE_BEST, .id = STALLS, .units = 4, .flags = HF_PACK};
+    hf_request request = {.lines = &four, .line_count = 1};
+    hf_hold order;
+    for (request.buyer = 1; request.buyer <= 6; request.buyer++) /* two to each row of ten */
+        EXPECT(hf_sale_buy(sale, &request, &order, NULL) == HF_OK);
+}
+
+static void look_ups(hf_sale *sale)
+{
+    const hf_hold cart = hold_seat(sale, 42, 4);
+    hf_hold_id id;
+    EXPECT(hf_sale_seat_holder(sale, 4, &id) == HF_OK && id == cart.id);
+
+    uint64_t cursor = 0;
+    EXPECT(hf_sale_next_hold_of(sale, 42, &cursor, &id) == HF_OK && id == cart.id);
+    EXPECT(hf_sale_next_hold_of(sale, 42, &cursor, &id) == HF_NOT_FOUND);
+}
+
 static void keys_and_limits(hf_sale *sale)
 {
     const hf_line four = {.kind = HF_LINE_POOL, .id = STANDING, .units = 4};
@@ -116,8 +136,9 @@ static void notices_and_statistics(hf_sale *sale)
 int main(void)
 {
     void (*const examples[])(hf_sale *) = {
-        hold_renew_confirm,     lapsing, carts, pools_and_quotas, best_available, keys_and_limits,
-        notices_and_statistics,
+        hold_renew_confirm, lapsing,         carts,
+        pools_and_quotas,   best_available,  packing,
+        look_ups,           keys_and_limits, notices_and_statistics,
     };
     for (size_t i = 0; i < sizeof examples / sizeof *examples; i++) {
         hf_sale *sale = theatre_open();

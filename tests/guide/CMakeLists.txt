@@ -1,4 +1,4 @@
-foreach(topic catalog holds payments restart waiting_room)
+foreach(topic catalog holds hotel moves payments presale restart season shop waiting_room)
   add_test(NAME guide_${topic} COMMAND guide_${topic})
   set_tests_properties(guide_${topic} PROPERTIES LABELS system)
 endforeach()
