@@ -33,6 +33,7 @@ tests     g++                    c++
 tests     make                   make
 tests     git                    git
 tests     curl                   curl
+tests     sqlite3                sqlite3
 tests     jq                     jq
 tests     nodejs                 node
 tests     npm                    npm

@@ -1,9 +1,10 @@
 pkg_check_modules(SERVER_NEEDS IMPORTED_TARGET
                   libevent_core>=2.1.12 jansson>=2.14 sqlite3>=3.35 libsodium libcurl>=7.68)
 include(llhttp.cmake)
-if(NOT SERVER_NEEDS_FOUND OR NOT TARGET holdfast_llhttp OR NOT TARGET holdfast::formats)
+if(NOT SERVER_NEEDS_FOUND OR NOT TARGET holdfast_llhttp OR NOT TARGET holdfast::formats
+   OR NOT TARGET holdfast::store)
   message(STATUS "Skipping holdfast-server: it needs libevent, llhttp, jansson, SQLite, libsodium, "
-                 "libcurl and the seat-map readers")
+                 "libcurl, the store and the seat-map readers")
   return()
 endif()
 
@@ -24,7 +25,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 add_executable(holdfast-server ${sources} public_assets.c schema_assets.c)
 target_include_directories(holdfast-server PRIVATE .)
 target_compile_definitions(holdfast-server PRIVATE SERVER_VERSION="${PROJECT_VERSION}")
-target_link_libraries(holdfast-server PRIVATE holdfast::holdfast holdfast::formats holdfast::common
-                      holdfast_llhttp PkgConfig::SERVER_NEEDS Threads::Threads)
+target_link_libraries(holdfast-server PRIVATE holdfast::holdfast holdfast::formats holdfast::store
+                      holdfast::common holdfast_llhttp PkgConfig::SERVER_NEEDS Threads::Threads)
 holdfast_strict(holdfast-server)
 holdfast_install_program(holdfast-server)

@@ -5,15 +5,16 @@
  *     base/      allocation, clocks, messages and JSON
  *     http/      event loops, connections and the request parser; it knows nothing of tickets
  *     model/     options, events, buyers and lines: the state in memory
- *     storage/   SQLite: orders, the outbox, and loading events at a start
+ *     storage/   the store and the tables beside it: orders, the outbox, and opening events
  *     webhook/   sends expiry notices
  *     dispatch/  finds a request's route and caller, and runs it on a loop or on the writer thread
  *     api/       the table of routes, and the handlers that sell and operate
  *     box_office/  the handlers for presales, look-ups, waiting lists, moves and bundles
  *
  * page/ is the seat map that browsers load. Event loops answer whatever needs only the engine.
- * Whatever must outlast the process goes to the writer thread, and dispatch/writer_thread.c
- * explains why that loses nothing. */
+ * Whatever must be on disk before it is answered goes to the writer thread, and
+ * dispatch/writer_thread.c explains why that loses nothing. */
+#include "api/backup.h"
 #include "api/polling.h"
 #include "api/routes.h"
 #include "api/stream.h"
@@ -85,12 +86,10 @@ static bool prepare(struct server *server, hf_error *error)
     if (hf_catalog_create(0, &server->catalog) != HF_OK)
         return fail(error, "out of memory");
     server->buyers = buyers_create();
-    server->database = database_open(options->db, error);
-    if (!server->database || !listen_for_http(server, error))
+    if (!restart_open_database(server, error) || !listen_for_http(server, error))
         return false;
     if (options->webhook && !(server->webhook = webhook_create(server, error)))
         return false;
-    /* Last, because it takes the saved holds out of the database. */
     return restart_load(server, error);
 }
 
@@ -128,6 +127,7 @@ static void serve(struct server *server)
     atomic_store(&server->stopping, true);
     http_wait_for_handlers(server->loops);
     writer_thread_stop(server);
+    backup_wait(server);
     http_stop(server->loops);
     for (uint32_t loop = 0; loop < server->options.threads; loop++)
         on_tick(server, loop); /* lets go of the clients that still wait */
@@ -135,7 +135,8 @@ static void serve(struct server *server)
 
 int main(int argc, char **argv)
 {
-    struct server server = {.options = options_parse(argc, argv)};
+    struct server server = {.options = options_parse(argc, argv),
+                            .backup = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false}};
     /* A client that left and a file that cannot grow are errors to handle, not reasons to die. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -148,15 +149,14 @@ int main(int argc, char **argv)
         serve(&server);
         ok = restart_save(&server, &error);
     }
-    if (!ok)
-        report("%s", error.message);
-
     http_destroy(server.loops);
     free(server.waiting);
-    database_close(server.database);
+    hf_catalog_destroy(server.catalog);
+    ok = database_close(server.database, &error) && ok;
+    if (!ok)
+        report("%s", error.message);
     /* This may wait for DNS, so it comes after the port and the database are free again. */
     webhook_destroy(server.webhook);
-    hf_catalog_destroy(server.catalog);
     hf_venue_destroy(server.venue);
     buyers_destroy(server.buyers);
     return ok ? 0 : 1;

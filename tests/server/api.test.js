@@ -176,7 +176,7 @@ test("events open with their own maps and quotas, retire, and reopen with their 
   await s.expect(200, "POST", `${kept}/confirm`, { payment: kept });
   await s.expect("410 retired", "POST", `${G}/holds/1/confirm`, { payment: "p" });
   await s.expect(200, "POST", `${refunded}/refund`);
-  assert.match((await s.expect(400, "PUT", G, {})).detail, /seat map has changed/);
+  assert.match((await s.expect(400, "PUT", G, { ...settings, venue: undefined })).detail, /cannot be matched/);
   await s.expect(201, "PUT", G, settings);
   assert.equal(await s.states(2, G), "sf");
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import test from "node:test";
-import { E, preload, range, rowsVenue, scratchFile, start, until } from "./harness.js";
+import { E, PIT, preload, range, rowsVenue, scratchFile, sql, start, until } from "./harness.js";
 
 const STALLED = "503 record_stalled";
 const limitFiles = (s, bytes) => execFileSync("prlimit", [`--pid=${s.program.child.pid}`, `--fsize=${bytes}:`]);
@@ -37,24 +37,58 @@ for (const [fault, begin] of Object.entries(faults)) {
     assert.equal((await s.expect(200, "POST", `${first}/confirm`, { payment: "a" })).repeat, true);
     assert.equal((await s.expect(200, "POST", `${second}/confirm`, { payment: "b" })).repeat, false);
     await s.kill();
-    assert.equal(await (await s.again()).states(3), "ssf");
+    assert.equal(await (await s.again()).states(3), "ssh");
   });
 
-  test(`${fault}: refunded seats stay off sale until the refund is durable`, async (t) => {
+  test(`${fault}: a refund is not acknowledged, and happens once on recovery`, async (t) => {
+    let s = await begin(t);
+    const order = await s.buy([0, 1, 2], { pools: [{ area: PIT, units: 3 }] });
+    const refund = (expected) =>
+      s.expect(expected, "POST", `${order}/refund`, { seats: [0], pools: [{ area: PIT, units: 1 }] }, { "Idempotency-Key": "k" });
+    s.break();
+    await refund(STALLED);
+    await s.expect(STALLED, "POST", `${await s.hold([0])}/confirm`, { payment: "rival" });
+    s.mend();
+    await healthy(s);
+    await s.kill();
+    s = await s.again();
+    assert.equal((await refund(200)).repeat, true);
+    assert.deepEqual((await s.get(order)).seats, [1, 2]);
+    assert.equal((await s.expect(200, "POST", `${E}/audit`)).sold, 4);
+  });
+
+  test(`${fault}: every hold that lapses meanwhile keeps its notice, and can be paid late`, async (t) => {
     const s = await begin(t);
-    const order = await s.buy([0, 1, 2]);
-    for (const [verb, body, before, after] of [
-      ["refund", { seats: [0] }, "sss", "fss"],
-      ["exchange", { seats: [2] }, "fss", "ffs"],
-      ["refund", {}, "ffs", "fff"],
-    ]) {
-      s.break();
-      await s.expect(STALLED, "POST", `${order}/${verb}`, body);
-      assert.equal(await s.states(3), before);
-      s.mend();
-      await until(async () => (await s.states(3)) === after);
-      await healthy(s);
+    await s.expect(201, "PUT", "/events/small", { max_holds: 40 });
+    s.break();
+    const holds = [];
+    for (const i of range(120)) {
+      const { status, body } = await s.send("POST", "/events/small/holds", { buyer: `b${i}`, seats: [i % 30], ttl_ms: 1 });
+      if (status === 201) holds.push([`/events/small/holds/${body.id}`, `b${i}`]);
+      else assert.ok([409, 503].includes(status));
     }
+    await until(async () => (await s.counts("/events/small"))[1] === 0);
+    s.mend();
+    await healthy(s);
+    assert.ok(holds.length > 40, `only ${holds.length} holds`);
+    const [last, buyer] = holds.at(-1);
+    const order = await s.expect(200, "POST", `${last}/confirm`, { payment: "late" });
+    assert.deepEqual([order.late, order.buyer], [true, buyer]);
+    assert.equal(sql(s.db, "SELECT count(*) FROM outbox WHERE buyer LIKE 'b%'"), `${holds.length}`);
+  });
+
+  test(`${fault}: an event is neither opened nor changed, and is whole afterwards`, async (t) => {
+    let s = await begin(t);
+    await s.buy([0]);
+    s.break();
+    await s.expect(STALLED, "PUT", E, { buyer_limit: 1 });
+    await s.expect(STALLED, "PUT", "/events/gala");
+    await s.hold([1, 2]);
+    s.mend();
+    await s.expect(201, "PUT", "/events/gala");
+    await s.kill();
+    s = await s.again();
+    assert.equal(await s.states(3), "shh");
   });
 
   test(`${fault}: a seat that an exchange dropped is not sold before the exchange is durable`, async (t) => {
@@ -73,7 +107,7 @@ for (const [fault, begin] of Object.entries(faults)) {
 
 test("a database that fills up keeps every sale that it acknowledged", async (t) => {
   let s = await start(t, { venue: rowsVenue(100, 40) });
-  limitFiles(s, 200000);
+  limitFiles(s, fs.statSync(`${s.db}-wal`).size + 200000);
   const acknowledged = [];
   let refused = false;
   for (let first = 0; !refused; first += 20) {

@@ -1,6 +1,7 @@
 // Starts servers on loopback, and checks every answer that they give against openapi.json.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import net from "node:net";
@@ -143,7 +144,7 @@ export async function start(t, { venue = HALL, db = scratchFile(".db"), args = [
     const status = await program.exited;
     server.agent.destroy();
     assert.equal(status, expected, program.output);
-    assert.doesNotMatch(program.output, /Sanitizer|runtime error|stays off sale/);
+    assert.doesNotMatch(program.output, /Sanitizer|runtime error/);
   };
   Object.assign(server, {
     server,
@@ -199,6 +200,12 @@ export function fixture(name, edit = () => {}) {
   fs.writeFileSync(db, bytes);
   return db;
 }
+
+// Runs SQL as another program would, and returns what it prints.
+export const sql = (db, text) =>
+  execFileSync("sqlite3", ["-cmd", ".timeout 60000", db, text], { encoding: "utf8" }).trim();
+
+export const using = (db, venue = HALL) => ["--venue", venue, "--db", db, "--port", "0"];
 
 export async function refusesToStart(args, status, reason, env) {
   const program = run(args, env);

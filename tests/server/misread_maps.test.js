@@ -47,11 +47,19 @@ test("a new event or database never gets a misreading", async (t) => {
   assert.ok(!fs.existsSync(db));
 });
 
-test("a misread map that has been edited is refused like any other", async () => {
-  const { venue, db, args } = storedSales();
-  const options = ["--venue", venue, "--db", db, "--port", "0", ...args];
-  fs.writeFileSync(venue, MAPS["total.csv"].replace("Total,,2\n", ""));
-  await refusesToStart(options, 1, /event "default": the seat map has changed/);
-  fs.writeFileSync(venue, MAPS["total.csv"].replace("Floor,A,1", "Floor,A,3"));
-  await refusesToStart(options, 1, /event "default": line 4 looks like a total/);
+test("a misread map that was edited before the upgrade closes its event alone", async (t) => {
+  const stored = storedSales();
+  for (const [text, reason] of [
+    [MAPS["total.csv"].replace("Total,,2\n", ""), /event "default" stays closed: the seat map has changed/],
+    [MAPS["total.csv"].replace("Floor,A,1", "Floor,A,3"), /event "default" stays closed: line 4 looks like a total/],
+  ]) {
+    fs.writeFileSync(stored.venue, text);
+    const s = await start(t, stored);
+    await s.expect("404 no_event", "GET", "/events/default");
+    assert.equal(await s.states(9, "/events/accents"), "fs");
+    await s.stop();
+    assert.match(s.program.output, reason);
+  }
+  fs.writeFileSync(stored.venue, MAPS["total.csv"]);
+  assert.equal(await (await start(t, stored)).states(9), "fsf");
 });

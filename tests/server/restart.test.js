@@ -1,9 +1,6 @@
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import test from "node:test";
-import { E, HALL, PIT, fixture, refusesToStart, rowsVenue, run, scratchFile, sleep, source, start } from "./harness.js";
-
-const using = (db, venue = HALL) => ["--venue", venue, "--db", db, "--port", "0"];
+import { E, PIT, range, refusesToStart, run, scratchFile, sleep, sql, start, until, using } from "./harness.js";
 
 test("events, limits, blocks, the room, cookies and the ledger survive SIGKILL", async (t) => {
   let s = await start(t);
@@ -11,8 +8,6 @@ test("events, limits, blocks, the room, cookies and the ledger survive SIGKILL",
   const order = await browser.hold([3]);
   await s.expect(200, "POST", `${order}/confirm`, { payment: "p" });
   const lapsed = await s.lapse([4], { buyer: "ann" });
-  // A payment for an unknown hold makes the server collect expiry notices now, not within 100 ms.
-  await s.expect("410 gone", "POST", `${E}/holds/1/confirm`, { payment: "stray" });
   await s.expect("410 already_paid", "POST", `${order}/confirm`, { payment: "twice" });
   await s.expect(201, "PUT", "/events/gala", { capacity: 7, buyer_limit: 2 });
   await s.buy([0, 1], { buyer: "bob" }, "/events/gala");
@@ -38,17 +33,53 @@ test("events, limits, blocks, the room, cookies and the ledger survive SIGKILL",
   assert.equal((await s.expect(200, "POST", `${lapsed}/confirm`, { payment: "late" })).buyer, "ann");
 });
 
-test("a hold lost in a crash is sold only if the shop says what it had", async (t) => {
+test("live carts reach the disk unasked, and survive SIGKILL with their keys and buyers", async (t) => {
   let s = await start(t);
-  const [first, second] = [await s.hold([0]), await s.hold([1])];
+  const create = () => s.expect(201, "POST", `${E}/holds`, { buyer: "ann", seats: [0] }, { "Idempotency-Key": "k" });
+  const browser = await s.browser();
+  const [kept, own] = [await create(), await browser.hold([1])];
+  await s.expect(204, "DELETE", await s.hold([2]));
+  await s.hold([3], { buyer: "last" });
+  await until(() => sql(s.db, "SELECT count(*) FROM cart_buyers") === "2");
   await s.kill();
+
   s = await s.again();
-  await s.expect("410 gone", "POST", `${first}/confirm`, { payment: "a" });
-  await s.expect(200, "POST", `${second}/confirm`, { payment: "b", buyer: "42", seats: [1] });
-  assert.equal(await s.states(2), "fs");
+  assert.equal(await s.states(4), "hhfh");
+  const found = await create();
+  assert.deepEqual([found.id, found.repeat, found.buyer], [kept.id, true, "ann"]);
+  assert.equal((await s.as(browser.headers).get(own)).state, "held");
+  const order = await s.expect(200, "POST", `${E}/holds/${kept.id}/confirm`, { payment: "a" });
+  assert.deepEqual([order.late, order.buyer], [false, "ann"]);
 });
 
-test("a clean stop keeps live holds, less the downtime, for one start only", async (t) => {
+test("places and admissions in the waiting room survive a stop and a kill", async (t) => {
+  let s = await start(t);
+  const visit = (verb, buyer) => s.expect(200, "POST", `${E}/queue/${verb}`, { buyer });
+  const places = (buyers) => Promise.all(buyers.map(async (buyer) => {
+    const { state, position } = await visit("poll", buyer);
+    return `${state} ${position}`;
+  }));
+  await s.expect(200, "PUT", `${E}/room`, { admit_per_second: 1000, max_active: 3, opens_in_ms: 300 });
+  const buyers = range(20).map((i) => `visitor-${i}`);
+  for (const buyer of buyers) await visit("join", buyer);
+  await until(async () => (await s.get(`${E}/room`)).active === 3);
+  const before = await places(buyers);
+  await s.stop();
+  s = await s.again();
+  assert.deepEqual(await places(buyers), before);
+
+  await visit("join", "newcomer");
+  await until(() => sql(s.db, "SELECT length(visitors) / 8 FROM queues") === "21");
+  await s.kill();
+  s = await s.again();
+  assert.deepEqual(await places([...buyers, "newcomer"]), [...before, "waiting 18"]);
+  await s.expect(204, "DELETE", `${E}/room`);
+  await s.expect(200, "PUT", `${E}/room`, { admit_per_second: 1 });
+  await s.kill();
+  await (await s.again()).expect("410 not_in_queue", "POST", `${E}/queue/poll`, { buyer: "newcomer" });
+});
+
+test("a clean stop keeps live holds, less the downtime", async (t) => {
   let s = await start(t);
   const create = () => s.expect(201, "POST", `${E}/holds`, { buyer: "ann", seats: [0] }, { "Idempotency-Key": "k" });
   const kept = await create();
@@ -69,47 +100,16 @@ test("a clean stop keeps live holds, less the downtime, for one start only", asy
   assert.equal(await (await s.again()).states(3), "sfs");
 });
 
-test("a second server, a taken port and a changed seat map are refused, and nothing is lost", async (t) => {
+test("a second server, a taken port and missing files are refused, and nothing is lost", async (t) => {
   const s = await start(t);
   await s.buy([0]);
   await s.hold([1]);
   await refusesToStart(using(s.db), 1, /in use by another holdfast-server/);
   await refusesToStart([...using(scratchFile(".db")), "--port", new URL(s.url).port], 1, /already in use/);
   await s.stop();
-  const larger = scratchFile(".csv");
-  fs.writeFileSync(larger, `${fs.readFileSync(HALL)}Box,Front,A,1,\n`);
-  await refusesToStart(using(s.db, larger), 1, /event "default": the seat map has changed/);
+  await refusesToStart(using(`${scratchFile("")}/sales.db`), 1, /cannot open .*No such file/);
+  await refusesToStart(using(s.db, "missing.csv"), 1, /missing\.csv/);
   assert.equal(await (await s.again()).states(3), "shf");
-});
-
-test("a database of schema version 1 opens", async (t) => {
-  const s = await start(t, { db: fixture("schema-1.db") });
-  const ids = JSON.parse(fs.readFileSync(source("tests/server/fixtures/schema-1.json")));
-  const confirm = (expected, name) => s.expect(expected, "POST", `${E}/holds/${ids[name]}/confirm`, { payment: name });
-  assert.equal(await s.states(6), "ssfffb");
-  assert.deepEqual(await s.counts(), [29, 0, 4]);
-  assert.equal((await confirm(200, "sold")).repeat, true);
-  await confirm("410 refunded", "refunded");
-  assert.deepEqual((await confirm(200, "lapsed")).seats, [3]);
-  assert.deepEqual((await confirm(200, "cart")).seats, [4]);
-  const lines = { buyer: "ann", seats: [0, 1], pools: [{ area: PIT, units: 2 }] };
-  assert.equal((await s.expect(200, "POST", `${E}/holds`, lines, { "Idempotency-Key": "k" })).id, ids.sold);
-  assert.equal((await s.get(`${E}/room`)).admit_per_second, 5);
-});
-
-test("a file that is newer, foreign or no database is refused and left alone", async () => {
-  const [USER_VERSION, APPLICATION_ID] = [60, 68];
-  for (const [db, reason] of [
-    [fixture("schema-1.db", (bytes) => bytes.writeUInt32BE(2, USER_VERSION)), /schema version 2/],
-    [fixture("schema-1.db", (bytes) => bytes.writeUInt32BE(0, APPLICATION_ID)), /another program's database/],
-    [rowsVenue(9, 9), /not a database/],
-  ]) {
-    const before = fs.readFileSync(db);
-    await refusesToStart(using(db), 1, reason);
-    assert.deepEqual(fs.readFileSync(db), before);
-  }
-  await refusesToStart(using(`${scratchFile("")}/sales.db`), 1, /cannot open .* for writing/);
-  await refusesToStart(using(scratchFile(".db"), "missing.csv"), 1, /missing\.csv/);
 });
 
 test("bad options get a message and status 2", async () => {

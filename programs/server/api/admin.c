@@ -1,5 +1,4 @@
-/* Operating events. These handlers run on the writer thread. Each changes the engine first, and
- * then writes the change to the database. */
+/* Operating events. These handlers run on the writer thread. */
 #include "api/admin.h"
 
 #include "api/handlers.h"
@@ -8,40 +7,68 @@
 #include "dispatch/writer_thread.h"
 #include "http/loops.h"
 #include "storage/database.h"
-#include "storage/outbox.h"
-#include "storage/restart.h"
+#include "storage/opening.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+static bool has_fixed_settings_of(json_t *settings, const json_t *other)
+{
+    for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at)) {
+        const char *name = json_object_iter_key(at);
+        if (!fields_include(LIVE_EVENT_FIELDS, name, strlen(name)) &&
+            !json_equal(json_object_iter_value(at), json_object_get(other, name)))
+            return false;
+    }
+    return true;
+}
+
+static struct answer not_done(const struct request *request, hf_status status)
+{
+    if (status == HF_CORRUPT)
+        return problem(500, "corrupt", "The event is damaged: %s", request->error.message);
+    return status == HF_IO ? problem_database_stalled() : problem_invalid(request);
+}
+
+static void reset_limits(void *event)
+{
+    event_reset_limits(event);
+}
+
+static hf_status change_settings(struct request *request)
+{
+    struct sale_event *event = request->event;
+    if (!json_equal(request->body, event->settings))
+        return opening_change(request->server, event, request->body, &request->error);
+    return database_transact(request->server->database, reset_limits, event, NULL) == DURABLE
+               ? HF_OK
+               : HF_IO;
+}
+
 struct answer admin_open(struct request *request)
 {
+    const struct sale_event *open = request->event;
     if (!request->body)
         request->body = json_object();
-    if (request->event) {
-        if (!json_equal(request->body, request->event->settings))
-            return problem(409, "exists",
-                           "The event is open with other settings. Retire it first; opening it "
-                           "again brings back its sales.");
-        restart_reset_limits(request->server, request->event);
-        return site_event(request);
-    }
-    request->event =
-        restart_open_event(request->server, request->event_name, request->body, &request->error);
-    if (!request->event)
-        return problem_invalid(request);
-    return (struct answer){201, site_event(request).body};
+    if (open && !(has_fixed_settings_of(request->body, open->settings) &&
+                  has_fixed_settings_of(open->settings, request->body)))
+        return problem(409, "exists",
+                       "The event is open with other settings, and only these can change: %s. For "
+                       "the rest, retire it first; opening it again brings back its sales.",
+                       LIVE_EVENT_FIELDS);
+    const hf_status status =
+        open ? change_settings(request)
+             : opening_open(request->server, request->event_name, request->body, &request->error);
+    if (status != HF_OK)
+        return not_done(request, status);
+    request->event = event_find(request->server, request->event_name);
+    return (struct answer){open ? 200 : 201, site_event(request).body};
 }
 
 struct answer admin_retire(struct request *request)
 {
-    struct server *server = request->server;
-    outbox_collect(server, request->event);
-    database_write(server->database, "UPDATE events SET retired = 1 WHERE name = ?", "[s]",
-                   request->event_name);
-    atomic_store(&request->event->retired, true);
-    hf_catalog_retire(server->catalog, request->event_name);
-    return (struct answer){204, NULL};
+    const hf_status status = opening_retire(request->server, request->event, &request->error);
+    return status == HF_OK ? (struct answer){204, NULL} : not_done(request, status);
 }
 
 bool admin_read_scope(struct request *request, hf_scope *scope, uint32_t *id)
@@ -72,11 +99,7 @@ struct answer admin_set_limit(struct request *request)
     if (!admin_read_scope(request, &scope, &id))
         return problem_invalid(request);
     const hf_status status = hf_sale_set_limit(request->event->sale, scope, id, limit);
-    if (status != HF_OK)
-        return refusal_of_hold(status);
-    database_write(request->server->database, "REPLACE INTO limits VALUES (?, ?, ?, ?)", "[ssII]",
-                   request->event_name, scope_name(scope), (json_int_t)id, (json_int_t)limit);
-    return (struct answer){204, NULL};
+    return status == HF_OK ? (struct answer){204, NULL} : refusal_of_hold(status);
 }
 
 const json_t *admin_read_seats(struct request *request)
@@ -97,35 +120,29 @@ static uint32_t seat_at(const json_t *seats, size_t index)
     return (uint32_t)json_integer_value(json_array_get(seats, index));
 }
 
-/* Blocks all the seats or none. Returns the index of the first taken seat, or else the count. */
-static size_t block_all(hf_sale *sale, const json_t *seats)
+/* Blocks all the seats, or none if one is taken. */
+struct answer admin_block(struct request *request)
 {
+    const json_t *seats = admin_read_seats(request);
+    if (!seats)
+        return problem_invalid(request);
+    hf_sale *sale = request->event->sale;
     size_t count = json_array_size(seats), done = 0;
     uint8_t *before = must(calloc(count + 1, 1));
+    hf_status status = HF_OK;
     for (; done < count; done++) {
         hf_sale_seat_states(sale, seat_at(seats, done), 1, &before[done]);
-        if (hf_sale_block(sale, seat_at(seats, done)) != HF_OK)
+        if ((status = hf_sale_block(sale, seat_at(seats, done))) != HF_OK)
             break;
     }
     for (size_t i = 0; done < count && i < done; i++)
         if (before[i] != HF_SEAT_BLOCKED)
             hf_sale_unblock(sale, seat_at(seats, i));
     free(before);
-    return done;
-}
-
-struct answer admin_block(struct request *request)
-{
-    const json_t *seats = admin_read_seats(request);
-    if (!seats)
-        return problem_invalid(request);
-    size_t blocked = block_all(request->event->sale, seats);
-    if (blocked < json_array_size(seats))
-        return refusal_of_seat(request->event, seat_at(seats, blocked));
-    for (size_t i = 0; i < blocked; i++)
-        database_write(request->server->database, "REPLACE INTO blocks VALUES (?, ?)", "[sI]",
-                       request->event_name, (json_int_t)seat_at(seats, i));
-    return (struct answer){204, NULL};
+    if (status == HF_BEHIND)
+        return problem_database_stalled();
+    return status == HF_OK ? (struct answer){204, NULL}
+                           : refusal_of_seat(request->event, seat_at(seats, done));
 }
 
 struct answer admin_unblock(struct request *request)
@@ -133,11 +150,9 @@ struct answer admin_unblock(struct request *request)
     const json_t *seats = admin_read_seats(request);
     if (!seats)
         return problem_invalid(request);
-    for (size_t i = 0; i < json_array_size(seats); i++) {
-        hf_sale_unblock(request->event->sale, seat_at(seats, i));
-        database_write(request->server->database, "DELETE FROM blocks WHERE event = ? AND seat = ?",
-                       "[sI]", request->event_name, (json_int_t)seat_at(seats, i));
-    }
+    for (size_t i = 0; i < json_array_size(seats); i++)
+        if (hf_sale_unblock(request->event->sale, seat_at(seats, i)) == HF_BEHIND)
+            return problem_database_stalled();
     return (struct answer){204, NULL};
 }
 

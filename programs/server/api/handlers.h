@@ -14,6 +14,8 @@ handler stream_open;
 handler queue_join, queue_poll, queue_leave, room_get, room_put, room_delete;
 handler admin_open, admin_retire, admin_set_limit, admin_block, admin_unblock, admin_audit;
 handler limits_get;
+handler feed_read_query, feed_get;
+handler backup_start;
 handler metrics_get;
 handler site_health, site_page, site_admin, site_asset, site_openapi, site_session, site_events,
     site_event, site_layout;

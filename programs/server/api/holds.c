@@ -85,14 +85,14 @@ struct answer hold_create(struct request *request)
         return refusal;
     hf_hold hold;
     hf_refusal why;
+    struct buyer_pin pin = {.code = buyer, .name = text_at(request->body, "buyer")};
+    buyer_pin(request->server, &pin);
     const hf_status status = hf_sale_hold(event->sale, &wanted, &hold, &why);
+    buyer_unpin(request->server, &pin, status == HF_OK);
     browser_end_change(request, status == HF_OK ? hold.id : 0);
     if (status != HF_OK)
         return refusal_of_lines(event, status, &asked, &why);
 
-    /* Only after the grant, so that a refused buyer costs no memory. */
-    if (request->back_end)
-        buyer_remember(request->server, buyer, text_at(request->body, "buyer"));
     request->id = hold.id;
     /* A repeat may find its hold sold. That may be said only once the sale is in the database. */
     if (hold.state != HF_HOLD_HELD)

@@ -85,10 +85,14 @@ static void sample_server(const struct page *page, struct server *server)
     sample(page, "viewers", "Open streams.", "", server->viewers);
     sample(page, "snapshots_total", "Readings of the seats that clients share.", "",
            server->snapshots);
-    sample(page, "commits_total", "Transactions made durable.", "", server->commits);
-    sample(page, "commit_failures_total", "Transactions that failed.", "", server->commit_failures);
+    sample(page, "commits_total", "Transactions made durable.", "",
+           server->database_health.commits);
+    sample(page, "commit_failures_total", "Transactions that failed.", "",
+           server->database_health.failures);
+    sample(page, "set_aside_total", "Statements left out because they can never succeed.", "",
+           server->database_health.set_aside);
     sample(page, "record_stalled", "1 while the database cannot be written.", "",
-           server->database_stalled);
+           server->database_health.stalled);
     sample(page, "webhook_deliveries_total", "Notices delivered.", "", server->webhook_deliveries);
     sample(page, "webhook_failures_total", "Attempts that failed.", "", server->webhook_failures);
 }

@@ -17,7 +17,7 @@ hf_status order_find(const struct request *request, hf_hold_id id, struct order 
     hf_hold hold;
     if (!request->event || hf_sale_inspect(request->event->sale, id, &hold, NULL, 0) != HF_OK)
         return HF_GONE;
-    /* A hold that is sold but has no order has a payment that waits for the database to recover. */
+    /* A hold that is sold but has no order gets one with the next commit. */
     return hold.state == HF_HOLD_SOLD ? HF_BUSY : HF_NOT_SOLD;
 }
 
@@ -49,19 +49,44 @@ struct answer order_get(struct request *request)
     return describe(&order, request->route->method == HTTP_POST);
 }
 
-/* Writes what is left of the order. The engine hears of it only after the commit, so that nothing
- * refunded is on sale before the refund is durable. */
+/* A retired event has no sale, so its order is written here. */
+static void rewrite(const struct request *request, const struct order *order)
+{
+    order_update(request->server, request->event_name, order);
+    for (uint32_t i = 0; !order->refunded && i < order->lines.count; i++)
+        if (order->lines.at[i].kind == HF_LINE_SEAT)
+            order_add_seat(request->server, request->event_name, order->id, order->lines.at[i].id);
+}
+
+/* Others can hold what is given back at once, but no sale of it is durable before this is. */
 static struct answer shrink(const struct request *request, struct order *order,
                             const struct lines *left, const char *kind)
 {
-    history_add(request->server, request->event_name, order->id,
-                (struct order_change){kind, &order->lines, left, 0});
+    const hf_change change = {.id = order->hold.id,
+                              .revision = HF_ANY_REVISION,
+                              .lines = left->at,
+                              .line_count = left->count,
+                              .flags = HF_IGNORE_BUYER_LIMIT};
+    const struct lines before = order->lines;
     order->refunded = left->count == 0;
     if (!order->refunded)
         order->lines = *left;
     order->hold.revision++;
-    order_update(request->server, request->event_name, order);
-    give_back_after_commit(request, order->hold.id, left);
+    hf_status status = HF_OK;
+    hf_hold changed;
+    struct answer refusal;
+    if (request->event && order->refunded)
+        status = hf_sale_cancel(request->event->sale, change.id, HF_ANY_REVISION);
+    else if (request->event)
+        status = hf_sale_exchange(request->event->sale, &change, &changed, NULL);
+    else if (event_is_retired(request, &refusal))
+        rewrite(request, order);
+    else
+        return refusal;
+    if (status != HF_OK)
+        return refusal_of_hold(status);
+    history_add(request->server, request->event_name, order->id,
+                (struct order_change){kind, &before, left, 0});
     return describe(order, false);
 }
 
@@ -119,7 +144,6 @@ struct answer order_exchange(struct request *request)
                                  : describe(&order, true);
 
     const struct lines before = order.lines;
-    /* Others can hold the dropped seats at once, but any sale of them is written after this. */
     const hf_change change = {
         .id = order.hold.id,
         .revision = HF_ANY_REVISION,
@@ -137,7 +161,6 @@ struct answer order_exchange(struct request *request)
     history_add(request->server, request->event_name, order.id,
                 (struct order_change){"exchanged", &before, &order.lines, 0});
     order.hold.revision++;
-    order_update(request->server, request->event_name, &order);
     return describe(&order, false);
 }
 
@@ -161,6 +184,5 @@ struct answer order_consume(struct request *request)
                 (struct order_change){"consumed", &order.lines, &(struct lines){0}, 0});
     order.consumed = true;
     order.hold.revision++;
-    order_update(request->server, request->event_name, &order);
     return describe(&order, false);
 }

@@ -4,11 +4,11 @@
 #include "api/refusals.h"
 #include "base/fields.h"
 #include "dispatch/writer_thread.h"
-#include "storage/database.h"
-#include "storage/orders.h"
+#include "storage/mirror.h"
 #include "storage/outbox.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct payment {
     struct request *request;
@@ -50,7 +50,7 @@ static struct answer sell(const struct payment *payment, struct order *order)
 {
     const struct request *request = payment->request;
     snprintf(order->payment.text, sizeof order->payment.text, "%s", payment->id);
-    order_insert(request->server, request->event_name, order);
+    mirror_note_order(request->server, request->event_name, order);
     enter_in_ledger(payment, NULL);
     hf_room *room = atomic_load(&request->event->room);
     if (room)
@@ -93,12 +93,10 @@ static bool is_as_paid(const struct payment *payment, const struct order *order,
     return false;
 }
 
-/* Finds what a lapsed hold had, from its expiry notice or else from what the back end says. */
-static bool recall(const struct payment *payment, struct order *order)
+/* For a hold that has left no notice: what the back end says that it had. */
+static bool take_as_described(const struct payment *payment, struct order *order)
 {
     const struct request *request = payment->request;
-    if (outbox_recall(request->server, request->event, request->id, order))
-        return true;
     if (!payment->buyer)
         return false;
     snprintf(order->buyer.text, sizeof order->buyer.text, "%s", payment->buyer);
@@ -112,10 +110,15 @@ static struct answer decide_late(const struct payment *payment)
 {
     const struct request *request = payment->request;
     struct order order = {.id = request->id};
-    bool known = recall(payment, &order);
+    const bool known = outbox_recall(request->server, request->event_name, request->id, &order);
     if (database_failed(request->server->database))
         return problem_database_stalled();
-    if (!known || order.lines.count == 0)
+    /* The notice of a hold that has only just lapsed comes with the next commit. */
+    if (!known && !request->after_commit) {
+        hf_sale_sweep(request->event->sale, SIZE_MAX);
+        return (struct answer){ANSWER_AFTER_COMMIT, NULL};
+    }
+    if ((!known && !take_as_described(payment, &order)) || order.lines.count == 0)
         return refuse(payment, refusal_of_hold(HF_GONE));
     struct answer refusal;
     if (!is_as_paid(payment, &order, &refusal))
@@ -133,7 +136,7 @@ static struct answer decide_late(const struct payment *payment)
     };
     hf_refusal why;
     hf_status status = hf_sale_buy(request->event->sale, &wanted, &order.hold, &why);
-    if (status == HF_BUSY || status == HF_FULL)
+    if (status == HF_BUSY || status == HF_FULL || status == HF_BEHIND)
         return refusal_of_hold(status); /* undecided: the back end will send it again */
     if (status != HF_OK)
         return refuse(payment, refusal_of_lines(request->event, status, &asked, &why));
@@ -199,28 +202,31 @@ struct answer payment_confirm(struct request *request)
     if (!read_payment(request, &payment))
         return problem_invalid(request);
 
+    /* A hold that is still held has no order, which spares most payments a look-up. */
     struct order order;
-    bool ordered = order_load(request->server, request->event_name, request->id, &order);
+    const bool held =
+        request->event &&
+        hf_sale_inspect(request->event->sale, request->id, &order.hold, NULL, 0) == HF_OK &&
+        order.hold.state == HF_HOLD_HELD;
+    const bool ordered =
+        !held && order_load(request->server, request->event_name, request->id, &order);
     json_t *entry =
         database_row(database, "SELECT hold, refusal FROM payments WHERE event = ? AND payment = ?",
                      "[ss]", request->event_name, payment.id);
-    json_t *retired = request->event
-                          ? NULL
-                          : database_row(database, "SELECT name FROM events WHERE name = ?", "[s]",
-                                         request->event_name);
     struct answer answer;
     if (database_failed(database))
         answer = problem_database_stalled();
     else if (entry)
         answer = repeat(request, entry, ordered ? &order : NULL);
+    else if (ordered && strcmp(order.payment.text, payment.id) == 0) /* its entry was set aside */
+        answer = (struct answer){200, order_describe(&order, true)};
     else if (ordered)
         answer =
             refuse(&payment, problem(410, "already_paid", "Another payment bought this hold."));
-    else if (retired)
+    else if (request->event)
+        answer = decide(&payment);
+    else if (event_is_retired(request, &answer))
         answer = refuse(&payment, problem(410, "retired", "The event is no longer on sale."));
-    else
-        answer = request->event ? decide(&payment) : problem_no_event(request);
     json_decref(entry);
-    json_decref(retired);
     return answer;
 }

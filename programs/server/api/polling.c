@@ -51,12 +51,18 @@ static struct blob *render_channels(const struct sale_event *event)
 /* Responds and returns true, unless the poller has to wait. */
 static bool try_to_answer(struct server *server, const struct poller *poller)
 {
+    const struct sale_event *event = poller->listing->host;
+    if (atomic_load(&event->retired)) {
+        request_answer(&(struct request){.connection = poller->connection},
+                       problem(404, "no_event", "The event has just been retired."), NULL);
+        return true;
+    }
     struct shared_answer *shared = poller->shared;
     pthread_mutex_lock(&shared->lock);
     if (shared->version == poller->stale_version &&
         (monotonic_ms() >= shared->next_ms || atomic_load(&server->stopping))) {
         blob_drop(shared->body);
-        shared->body = poller->render(poller->listing->host);
+        shared->body = poller->render(event);
         shared->version++;
         shared->next_ms = monotonic_ms() + poller->pause_ms;
         atomic_fetch_add(&server->snapshots, 1);

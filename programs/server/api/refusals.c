@@ -23,6 +23,8 @@ struct answer refusal_of_hold(hf_status status)
         return problem(422, "key_conflict", "This Idempotency-Key was used for another request.");
     case HF_BUSY:
         return problem(503, "busy", "Other requests got in the way. Nothing changed: try again.");
+    case HF_BEHIND:
+        return problem(503, "busy", "The database is too far behind. Nothing changed: try again.");
     case HF_FULL:
         return problem(503, "full", "The event has all the holds it allows (max_holds).");
     case HF_INVALID:

@@ -46,7 +46,7 @@ const struct route routes[] = {
     {POST, "/events/{event}/queue/leave", BUYER, "buyer", queue_leave, NULL, 0},
 
     /* Who may buy, and who has what. */
-    {POST, "/events/{event}/access", BUYER, "code buyer", access_guess, access_enter, 0},
+    {POST, "/events/{event}/access", BUYER, "code buyer", access_guess, access_enter, NO_ORDERS},
     {GET, "/events/{event}/access-codes", BACK_END, "", NULL, access_list_codes, TELLS_SECRETS},
     {POST, "/events/{event}/access-codes", BACK_END, "codes tariff max_buyers", NULL,
      access_add_codes, 0},
@@ -71,8 +71,9 @@ const struct route routes[] = {
     {POST, "/events/{event}/passes/withdraw", BUYER, "code", NULL, pass_withdraw, 0},
 
     /* Operating. */
-    {PUT, "/events/{event}", BACK_END, EVENT_FIELDS, NULL, admin_open, EVENT_MAY_BE_CLOSED},
-    {DELETE, "/events/{event}", BACK_END, "", NULL, admin_retire, 0},
+    {PUT, "/events/{event}", BACK_END, EVENT_FIELDS, NULL, admin_open,
+     EVENT_MAY_BE_CLOSED | OWN_TRANSACTIONS},
+    {DELETE, "/events/{event}", BACK_END, "", NULL, admin_retire, OWN_TRANSACTIONS},
     {GET, "/events/{event}/limits", BACK_END, "", limits_get, NULL, 0},
     {PUT, "/events/{event}/limits", BACK_END, "scope id limit", NULL, admin_set_limit, 0},
     {POST, "/events/{event}/limits/add", BACK_END, "scope id units", NULL, stock_add_units,
@@ -83,6 +84,8 @@ const struct route routes[] = {
     {PUT, "/events/{event}/room", BACK_END, ROOM_FIELDS, NULL, room_put, 0},
     {DELETE, "/events/{event}/room", BACK_END, "", NULL, room_delete, 0},
     {POST, "/events/{event}/audit", BACK_END, "", NULL, admin_audit, 0},
+    {GET, "/feed", BACK_END, "", feed_read_query, feed_get, 0},
+    {POST, "/backup", BACK_END, "", backup_start, NULL, 0},
     {GET, "/metrics", ANYONE, "", metrics_get, NULL, METRICS},
 
     /* The pages. */

@@ -13,7 +13,7 @@ static const char asset_headers[] = "Content-Security-Policy: default-src 'self'
 
 struct answer site_health(struct request *request)
 {
-    if (atomic_load(&request->server->database_stalled))
+    if (atomic_load(&request->server->database_health.stalled))
         return problem(503, "record_stalled", "The database cannot be written.");
     return (struct answer){200, json_pack("{ss}", "status", "ok")};
 }

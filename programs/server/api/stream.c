@@ -87,7 +87,8 @@ static void tell_of_own_changes(struct viewer *viewer, uint64_t now_ms)
 {
     if (!viewer->guest || now_ms < viewer->holdings_read_ms + SNAPSHOT_MS)
         return;
-    const struct holdings_digest now = holdings_digest(viewer->listing->sale, viewer->guest);
+    const struct sale_event *event = viewer->listing->host;
+    const struct holdings_digest now = holdings_digest(event->sale, viewer->guest);
     /* The first message covers whatever changed before the stream was open. */
     if (viewer->holdings_read_ms == 0 || now.carts != viewer->holdings.carts ||
         now.orders != viewer->holdings.orders)

@@ -8,6 +8,7 @@
 #include "box_office/carts.h"
 #include "common/integer.h"
 #include "storage/history.h"
+#include "storage/mirror.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,7 +113,8 @@ static struct answer refusal_of_move(hf_status status, const hf_refusal *why)
                    MAX_LINES);
 }
 
-/* All that is given is written before anything received, so that no seat is in two orders. */
+/* These write the orders' history, and work out the answer. The orders' rows follow from the feed.
+ */
 static void record_giving(struct plan *plan, uint32_t count, const hf_hold *receivers)
 {
     const struct request *request = plan->request;
@@ -128,7 +130,6 @@ static void record_giving(struct plan *plan, uint32_t count, const hf_hold *rece
         const hf_hold_id other = step->into ? step->into->order.id : receivers[i].id;
         history_add(request->server, request->event_name, order->id,
                     (struct order_change){"passed_on", &before, &order->lines, other});
-        order_update(request->server, request->event_name, order);
     }
 }
 
@@ -139,10 +140,8 @@ static void record_receiving(const struct request *request, const struct step *s
     lines_add(&order->lines, &step->moved);
     history_add(request->server, request->event_name, order->id,
                 (struct order_change){"received", &before, &order->lines, step->from->order.id});
-    if (step->into)
-        order_update(request->server, request->event_name, order);
-    else
-        order_insert(request->server, request->event_name, order);
+    if (!step->into)
+        mirror_note_order(request->server, request->event_name, order);
 }
 
 static void receive(const struct request *request, const struct step *step, const char *buyer,

@@ -131,7 +131,7 @@ static struct answer claim(const struct request *request, const struct pass *pas
     json_t *details = lines_named(&received.lines, NULL);
     json_object_set_new(details, "from", json_id(pass->order));
     buyer_remember(request->server, received.hold.buyer, buyer);
-    outbox_add(request->server, request->event_name, "claimed", &received.hold, details);
+    outbox_add(request->server, request->event_name, "claimed", &received.hold, details, wall_ms());
     return (struct answer){200, order_describe(&received, false)};
 }
 

@@ -11,6 +11,9 @@
 enum {
     ANSWER_FROM_WRITER = 0, /* the route's handler on the writer thread is to take over */
     ANSWER_SENT = 1,        /* the handler has responded by itself, or will */
+    /* On the writer thread: commit what is pending, and then run the handler again, with
+     * `after_commit` set. */
+    ANSWER_AFTER_COMMIT = 2,
 };
 
 struct answer {
@@ -39,6 +42,7 @@ struct request {
     json_t *body;         /* an object, or NULL if there was none */
     hf_error error;       /* the first fault found in the request */
     struct answer answer; /* the writer thread's */
+    bool after_commit;
     struct request *next; /* in the writer thread's lists */
 };
 
@@ -54,9 +58,11 @@ enum access {
 enum {
     EVENT_MAY_BE_CLOSED = 1, /* otherwise an {event} that is not open is 404 */
     DEMO_ONLY = 2,
-    REMEMBERS_ANSWER = 4, /* the writer thread stores the answer under the Idempotency-Key */
-    METRICS = 8,          /* --private-metrics makes it BACK_END */
-    TELLS_SECRETS = 16,   /* a GET that is not for the read-only token */
+    REMEMBERS_ANSWER = 4,  /* the writer thread stores the answer under the Idempotency-Key */
+    METRICS = 8,           /* --private-metrics makes it BACK_END */
+    TELLS_SECRETS = 16,    /* a GET that is not for the read-only token */
+    OWN_TRANSACTIONS = 32, /* otherwise on_writer runs inside a transaction */
+    NO_ORDERS = 64,        /* it neither reads nor changes one, so it can share any commit */
 };
 
 /* The members are in the order that reads best as a table. */

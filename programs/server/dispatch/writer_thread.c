@@ -1,22 +1,20 @@
 /* Why nothing that was acknowledged is lost, and no seat is sold twice:
  *
- * 1. One thread makes every lasting change, to the engine and to the database in the same order.
- *    Whatever a crash leaves is a prefix of that history, so it is a state that the engine allowed.
- *    A seat that an exchange dropped can be sold again only later in the history.
- * 2. An answer is sent only after the commit that covers its writes. Requests that arrive during
- *    one commit share the next.
- * 3. A refund reaches the engine only after its commit. A later request about the same order is not
- *    handled until both have happened.
+ * 1. Handlers run inside one of the store's transactions. What they write commits together with the
+ *    feed's batch, which has their changes to the sales and all that those depended on.
+ * 2. An answer is sent only after that commit. Requests that arrive during one commit share the
+ *    next, and this thread makes it itself.
+ * 3. An order's row follows from the batch (storage/mirror.h), so it changes only at the commit. A
+ *    later request that may read it waits for the next transaction.
  * 4. A failed commit undoes nothing, since a buyer who paid should keep the seats. Its requests get
- *    503, their writes are kept and tried again, and every other change is refused until those
- *    writes are durable. So the engine is never more than one transaction ahead of the database,
- *    and a client that repeats its request learns the outcome. */
+ *    503, their writes are kept and tried again, and no handler runs until those are durable. So a
+ *    client that repeats its request learns the outcome. */
 #include "dispatch/writer_thread.h"
 
 #include "dispatch/idempotency.h"
 #include "storage/database.h"
 #include "storage/offering.h"
-#include "storage/outbox.h"
+#include "storage/restart.h"
 #include "webhook/webhook.h"
 
 #include <stdlib.h>
@@ -26,15 +24,7 @@
 enum {
     MAX_QUEUED = 16384,
     MAX_IN_COMMIT = 512,
-    COLLECT_MS = 100, /* between collections of expiry notices */
-};
-
-/* A refund that is to reach the engine after its commit. */
-struct give_back {
-    struct give_back *next;
-    char event_name[MAX_EVENT_NAME + 1];
-    hf_hold_id id, engine_id;
-    struct lines left;
+    TICK_MS = 100,
 };
 
 struct writer_thread {
@@ -45,9 +35,10 @@ struct writer_thread {
     struct request *first, **last; /* the queue; `lock` guards these and the next three */
     size_t queued;
     bool stop, webhook_has_outcome;
+    /* The rest is the thread's own. */
+    struct request *waiting;    /* taken from the queue, and not yet handled */
     struct request *unanswered; /* handled, and waiting for the commit */
-    size_t unanswered_count;
-    struct give_back *give_backs;
+    uint64_t tick_at_ms, patience_ms;
 };
 
 struct answer problem_database_stalled(void)
@@ -57,31 +48,20 @@ struct answer problem_database_stalled(void)
                    "to learn the outcome.");
 }
 
-void give_back_after_commit(const struct request *request, hf_hold_id engine_id,
-                            const struct lines *left)
+bool event_is_retired(const struct request *request, struct answer *refusal)
 {
-    struct writer_thread *writer = request->server->writer;
-    struct give_back *owed = must_allocate(sizeof *owed);
-    *owed = (struct give_back){writer->give_backs, "", request->id, engine_id, *left};
-    memcpy(owed->event_name, request->event_name, sizeof owed->event_name);
-    writer->give_backs = owed;
-}
-
-static void give_back(const struct server *server, const struct give_back *owed)
-{
-    const struct sale_event *event = event_find(server, owed->event_name);
-    const hf_change change = {.id = owed->engine_id,
-                              .revision = HF_ANY_REVISION,
-                              .lines = owed->left.at,
-                              .line_count = owed->left.count};
-    hf_hold hold;
-    hf_status status = event ? HF_BUSY : HF_OK;
-    while (status == HF_BUSY)
-        status = change.line_count ? hf_sale_exchange(event->sale, &change, &hold, NULL)
-                                   : hf_sale_cancel(event->sale, change.id, HF_ANY_REVISION);
-    if (status != HF_OK)
-        report("a refund in %s stays off sale until a restart: %s", owed->event_name,
-               hf_status_name(status));
+    struct database *database = request->server->database;
+    json_t *row = database_row(database, "SELECT retired FROM events WHERE name = ?", "[s]",
+                               request->event_name);
+    const bool retired = integer_at(row, "retired") != 0;
+    if (database_failed(database))
+        *refusal = problem_database_stalled();
+    else if (!row)
+        *refusal = problem_no_event(request);
+    else if (!retired)
+        *refusal = problem(503, "closed", "The event is closed until its seat map is put right.");
+    json_decref(row);
+    return retired;
 }
 
 /* Runs on the request's loop. */
@@ -93,69 +73,110 @@ static void send_answer(struct http_task *task)
     free(request);
 }
 
-static void commit(struct writer_thread *writer)
+void writer_thread_post_answer(struct request *request)
 {
-    struct server *server = writer->server;
-    bool writes = database_has_writes(server->database),
-         durable = database_commit(server->database);
-    if (writes)
-        atomic_fetch_add(durable ? &server->commits : &server->commit_failures, 1);
-    if (atomic_exchange(&server->database_stalled, !durable) == durable)
-        report("%s %s%s", server->options.db, durable ? "works again" : "cannot be written: ",
-               durable ? "" : database_failure(server->database));
+    request->task.run = send_answer;
+    http_post(request->server->loops, request->loop, &request->task);
+}
 
-    for (struct give_back *owed; durable && (owed = writer->give_backs) != NULL; free(owed)) {
-        give_back(server, owed);
-        writer->give_backs = owed->next;
-    }
-    for (struct request *request; (request = writer->unanswered) != NULL;) {
-        writer->unanswered = request->next;
+static void answer_all(struct request **list, bool durable)
+{
+    for (struct request *request; (request = *list) != NULL;) {
+        *list = request->next;
         if (!durable) {
             json_decref(request->answer.body);
             request->answer = problem_database_stalled();
         }
-        request->task.run = send_answer;
-        http_post(server->loops, request->loop, &request->task);
+        writer_thread_post_answer(request);
     }
-    writer->unanswered_count = 0;
 }
 
 static struct answer handle(struct request *request)
 {
     unsigned flags = request->route->flags;
-    if (database_failed(request->server->database))
-        return problem_database_stalled();
     request->event = event_find(request->server, request->event_name);
-    if (!request->event && !(flags & EVENT_MAY_BE_CLOSED))
+    if (!request->event && request->event_name[0] && !(flags & EVENT_MAY_BE_CLOSED))
         return problem_no_event(request);
     return flags & REMEMBERS_ANSWER && request->key.text[0] ? idempotency_handle_once(request)
                                                             : request->route->on_writer(request);
 }
 
-/* Whether the request concerns an order whose refund has yet to reach the engine. A request with no
- * id concerns a whole event, and so may. */
-static bool must_follow_a_refund(const struct writer_thread *writer, const struct request *request)
+/* False if the handler has asked to run again after the commit. */
+static bool handle_first(struct writer_thread *writer)
 {
-    for (const struct give_back *owed = writer->give_backs; owed; owed = owed->next)
-        if (request->id == 0 || request->id == owed->id)
-            return true;
-    return false;
+    struct request *request = writer->waiting;
+    request->answer = handle(request);
+    if (request->answer.status == ANSWER_AFTER_COMMIT) {
+        request->after_commit = true;
+        return false;
+    }
+    writer->waiting = request->next;
+    request->next = writer->unanswered;
+    writer->unanswered = request;
+    return true;
 }
 
-static void serve(struct writer_thread *writer, struct request *request)
+/* A request with no id may concern any order. */
+static bool may_read_stale_order(const struct request *next, const struct request *earlier)
 {
-    struct database *database = writer->server->database;
-    for (struct request *next; request; request = next) {
-        next = request->next;
-        if (!database_failed(database) &&
-            (writer->unanswered_count == MAX_IN_COMMIT || must_follow_a_refund(writer, request)))
-            commit(writer);
-        request->answer = handle(request);
-        request->next = writer->unanswered;
-        writer->unanswered = request;
-        writer->unanswered_count++;
+    if (earlier->route->method == HTTP_GET ||
+        (earlier->route->flags | next->route->flags) & NO_ORDERS)
+        return false;
+    return next->id == 0 || earlier->id == 0 || next->id == earlier->id;
+}
+
+/* Whether the first waiting request can join those that are in the transaction. */
+static bool next_may_share(const struct writer_thread *writer)
+{
+    const struct request *next = writer->waiting;
+    if (!next || next->route->flags & OWN_TRANSACTIONS)
+        return false;
+    size_t count = 0;
+    for (const struct request *earlier = writer->unanswered; earlier; earlier = earlier->next)
+        if (may_read_stale_order(next, earlier) || ++count == MAX_IN_COMMIT)
+            return false;
+    return true;
+}
+
+static void work(void *context)
+{
+    struct writer_thread *writer = context;
+    struct server *server = writer->server;
+    if (monotonic_ms() >= writer->tick_at_ms) {
+        restart_keep_up(server);
+        offers_make_due(server);
+        writer->tick_at_ms = monotonic_ms() + TICK_MS;
     }
-    commit(writer);
+    if (server->webhook && database_resume(server->database))
+        writer->patience_ms = webhook_work(server->webhook);
+    while (next_may_share(writer) && database_resume(server->database) && handle_first(writer))
+        continue;
+}
+
+static void sweep(struct sale_event *event, void *unused)
+{
+    (void)unused;
+    hf_sale_sweep(event->sale, SIZE_MAX);
+}
+
+static void serve(struct writer_thread *writer)
+{
+    struct server *server = writer->server;
+    /* One failure may be due to one request. After two, the others are not kept waiting. */
+    for (int failures = 0; failures < 2;) {
+        const enum outcome outcome = database_transact(server->database, work, writer, NULL);
+        answer_all(&writer->unanswered, outcome == DURABLE);
+        failures = outcome == DURABLE ? 0 : failures + 1;
+        if (!failures && writer->waiting && writer->waiting->route->flags & OWN_TRANSACTIONS) {
+            handle_first(writer);
+            answer_all(&writer->unanswered, true);
+        }
+        if (!failures && !writer->waiting)
+            return;
+    }
+    answer_all(&writer->waiting, false);
+    writer->patience_ms = TICK_MS;
+    events_each(server, sweep, NULL); /* keeps the counts that viewers see fresh */
 }
 
 /* Takes everything in the queue. If that is empty, it first waits up to `patience_ms`. */
@@ -183,23 +204,13 @@ static struct request *take_requests(struct writer_thread *writer, long patience
 static void *run(void *context)
 {
     struct writer_thread *writer = context;
-    struct server *server = writer->server;
-    uint64_t collect_at_ms = 0, patience_ms = 0;
     for (bool stop = false; !stop;) {
-        struct request *requests =
-            take_requests(writer, patience_ms < COLLECT_MS ? (long)patience_ms : COLLECT_MS, &stop);
-        if (requests && database_failed(server->database))
-            commit(writer);
-        if (monotonic_ms() >= collect_at_ms) {
-            offers_make_due(server);
-            outbox_collect_all(server);
-            collect_at_ms = monotonic_ms() + COLLECT_MS;
-        }
-        serve(writer, requests);
-        const bool may_send = server->webhook && !database_failed(server->database);
-        patience_ms = may_send ? webhook_work(server->webhook) : COLLECT_MS;
+        const long patience_ms =
+            writer->patience_ms < TICK_MS ? (long)writer->patience_ms : TICK_MS;
+        writer->waiting = take_requests(writer, patience_ms, &stop);
+        writer->patience_ms = TICK_MS;
+        serve(writer);
     }
-    commit(writer);
     return NULL;
 }
 
@@ -256,8 +267,6 @@ void writer_thread_stop(struct server *server)
     pthread_join(writer->thread, NULL);
     if (server->webhook)
         webhook_stop(server->webhook);
-    for (struct give_back *owed; (owed = writer->give_backs) != NULL; free(owed))
-        writer->give_backs = owed->next;
     free(writer);
     server->writer = NULL;
 }

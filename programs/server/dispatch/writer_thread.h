@@ -1,23 +1,24 @@
-/* The writer thread: the one thread that sells, refunds, administers and uses the database. */
+/* The writer thread: the one thread that decides payments, refunds and administers. */
 #ifndef SERVER_WRITER_THREAD_H
 #define SERVER_WRITER_THREAD_H
 
 #include "dispatch/request.h"
-#include "model/lines.h"
 
 void writer_thread_start(struct server *server);
 
-/* Answers what is queued first. Afterwards the caller may use the database. */
+/* Answers what is queued first. */
 void writer_thread_stop(struct server *server);
 
 /* From a loop: queues a copy of the request, which then owns the body. False if there are too many
  * in the queue. */
 bool writer_thread_submit(const struct request *request);
 
-/* From a handler on the writer thread: once its writes are durable, reduces the sold hold to the
- * lines in `left`, which puts the others back on sale. */
-void give_back_after_commit(const struct request *request, hf_hold_id engine_id,
-                            const struct lines *left);
+/* From any thread: has a loop send request->answer, and free the request, which is a copy. */
+void writer_thread_post_answer(struct request *request);
+
+/* Inside a transaction, for an event that is not open. False, with `refusal` set, if there is no
+ * such event, or it is closed until its seat map is put right. */
+bool event_is_retired(const struct request *request, struct answer *refusal);
 
 /* The answer while the database cannot be used. */
 struct answer problem_database_stalled(void);

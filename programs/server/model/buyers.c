@@ -21,7 +21,6 @@
 
 enum {
     SHARDS = 64,
-    GENERATION_MS = MAX_LIFETIME_MS + 3600 * 1000,
 };
 
 /* Names are kept in two generations. When the young one is older than any hold can be, it replaces
@@ -31,6 +30,7 @@ struct buyers {
         pthread_mutex_t lock;
         json_t *young, *old; /* names by the bytes of their codes */
         uint64_t young_since_ms;
+        struct buyer_pin *pins;
     } shards[SHARDS];
 };
 
@@ -88,14 +88,19 @@ bool buyer_is_guest(uint64_t code)
     return (code & ~PAYLOAD) == GUEST;
 }
 
+bool buyer_is_hashed(uint64_t code)
+{
+    return (code & HASHED) == HASHED;
+}
+
 void buyer_remember(const struct server *server, uint64_t code, const char *name)
 {
-    if ((code & HASHED) != HASHED)
+    if (!buyer_is_hashed(code))
         return;
     struct shard *shard = &server->buyers->shards[code % SHARDS];
     pthread_mutex_lock(&shard->lock);
     uint64_t now_ms = monotonic_ms();
-    if (now_ms - shard->young_since_ms > GENERATION_MS) {
+    if (now_ms - shard->young_since_ms > BUYER_NAME_MS) {
         json_decref(shard->old);
         shard->old = shard->young;
         shard->young = json_object();
@@ -105,20 +110,49 @@ void buyer_remember(const struct server *server, uint64_t code, const char *name
     pthread_mutex_unlock(&shard->lock);
 }
 
+void buyer_pin(const struct server *server, struct buyer_pin *pin)
+{
+    if (!buyer_is_hashed(pin->code))
+        return;
+    struct shard *shard = &server->buyers->shards[pin->code % SHARDS];
+    pthread_mutex_lock(&shard->lock);
+    pin->next = shard->pins;
+    shard->pins = pin;
+    pthread_mutex_unlock(&shard->lock);
+}
+
+void buyer_unpin(const struct server *server, struct buyer_pin *pin, bool granted)
+{
+    if (!buyer_is_hashed(pin->code))
+        return;
+    if (granted)
+        buyer_remember(server, pin->code, pin->name);
+    struct shard *shard = &server->buyers->shards[pin->code % SHARDS];
+    pthread_mutex_lock(&shard->lock);
+    struct buyer_pin **link = &shard->pins;
+    while (*link != pin)
+        link = &(*link)->next;
+    *link = pin->next;
+    pthread_mutex_unlock(&shard->lock);
+}
+
 bool buyer_find_name(const struct server *server, uint64_t code, struct name *name)
 {
     if (buyer_is_guest(code))
         return snprintf(name->text, sizeof name->text, GUEST_PREFIX "%" PRIu64, code & PAYLOAD) > 0;
-    if ((code & HASHED) != HASHED)
+    if (!buyer_is_hashed(code))
         return snprintf(name->text, sizeof name->text, "%" PRIu64, code - 1) > 0;
     struct shard *shard = &server->buyers->shards[code % SHARDS];
     pthread_mutex_lock(&shard->lock);
     const json_t *found = json_object_getn(shard->young, (const char *)&code, sizeof code);
     if (!found)
         found = json_object_getn(shard->old, (const char *)&code, sizeof code);
-    snprintf(name->text, sizeof name->text, "%s", found ? json_string_value(found) : "unknown");
+    const char *text = json_string_value(found);
+    for (const struct buyer_pin *pin = shard->pins; pin && !text; pin = pin->next)
+        text = pin->code == code ? pin->name : NULL;
+    snprintf(name->text, sizeof name->text, "%s", text ? text : "unknown");
     pthread_mutex_unlock(&shard->lock);
-    return found != NULL;
+    return text != NULL;
 }
 
 struct name buyer_name(const struct server *server, uint64_t code)

@@ -2,6 +2,7 @@
 
 #include "base/fields.h"
 #include "model/access_codes.h"
+#include "model/buyers.h"
 #include "model/labels.h"
 #include "model/layout.h"
 #include "model/offers.h"
@@ -20,7 +21,6 @@ enum {
     USUAL_BROWSER_UNITS = 50,
     USUAL_BROWSER_CARTS = 5,
     MAX_BROWSER_CARTS = 1000,
-    MAX_NOTICES = 1 << 18, /* that wait in the engine for the writer thread */
 };
 
 bool is_plain_name(const char *name)
@@ -112,25 +112,36 @@ hf_status seat_map_read(const char *path, const uint64_t *fingerprint, hf_venue 
                                  ? hf_venue_reread_file(path, &options, *fingerprint, venue, &why)
                                  : hf_venue_read_file(path, &options, venue, &why);
     if (status == HF_CHANGED)
-        fail(error, "the seat map has changed since this event was opened, so stored seat numbers "
-                    "would name other seats. Use the earlier map, or a new database or event");
+        fail(error, "the seat map has changed since release 0.1 stored this event. Open it once "
+                    "with the earlier map; after that, the map may be edited");
     else if (status != HF_OK)
         fail(error, "%s", why.message);
     return status;
 }
 
+static hf_venue *read_map(const char *path, const struct event_history *history, hf_error *error)
+{
+    hf_venue *venue = NULL;
+    hf_error why = {{0}};
+    if (seat_map_read(path, history->fingerprint, &venue, &why) == HF_CHANGED &&
+        history->map_may_change)
+        seat_map_read(path, NULL, &venue, error);
+    else if (!venue)
+        fail(error, "%s", why.message);
+    return venue;
+}
+
 /* The event's seat map; NULL if that is server->venue, or after a failure. */
 static hf_venue *read_own_venue(const struct server *server, const json_t *settings,
-                                const uint64_t *fingerprint, hf_error *error)
+                                const struct event_history *history, hf_error *error)
 {
     const char *file = field_name(error, settings, "venue");
-    hf_venue *venue = NULL;
     if (!file) {
         hf_venue_info usual;
         if (hf_venue_get_info(server->venue, &usual) != HF_OK ||
-            (fingerprint && *fingerprint != usual.fingerprint))
-            seat_map_read(server->options.venue, fingerprint, &venue, error);
-        return venue;
+            (history->fingerprint && *history->fingerprint != usual.fingerprint))
+            return read_map(server->options.venue, history, error);
+        return NULL;
     }
     if (!server->options.venues || !is_plain_name(file)) {
         fail(error, "\"venue\" must be the plain name of a file in the folder given by --venues.");
@@ -138,8 +149,7 @@ static hf_venue *read_own_venue(const struct server *server, const json_t *setti
     }
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", server->options.venues, file);
-    seat_map_read(path, fingerprint, &venue, error);
-    return venue;
+    return read_map(path, history, error);
 }
 
 /* Enough to sell every unit to a buyer of its own. */
@@ -178,7 +188,6 @@ static void create_sale(struct sale_event *event, const hf_venue *venue, uint32_
         .index_buyers = true,
         .max_waiting_lists = event->waiting.lists,
         .strict_waiting = event->waiting.strict,
-        .max_expired = event->max_holds < MAX_NOTICES ? event->max_holds : MAX_NOTICES,
     };
     if (!failed(error))
         hf_sale_create(&options, &event->sale, error);
@@ -186,8 +195,7 @@ static void create_sale(struct sale_event *event, const hf_venue *venue, uint32_
 }
 
 struct sale_event *event_create(const struct server *server, const char *name, json_t *settings,
-                                uint32_t least_max_holds, const uint64_t *fingerprint,
-                                hf_error *error)
+                                const struct event_history *history, hf_error *error)
 {
     const struct options *usual = &server->options;
     struct sale_event *event = must(calloc(1, sizeof *event));
@@ -211,18 +219,26 @@ struct sale_event *event_create(const struct server *server, const char *name, j
     event->access_codes = access_codes_create(usual);
     event->presence = presence_create(usual->absence_ms);
 
-    hf_venue *own = failed(error) ? NULL : read_own_venue(server, settings, fingerprint, error);
-    create_sale(event, own ? own : server->venue, least_max_holds, error);
+    hf_venue *own = NULL;
+    if (!failed(error) && !history->venue)
+        own = read_own_venue(server, settings, history, error);
+    const hf_venue *shared = history->venue ? history->venue : server->venue;
+    create_sale(event, own ? own : shared, history->least_max_holds, error);
     hf_venue_destroy(own);
     if (!event->sale) {
-        event_destroy_unlisted(event);
+        event_destroy(event);
         return NULL;
     }
-    event->venue = hf_sale_venue(event->sale);
+    event_take_sale(event, event->sale);
     hf_venue_get_info(event->venue, &event->size);
     event->layout = layout_render(event->venue);
-    event->browser_carts = browser_carts_create(event->sale, event->browser_limits);
     return event;
+}
+
+void event_take_sale(struct sale_event *event, hf_sale *sale)
+{
+    event->sale = sale;
+    event->venue = hf_sale_venue(sale);
 }
 
 static void destroy_shared_answer(struct shared_answer *shared)
@@ -258,15 +274,49 @@ static void destroy_host(void *host)
     free(event);
 }
 
-void event_destroy_unlisted(struct sale_event *event)
+void event_destroy(struct sale_event *event)
 {
-    hf_sale_destroy(event->sale);
-    destroy_host(event);
+    if (event)
+        destroy_host(event);
+}
+
+/* Lists the browsers' carts, and adds each key to `keys` unless that is NULL. */
+static void index_holds(struct sale_event *event, struct key_set *keys)
+{
+    browser_carts_destroy(event->browser_carts);
+    event->browser_carts = browser_carts_create(event->sale, event->browser_limits);
+    hf_hold hold;
+    hf_hold_id id;
+    for (uint64_t cursor = 0; hf_sale_next_hold(event->sale, &cursor, &id) == HF_OK;) {
+        if (hf_sale_inspect(event->sale, id, &hold, NULL, 0) != HF_OK)
+            continue;
+        if (keys && hold.key)
+            key_set_add(keys, hold.buyer, hold.key);
+        if (hold.state == HF_HOLD_HELD && buyer_is_guest(hold.buyer))
+            browser_carts_add(event->browser_carts, hold.buyer, id);
+    }
+}
+
+void event_become(struct sale_event *event, struct sale_event *changed)
+{
+    json_decref(event->settings);
+    event->settings = json_incref(changed->settings);
+    event->buyer_limit = changed->buyer_limit;
+    event->browser_limits = changed->browser_limits;
+    event->waiting = changed->waiting;
+    event->hold_ttl_ms = changed->hold_ttl_ms;
+    event->max_lifetime_ms = changed->max_lifetime_ms;
+    event_take_sale(event, changed->sale);
+    index_holds(event, NULL);
+    event_destroy(changed);
 }
 
 void event_publish(const struct server *server, struct sale_event *event)
 {
-    const hf_listing listing = {event->name, event->sale, event, destroy_host, false};
+    index_holds(event, &event->restored_keys);
+    key_set_seal(&event->restored_keys);
+    /* Nothing may use the listing's sale, which event_become leaves behind. */
+    const hf_listing listing = {event->name, event->sale, event, destroy_host, .borrowed = true};
     /* The one thread that opens events has found the name free, so only memory can be lacking. */
     must(hf_catalog_publish(server->catalog, &listing, NULL) == HF_OK ? event : NULL);
 }

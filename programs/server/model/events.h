@@ -31,10 +31,16 @@ struct shared_answer {
     struct blob *body;
 };
 
+/* What the database has of a waiting room's visitors. Only the writer thread uses it. */
+struct saved_queue {
+    uint64_t changes; /* that the room had counted by then */
+    uint64_t next_ms; /* it is not saved again before this time */
+};
+
 /* The name `struct event` is libevent's. */
 struct sale_event {
     char name[MAX_EVENT_NAME + 1];
-    hf_sale *sale;
+    hf_sale *sale; /* the store's; it may be replaced while the loops are paused */
     const hf_venue *venue;
     hf_venue_info size;
     json_t *settings; /* as the operator gave them; only the writer thread may use them */
@@ -51,10 +57,12 @@ struct sale_event {
     struct key_set restored_keys; /* of the holds and orders that came from the database */
     struct blob *layout;
     _Atomic(hf_room *) room; /* NULL unless a waiting room is open */
+    struct saved_queue saved_queue;
+    uint64_t keep_names_at_ms; /* see storage/restart.c */
     struct presence *presence;
     json_t *labels; /* see model/labels.h; it never changes */
     struct releases releases;
-    atomic_bool retired;
+    atomic_bool retired; /* once it is set, `sale` and `venue` may be gone */
     struct snapshot snapshot;
     struct shared_answer seats_answer, availability_answer, channels_answer;
 };
@@ -63,6 +71,9 @@ struct sale_event {
     "max_waiting_lists strict_waiting wait_ttl_ms offer_ttl_ms browser_transfers "                 \
     "venue capacity quotas tariffs back_end_tariffs buyer_limit browser_limit browser_carts "      \
     "hold_ttl_ms max_lifetime_ms max_holds title tariff_names stage"
+
+/* Those that can change while the event is open. */
+#define LIVE_EVENT_FIELDS "buyer_limit browser_limit browser_carts hold_ttl_ms max_lifetime_ms"
 
 /* 1 to 64 letters, digits, dots, dashes and underscores, not starting with a dot. Such a name is
  * safe in a path, a header and a metric's label. */
@@ -77,13 +88,31 @@ hf_scope scope_named(const char *name);
 hf_status seat_map_read(const char *path, const uint64_t *fingerprint, hf_venue **venue,
                         hf_error *error);
 
-/* Creates an event with an empty sale, not yet in the catalog. NULL if the settings or their venue
- * are bad. `fingerprint` is as for seat_map_read. */
+/* What an event that has been opened before brings with it. Zeroed for a new one. */
+struct event_history {
+    const hf_venue *venue;       /* to go on with; NULL: read the seat map */
+    const uint64_t *fingerprint; /* as for seat_map_read */
+    bool map_may_change;         /* otherwise only a map with that fingerprint will do */
+    uint32_t least_max_holds;
+};
+
+/* Creates an event with an empty sale, which is the caller's. NULL if the settings or their venue
+ * are bad. */
 struct sale_event *event_create(const struct server *server, const char *name, json_t *settings,
-                                uint32_t least_max_holds, const uint64_t *fingerprint,
-                                hf_error *error);
-void event_destroy_unlisted(struct sale_event *event);
+                                const struct event_history *history, hf_error *error);
+
+/* Leaves the sale alone. Not for an event that is published. NULL is ignored. */
+void event_destroy(struct sale_event *event);
+
+/* Points an event that is not yet published at another sale, on a venue that is alike. */
+void event_take_sale(struct sale_event *event, hf_sale *sale);
+
+/* Lists the event in the catalog, once its sale has its holds. */
 void event_publish(const struct server *server, struct sale_event *event);
+
+/* With the loops paused: gives an open event the sale and the LIVE_EVENT_FIELDS of `changed`, and
+ * destroys that. */
+void event_become(struct sale_event *event, struct sale_event *changed);
 
 /* Sets the capacity and the quotas' limits back to what the settings give, if anything. */
 void event_reset_limits(const struct sale_event *event);

@@ -80,8 +80,6 @@ static void read_counted(const struct reader *reader, json_t *item, bool pooled)
         line.kind = pooled ? HF_LINE_POOL_IN_CATEGORY : HF_LINE_BEST_IN_CATEGORY;
         line.id = field_number(error, item, "category", 0, INT32_MAX, 0);
     }
-    /* The engine checks this too, but an exchange that only drops lines reaches the engine after
-     * its commit, which is too late to refuse it. */
     if (line.kind == HF_LINE_POOL && line.flags)
         fail(error, "In \"pools\", \"beside_previous\" and \"pack\" go with a \"category\".");
     if (reader->event)
@@ -234,6 +232,12 @@ bool lines_match(const hf_venue *venue, const struct lines *granted, const struc
         }
     }
     return lines_subtract(&rest, &part, same_tariff) && rest.count == 0;
+}
+
+void lines_copy(struct lines *lines, const hf_line *from, uint32_t count)
+{
+    for (lines->count = 0; lines->count < count; lines->count++)
+        lines->at[lines->count] = from[lines->count];
 }
 
 uint64_t lines_units(const struct lines *lines)

@@ -47,6 +47,7 @@ bool lines_subtract(struct lines *lines, const struct lines *part, bool same_tar
 bool lines_match(const hf_venue *venue, const struct lines *granted, const struct lines *described,
                  bool same_tariff);
 
+void lines_copy(struct lines *lines, const hf_line *from, uint32_t count);
 uint64_t lines_units(const struct lines *lines);
 
 #endif

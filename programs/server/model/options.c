@@ -13,6 +13,8 @@ static const char usage[] =
     "\n"
     "  --venue FILE            the seat map: CSV or a pretix plan\n"
     "  --db FILE               the SQLite database of sales, created if missing\n"
+    "  --backup FILE           where POST /backup writes; the database's name and .backup\n"
+    "  --feed-mib N            how much of the feed is kept for GET /feed; 64\n"
     "  --port N                8080; 0 picks a free one\n"
     "  --host ADDRESS          127.0.0.1\n"
     "  --threads N             event loops; one for each processor, up to 16\n"
@@ -70,6 +72,7 @@ static struct options defaults(void)
         .idle_ms = 30000,
         .guesses = 600,
         .guess_window_ms = 60000,
+        .feed_mib = 64,
         .absence_ms = 40000,
         .webhook_timeout_ms = 10000,
         .hold_ttl_ms = 120000,
@@ -85,6 +88,8 @@ struct options options_parse(int argc, char **argv)
         {"venue", .text = &options.venue},
         {"venues", .text = &options.venues},
         {"db", .text = &options.db},
+        {"backup", .text = &options.backup},
+        {"feed-mib", .u32 = &options.feed_mib, .least = 0, .most = 1 << 20},
         {"host", .text = &options.host},
         {"webhook", .text = &options.webhook},
         {"port", .u32 = &options.port, .least = 0, .most = 65535},

@@ -15,6 +15,8 @@ struct options {
     /* For events that do not set their own. `buyer_limit` may be OPTION_NOT_GIVEN. */
     uint32_t hold_ttl_ms, max_lifetime_ms, buyer_limit;
     uint32_t guesses, guess_window_ms; /* wrong access codes in one event, and in what time */
+    const char *backup;                /* NULL if it is not given */
+    uint32_t feed_mib;
     bool demo, secure_cookies, private_metrics;
     const char *read_token, *request_log; /* NULL if unset */
 };

@@ -6,6 +6,7 @@
 
 #include <holdfast/catalog.h>
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum {
@@ -18,6 +19,18 @@ struct waiting_clients {
     struct poller *pollers; /* see api/polling.c */
 };
 
+struct database_health {
+    atomic_bool stalled; /* the last commit failed */
+    _Atomic uint64_t commits, failures, set_aside;
+};
+
+/* See api/backup.c. */
+struct backup {
+    pthread_mutex_t lock;
+    pthread_cond_t ended;
+    bool running;
+};
+
 struct server {
     struct options options;
     hf_catalog *catalog;
@@ -28,13 +41,14 @@ struct server {
     struct http_loops *loops;
     struct waiting_clients *waiting; /* one for each loop */
     struct writer_thread *writer;
-    struct database *database; /* while the writer thread runs, only it may use this */
-    struct webhook *webhook;   /* likewise; NULL without --webhook */
+    struct database *database;
+    struct webhook *webhook; /* only the writer thread may use it; NULL without --webhook */
+    struct backup backup;
     atomic_bool stopping;
     /* For /metrics. */
     atomic_uint viewers;
-    atomic_bool database_stalled;
-    _Atomic uint64_t commits, commit_failures, snapshots, webhook_deliveries, webhook_failures;
+    struct database_health database_health;
+    _Atomic uint64_t snapshots, webhook_deliveries, webhook_failures;
 };
 
 #endif

@@ -1,10 +1,10 @@
--- The tables of box_office/, which are added to any database that lacks them. Times and `lines` are
--- as in schema.sql.
+-- The tables of box_office/. They are part of version 2, and their times and `lines` are as in
+-- schema.sql.
 
-CREATE INDEX IF NOT EXISTS orders_of_buyer ON orders (event, buyer);
+CREATE INDEX orders_of_buyer ON orders (event, buyer);
 
 -- A row for each change to an order after its sale. `other` is the order at the other end of a move.
-CREATE TABLE IF NOT EXISTS order_history (
+CREATE TABLE order_history (
     serial       INTEGER PRIMARY KEY,
     event        TEXT NOT NULL,
     order_id     INTEGER NOT NULL,
@@ -14,9 +14,9 @@ CREATE TABLE IF NOT EXISTS order_history (
     lines_after  JSON_TEXT NOT NULL,
     other        INTEGER
 );
-CREATE INDEX IF NOT EXISTS history_of_order ON order_history (event, order_id);
+CREATE INDEX history_of_order ON order_history (event, order_id);
 
-CREATE TABLE IF NOT EXISTS access_codes (
+CREATE TABLE access_codes (
     event      TEXT NOT NULL,
     code       TEXT NOT NULL,
     tariff     INTEGER NOT NULL,
@@ -25,7 +25,7 @@ CREATE TABLE IF NOT EXISTS access_codes (
 ) WITHOUT ROWID;
 
 -- Who has entered which code. `buyer_code` is the buyer as the engine knows them.
-CREATE TABLE IF NOT EXISTS access_grants (
+CREATE TABLE access_grants (
     event      TEXT NOT NULL,
     code       TEXT NOT NULL,
     buyer_code INTEGER NOT NULL,
@@ -33,7 +33,7 @@ CREATE TABLE IF NOT EXISTS access_grants (
 ) WITHOUT ROWID;
 
 -- See passes.h. `claimed_as` is the order that the pass's claim made.
-CREATE TABLE IF NOT EXISTS passes (
+CREATE TABLE passes (
     event      TEXT NOT NULL,
     code       TEXT NOT NULL,
     order_id   INTEGER NOT NULL,
@@ -42,4 +42,4 @@ CREATE TABLE IF NOT EXISTS passes (
     claimed_as INTEGER,
     UNIQUE (event, code)
 );
-CREATE INDEX IF NOT EXISTS passes_of_order ON passes (event, order_id);
+CREATE INDEX passes_of_order ON passes (event, order_id);

@@ -14,7 +14,7 @@ static void announce(const struct server *server, const struct sale_event *event
     json_t *details = lines_named(lines, NULL);
     json_object_update_new(details, json_pack("{sosI}", "entry", json_id(offer->key), "until_ms",
                                               (json_int_t)wall_ms() + offer->ms_left));
-    outbox_add(server, event->name, "offered", offer, details);
+    outbox_add(server, event->name, "offered", offer, details, wall_ms());
     offers_add(event->offers, event->sale, offer);
     if (buyer_is_guest(offer->buyer)) {
         browser_carts_lock(event->browser_carts, offer->buyer);

@@ -51,15 +51,27 @@ bool order_load(const struct server *server, const char *event, hf_hold_id id, s
     return found;
 }
 
-static void insert_seats(const struct server *server, const char *event, const struct order *order)
+bool order_load_by_hold(const struct server *server, const char *event, hf_hold_id hold,
+                        struct order *order)
 {
-    for (const hf_line *line = order->lines.at; line < order->lines.at + order->lines.count; line++)
-        if (line->kind == HF_LINE_SEAT)
-            database_write(server->database, "INSERT INTO sold_seats VALUES (?, ?, ?)", "[sII]",
-                           event, (json_int_t)line->id, (json_int_t)order->id);
+    json_t *row = database_row(server->database,
+                               "SELECT * FROM orders WHERE event = ?1 AND id = coalesce((SELECT id "
+                               "FROM orders WHERE event = ?1 AND engine_id = ?2 AND late), ?2)",
+                               "[sI]", event, (json_int_t)hold);
+    order->id = (hf_hold_id)integer_at(row, "id");
+    bool found = row && order_from_row(server, row, order);
+    json_decref(row);
+    return found;
 }
 
-void order_insert(const struct server *server, const char *event, const struct order *order)
+void order_add_seat(const struct server *server, const char *event, hf_hold_id id, uint32_t seat)
+{
+    database_write(server->database, "REPLACE INTO sold_seats VALUES (?, ?, ?)", "[sII]", event,
+                   (json_int_t)seat, (json_int_t)id);
+}
+
+void order_insert(const struct server *server, const char *event, const struct order *order,
+                  int64_t granted_at)
 {
     const hf_hold *hold = &order->hold;
     database_write(
@@ -67,8 +79,7 @@ void order_insert(const struct server *server, const char *event, const struct o
         "[sIIsIIIoIsbI]", event, (json_int_t)order->id, (json_int_t)hold->id, order->buyer.text,
         (json_int_t)hold->revision, (json_int_t)hold->key, (json_int_t)hold->request_digest,
         lines_text(&order->lines), (json_int_t)lines_units(&order->lines), order->payment.text,
-        order->late, (json_int_t)(wall_ms() - (int64_t)hold->age_ms));
-    insert_seats(server, event, order);
+        order->late, (json_int_t)granted_at);
 }
 
 void order_update(const struct server *server, const char *event, const struct order *order)
@@ -83,8 +94,6 @@ void order_update(const struct server *server, const char *event, const struct o
                    "[IoIbsI]", (json_int_t)order->hold.revision, lines_text(&order->lines),
                    (json_int_t)(order->consumed ? 0 : lines_units(&order->lines)), order->refunded,
                    event, (json_int_t)order->id);
-    if (!order_has_ended(order))
-        insert_seats(server, event, order);
 }
 
 json_t *order_describe(const struct order *order, bool repeat)

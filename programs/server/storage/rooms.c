@@ -4,6 +4,14 @@
 #include "http/loops.h"
 #include "storage/database.h"
 
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    VISITORS_SAVED_EACH_MS = 100 /* a queue of 100,000 is saved once a second */
+};
+
 struct room_settings {
     hf_room_options options;
     uint32_t max_active; /* apart from the options, where 0 would mean no cap */
@@ -54,8 +62,11 @@ static bool replace_if_empty(const struct server *server, struct sale_event *eve
     hf_room_stats stats;
     http_pause(server->loops);
     const bool empty = hf_room_get_stats(old, &stats) == HF_OK && stats.waiting + stats.active == 0;
-    if (empty)
+    if (empty) {
         atomic_store(&event->room, fresh);
+        event->saved_queue = (struct saved_queue){0};
+        database_write(server->database, "DELETE FROM queues WHERE event = ?", "[s]", event->name);
+    }
     http_resume(server->loops);
     hf_room_destroy(empty ? old : fresh);
     return empty;
@@ -105,6 +116,58 @@ void room_save(const struct server *server, struct sale_event *event)
             now.paused, "opens_at", wall_ms() + (json_int_t)now.opens_in_ms);
     database_write(server->database, "UPDATE events SET room = ? WHERE name = ?", "[o?s]", saved,
                    event->name);
+    database_write(server->database, "UPDATE events SET seal = " EVENT_SEAL " WHERE name = ?",
+                   "[s]", event->name);
+    if (!room) {
+        database_write(server->database, "DELETE FROM queues WHERE event = ?", "[s]", event->name);
+        event->saved_queue = (struct saved_queue){0};
+    }
+}
+
+void room_save_visitors(const struct server *server, struct sale_event *event, bool now)
+{
+    hf_room *room = atomic_load(&event->room);
+    struct saved_queue *saved = &event->saved_queue;
+    hf_room_stats stats;
+    if (!room || (!now && monotonic_ms() < saved->next_ms) ||
+        hf_room_get_stats(room, &stats) != HF_OK)
+        return;
+    const uint64_t changes =
+        stats.joined + stats.admitted + stats.left + stats.lapsed_waiting + stats.lapsed_admitted;
+    if (changes == saved->changes)
+        return;
+    uint64_t *visitors = must_allocate(stats.max_visitors * sizeof *visitors);
+    uint32_t count = 0, admitted = 0;
+    http_pause(server->loops);
+    hf_room_list(room, visitors, stats.max_visitors, &count, &admitted);
+    http_resume(server->loops);
+    for (uint32_t i = 0; i < count; i++)
+        visitors[i] = htole64(visitors[i]);
+    database_write(server->database,
+                   "REPLACE INTO queues VALUES (?1, ?2, CAST(?3 AS BLOB), seal(?1, ?2, ?3))",
+                   "[sIo]", event->name, (json_int_t)admitted,
+                   json_stringn_nocheck((const char *)visitors, count * sizeof *visitors));
+    free(visitors);
+    *saved = (struct saved_queue){changes, monotonic_ms() + count / VISITORS_SAVED_EACH_MS};
+}
+
+static bool restore_visitors(const struct server *server, struct sale_event *event, hf_error *error)
+{
+    json_t *row =
+        database_row(server->database, "SELECT * FROM queues WHERE event = ?", "[s]", event->name);
+    const json_t *bytes = json_object_get(row, "visitors");
+    const uint32_t count = (uint32_t)(json_string_length(bytes) / sizeof(uint64_t));
+    uint64_t *visitors = must_allocate(count * sizeof *visitors);
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(&visitors[i], json_string_value(bytes) + i * sizeof *visitors, sizeof *visitors);
+        visitors[i] = le64toh(visitors[i]);
+    }
+    const hf_status status = hf_room_restore(atomic_load(&event->room), visitors, count,
+                                             (uint32_t)integer_at(row, "admitted"));
+    free(visitors);
+    json_decref(row);
+    return status == HF_OK ||
+           fail(error, "its queue cannot be restored: %s", hf_status_name(status));
 }
 
 bool room_restore(const struct server *server, struct sale_event *event, const json_t *saved,
@@ -117,7 +180,8 @@ bool room_restore(const struct server *server, struct sale_event *event, const j
     if (wait_ms > 0)
         json_object_set_new(settings, "opens_in_ms",
                             json_integer(wait_ms < UINT32_MAX ? wait_ms : UINT32_MAX));
-    bool ok = room_configure(server, event, settings, error) == HF_OK;
+    bool ok = room_configure(server, event, settings, error) == HF_OK &&
+              restore_visitors(server, event, error);
     json_decref(settings);
     return ok;
 }

@@ -1,5 +1,5 @@
-/* A waiting room's settings, which outlast a restart. Its visitors do not. While the writer thread
- * runs, only it may call these. */
+/* A waiting room's settings and visitors, which outlast a restart. Call these inside a transaction.
+ */
 #ifndef SERVER_ROOMS_H
 #define SERVER_ROOMS_H
 
@@ -15,6 +15,11 @@ hf_status room_configure(const struct server *server, struct sale_event *event,
                          const json_t *settings, hf_error *error);
 
 void room_save(const struct server *server, struct sale_event *event);
+
+/* Saves the queue if it has changed. A long one is saved less often, unless `now` is set. The event
+ * loops wait while it is copied. */
+void room_save_visitors(const struct server *server, struct sale_event *event, bool now);
+
 bool room_restore(const struct server *server, struct sale_event *event, const json_t *saved,
                   hf_error *error);
 

@@ -11,9 +11,9 @@ struct webhook *webhook_create(struct server *server, hf_error *error);
 /* Starts the thread, which calls `on_outcome` whenever webhook_work has an outcome to record. */
 void webhook_start(struct webhook *webhook, void (*on_outcome)(void *context), void *context);
 
-/* For the writer thread, just after a commit, so that only durable notices are sent. It never
- * blocks. Returns the milliseconds until it should be called again, or UINT64_MAX if only a new
- * notice or an outcome can give it work. */
+/* For the writer thread, inside a transaction and before its batch, so that only durable notices
+ * are sent. It never blocks. Returns the milliseconds until it should be called again, or
+ * UINT64_MAX if only a new notice or an outcome can give it work. */
 uint64_t webhook_work(struct webhook *webhook);
 
 /* Abandons the current post, without waiting. `on_outcome` is not called after this returns. */
