@@ -108,8 +108,13 @@ static bool find_packed(run_query q, uint32_t size, uint32_t *first)
     if (!find(&q, size, true, lengths_from(size), first))
         return false;
     const layout *venue = q.sale->layout;
-    q.positions.first = venue->position_of[q.order][venue->seat_segment[*first]];
-    q.positions.end = hfi_end_of_rank(&q, q.positions.first);
+    uint32_t at = venue->position_of[q.order][venue->seat_segment[*first]];
+    q.positions.end = hfi_end_of_rank(&q, at);
+    /* No earlier row has room, but an earlier segment of this row may. */
+    while (at > q.positions.first &&
+           segment_at(&q, at - 1)->row_seats.first == segment_at(&q, at)->row_seats.first)
+        at--;
+    q.positions.first = at;
     uint32_t tightest;
     if (find_shortest(&q, size, &tightest))
         *first = tightest;
