@@ -65,18 +65,26 @@ hf_status hf_sale_join(hf_sale *sale, const hf_request *request, hf_hold *out, h
 
 /* ---- a party's place ---- */
 
-static bool names_one_area(hf_line l)
+/* 0 for one area, 1 for a category, 2 for any area. */
+static uint32_t breadth(hf_line l)
 {
-    return (l.kind == HF_LINE_POOL || l.kind == HF_LINE_BEST) && l.id != HF_ANY_AREA;
+    return l.id == HF_ANY_AREA ? 2 : l.kind != HF_LINE_POOL && l.kind != HF_LINE_BEST;
 }
 
+/* Two scopes share an area only if the broader has all of the narrower, so one area settles it. */
 static bool scopes_overlap(const hf_sale *sale, hf_line a, hf_line b)
 {
-    if (names_one_area(a) || names_one_area(b))
-        return names_one_area(a) ? hfi_line_reaches(sale, b, a.id)
-                                 : hfi_line_reaches(sale, a, b.id);
-    return kind_is_best(a.kind) == kind_is_best(b.kind) &&
-           (a.id == b.id || a.id == HF_ANY_AREA || b.id == HF_ANY_AREA);
+    const layout *venue = sale->layout;
+    const hf_line narrow = breadth(a) < breadth(b) ? a : b, broad = breadth(a) < breadth(b) ? b : a;
+    if (breadth(a) == breadth(b))
+        return a.kind == b.kind && a.id == b.id;
+    if (!breadth(narrow))
+        return hfi_line_reaches(sale, broad, narrow.id);
+    const span positions = venue->categories[narrow.id].segments;
+    if (!kind_is_best(narrow.kind) || positions.first == positions.end)
+        return false;
+    const segment *best = &venue->segments[venue->segment_at[BY_CATEGORY][positions.first]];
+    return hfi_line_reaches(sale, broad, seat_area(sale, best->seats.first));
 }
 
 hf_status hf_sale_get_place(hf_sale *sale, hf_hold_id id, uint32_t *place, hf_line *awaits)

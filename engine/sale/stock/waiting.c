@@ -2,14 +2,31 @@
 
 #define LIST_MARKED (UINT64_C(1) << 63)
 
+/* Whether a seated area has a place among those positions, which `on_request` may deny it. */
+static bool is_searched(const layout *venue, const layout_area *in, seating_order order,
+                        span positions)
+{
+    if (in->segments.first == in->segments.end)
+        return false;
+    const uint32_t at = venue->position_of[order][venue->segment_at[BY_AREA][in->segments.first]];
+    return at >= positions.first && at < positions.end;
+}
+
 bool hfi_line_reaches(const hf_sale *sale, hf_line awaited, uint32_t area)
 {
-    const layout_area *in = &sale->layout->areas[area];
-    if (in->pooled != (awaited.kind == HF_LINE_POOL || awaited.kind == HF_LINE_POOL_IN_CATEGORY))
-        return false;
+    const layout *venue = sale->layout;
+    const layout_area *in = &venue->areas[area];
+    if (awaited.id == HF_ANY_AREA)
+        return is_searched(venue, in, BY_VENUE, venue->any_area);
     if (awaited.kind == HF_LINE_POOL || awaited.kind == HF_LINE_BEST)
-        return awaited.id == area || awaited.id == HF_ANY_AREA;
-    return awaited.id == in->category;
+        return awaited.id == area;
+    const layout_category *of = &venue->categories[awaited.id];
+    if (awaited.kind == HF_LINE_BEST_IN_CATEGORY)
+        return is_searched(venue, in, BY_CATEGORY, of->segments);
+    /* A pool that its category may choose has a leaf, unless it is the only one. */
+    return awaited.id == in->category && in->pooled &&
+           (sale->counters[area_scope(area)].pool_leaf ||
+            venue->category_pools[of->pools.first] == area);
 }
 
 /* ---- searching a list ---- */
