@@ -48,8 +48,14 @@ static bool runs_short(const rival *r, uint32_t scope)
 {
     const hf_sale *sale = r->call->sale;
     const int64_t units = increase_in(&r->plan->demand, scope);
-    const int64_t wanted = LOAD(&sale->waiting->units, SEQ_CST) + (r->has_taken ? 0 : units);
-    return units > 0 && hfi_counter_room(sale, scope, wanted) < wanted;
+    while (units > 0) {
+        const int64_t wanted = LOAD(&sale->waiting->units, SEQ_CST) + (r->has_taken ? 0 : units);
+        if (hfi_counter_room(sale, scope, wanted) >= wanted)
+            break;
+        if (!expire_due(r->call, ALL_HOLDS, SIZE_MAX))
+            return true;
+    }
+    return false;
 }
 
 /* The first line that uses up the capacity, or a quota of the party's tariff. */
