@@ -122,6 +122,17 @@ static claim claim_for(const hf_sale *sale, holding *h)
     return made;
 }
 
+/* Whether to answer HF_BUSY in place of a refusal. An offer does not for a duplicate that has
+ * stalled, since every later party would wait for that. */
+static bool blames_a_duplicate(call *c, const holding *h, uint64_t misses, hf_status refusal)
+{
+    if (!hfi_duplicate_was_at_work(c->sale, &h->buyer, misses, refusal))
+        return false;
+    const bool is_offer = h->terms->step && h->terms->turn != LAST_OF_ALL;
+    return !is_offer || !lookup_is_current(&h->buyer.home) ||
+           !hfi_seat_work_stalled(c->sale, call_now_ms(c));
+}
+
 static hf_status plan_and_attempt(call *c, holding *h, hf_hold *out)
 {
     const hf_request *request = h->request;
@@ -148,7 +159,7 @@ static hf_status plan_and_attempt(call *c, holding *h, hf_hold *out)
         lines_export(p->cart.lines, p->cart.count, request->granted);
         *out = h->claim.hold;
     } else if (request->key && answer != HF_BUSY && answer != HF_BEHIND &&
-               hfi_duplicate_was_at_work(c->sale, &h->buyer, misses, answer)) {
+               blames_a_duplicate(c, h, misses, answer)) {
         return HF_BUSY;
     }
     return answer;
