@@ -47,7 +47,9 @@ hf_status hf_sale_block(hf_sale *sale, uint32_t seat)
     hf_status answer = HF_BUSY;
     for (uint64_t word; answer == HF_BUSY; answer = swap_block(sale, seat, word, true))
         if (!seat_is_free(&c, seat, &word))
-            return word_is_blocked(word) ? HF_OK : HF_TAKEN;
+            return word_is_blocked(word) || word_is_blocked(hfi_settled_word(sale, seat))
+                       ? HF_OK
+                       : HF_TAKEN;
     return answer;
 }
 
@@ -56,7 +58,7 @@ hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat)
     if (!sale || seat >= sale->seat_count)
         return HF_INVALID;
     call c = call_begin(sale);
-    const uint64_t word = LOAD(&sale->seats[seat], SEQ_CST);
+    const uint64_t word = hfi_settled_word(sale, seat);
     if (!word_is_blocked(word))
         return HF_OK;
     const uint64_t outer = seat_work_begin(&c);

@@ -13,8 +13,8 @@ void hfi_consume_stock(hf_sale *sale, hf_hold_id id, const line *lines, uint32_t
 {
     FOR_EACH_NEED(n, had, hfi_counter_consume(sale, n->scope, n->units));
     for (const line *l = lines; l < lines + count; l++)
-        if (!line_is_pool(*l) && seat_replace(sale, line_seat(*l), id, consumed_word(id)))
-            count_block(sale, line_seat(*l), 1);
+        if (!line_is_pool(*l))
+            block_consumed_seat(sale, line_seat(*l), id);
 }
 
 /* A rival may still commit the record from PENDING to DEAD. Freeing it overwrites that. */

@@ -86,6 +86,13 @@ ALWAYS_INLINE void leave_record(const call *c, uint32_t index, status seen, shap
     leave_last(c, index, seen, known);
 }
 
+/* Any thread may do this for the one that consumed the hold. */
+static inline void block_consumed_seat(hf_sale *sale, uint32_t seat, hf_hold_id id)
+{
+    if (seat_replace(sale, seat, id, consumed_word(id)))
+        count_block(sale, seat, 1);
+}
+
 /* In place of giving back a consumed hold's stock: counts its units as consumed, and blocks its
  * seats. Until then occupancy.c takes them for blocked. */
 void hfi_consume_stock(hf_sale *sale, hf_hold_id id, const line *lines, uint32_t count,

@@ -2,6 +2,7 @@
 
 #include "sale/lifecycle/commit.h"
 #include "sale/lifecycle/expiry.h"
+#include "sale/lifecycle/give_back.h"
 #include "sale/lifecycle/step.h"
 
 /* Whether a joining or leaving seat is out of reach, given a status of its record. */
@@ -53,6 +54,17 @@ static occupant marked_occupant(call *c, uint32_t seat, uint64_t word)
             return (occupant){.is_taken = true};
         (void)commit_phase(r, seen, REVOKED);
     }
+}
+
+uint64_t hfi_settled_word(hf_sale *sale, uint32_t seat)
+{
+    const uint64_t word = LOAD(&sale->seats[seat], SEQ_CST);
+    if (word_kind(word) != PLAIN)
+        return word;
+    const record *r = record_of(sale, word);
+    if (is_consumed(r, status_load(r), word))
+        block_consumed_seat(sale, seat, word);
+    return LOAD(&sale->seats[seat], SEQ_CST);
 }
 
 occupant hfi_occupant(call *c, uint32_t seat, uint64_t word)

@@ -16,6 +16,9 @@ typedef struct occupant {
  * that is due, and aborts an attempt or a change that has stalled. */
 occupant hfi_occupant(call *c, uint32_t seat, uint64_t word);
 
+/* The seat's word, once the block that a consumed hold leaves has been put there. */
+uint64_t hfi_settled_word(hf_sale *sale, uint32_t seat);
+
 /* What a call would find that did so, but without writing. `word` has been read from the seat, and
  * receives the one that the answer goes by. */
 hf_seat_state hfi_seat_state(const hf_sale *sale, uint32_t seat, uint64_t *word, uint64_t now_ms);
