@@ -137,7 +137,8 @@ enum {
     HF_BESIDE_PREVIOUS = 1, /* one run, or one pool, with the line before: two tariffs together */
     HF_MAY_SPLIT = 2,       /* with no single run of seats, the fewest runs */
     /* Leave the most room for others: an end of the shortest run that fits, among the best-ranked
-     * rows that have one; or the pool with the least room that is enough. */
+     * rows that have one (from 38 seats on, runs count as equal); or the pool with the least room
+     * that is enough. */
     HF_PACK = 4,
 };
 
@@ -253,7 +254,8 @@ hf_status hf_sale_cancel(hf_sale *sale, hf_hold_id id, uint32_t revision);
 /* Ends a sold hold whose goods have left for good; it is not for scanning tickets. Its record, its
  * key and its share of the buyer's limits are freed, but nothing goes back on sale: each limit that
  * counted its units falls by them (to 0 at the least; HF_NO_LIMIT stays), and its seats are
- * blocked. HF_BUSY while a change of this hold is in flight. Never HF_BEHIND. */
+ * blocked. A limit that is set while the call is in flight may fall too. HF_BUSY while a change of
+ * this hold is in flight. Never HF_BEHIND. */
 hf_status hf_sale_consume(hf_sale *sale, hf_hold_id id, uint32_t revision);
 
 /* Make the lines exactly those given, all or nothing, keeping the id and the deadline. Only a
@@ -293,7 +295,8 @@ typedef struct hf_move {
  * waiting list play no part. Buyer limits apply to each buyer's net gain. Each move takes from what
  * `from` had before the call. A hold that is left empty is gone, which frees its key. Revisions
  * rise at both ends. A merge keeps the earlier deadline and start, and adds units to a line of the
- * same pool and tariff. A renewal that overlaps the call may not reach the lines that leave.
+ * same pool and tariff. A renewal that overlaps the call may not reach the lines that leave, and
+ * may count the lifetime from the start that `into` had.
  *
  * Keys are checked before `from`, and a repeat of only some moves is HF_KEY_CONFLICT. HF_GONE and
  * HF_CHANGED, with the move's number in `why->line`, as for HF_OVER_LIMIT. HF_FULL, HF_BUSY,
@@ -318,13 +321,14 @@ hf_status hf_sale_next_hold_of(hf_sale *sale, uint64_t buyer, uint64_t *cursor, 
  * seat is HF_RESTRICTED, and best available never offers one. Pools have quotas instead. */
 
 /* Puts a seat in a channel. If it is held or sold, that counts from when it is next free: seats
- * that a hold keeps or passes on are not checked again. HF_BEHIND. */
+ * that a hold keeps or passes on are not checked again. A request that overlaps the call may still
+ * get the seat. HF_BEHIND. */
 hf_status hf_sale_assign(hf_sale *sale, uint32_t seat, uint32_t channel);
 
 /* In `in_ms`, at one instant and with no further call, every seat of `from` passes to `into`. Until
  * then another call replaces this one. From then on `from` is closed, and HF_INVALID to both calls.
- * Also HF_INVALID if `into` is `from`, or is itself to pass to `from`. HF_CLOCK_RANGE, HF_BEHIND.
- */
+ * Also HF_INVALID if `into` is `from`, or is itself to pass to `from`, also by a call that
+ * overlaps this one. HF_CLOCK_RANGE, HF_BEHIND. */
 hf_status hf_sale_merge_channel(hf_sale *sale, uint32_t from, uint32_t into, uint32_t in_ms);
 
 /* What was last asked of `from`; `in_ms` is 0 once it is closed. HF_NOT_FOUND: nothing was. */
@@ -344,7 +348,9 @@ hf_status hf_sale_seat_channels(const hf_sale *sale, uint32_t first, uint32_t co
  * While a waiting party could be served, calls that would take from its scope, or use up a quota or
  * capacity that the parties need, get HF_RESTRICTED. Holders may still keep or shrink their lines.
  * So after stock has come back, or a hold's deadline has passed, call hf_sale_offer until it
- * answers HF_NOT_FOUND. Stock that no waiting party can use stays on public sale. */
+ * answers HF_NOT_FOUND. Stock that no waiting party can use stays on public sale. Whether a party
+ * can use it is judged without what an overlapping call is taking, or began to give back before the
+ * party joined. */
 
 /* The request has a buyer and one line, of any kind but HF_LINE_SEAT; ttl_ms is how long the party
  * will wait, and `granted` is ignored. Repeats are answered as in hold. HF_OVER_LIMIT: the line
@@ -360,9 +366,11 @@ hf_status hf_sale_get_place(hf_sale *sale, hf_hold_id id, uint32_t *place, hf_li
 /* Makes the next offer: holds its line for the earliest party that fits, for ttl_ms, and in the
  * same step ends that party's entry. The offer is an ordinary hold of the party's buyer, whose key
  * is the entry's id. Only this call is told of it. If it lapses or is released, its stock goes to
- * the next party. A party that is by now past a buyer limit loses its entry. HF_NOT_FOUND: no offer
- * is due. HF_NO_ROOM makes none; NULL `lines` skips the copy. HF_FULL, HF_BUSY, HF_CLOCK_RANGE,
- * HF_BEHIND. */
+ * the next party. A party that is by now past a buyer limit, counting its buyer's calls in flight,
+ * loses its entry. If a thread stops in this call, the one party that it was serving may be passed
+ * over until it wakes. HF_NOT_FOUND: no offer is due. HF_NO_ROOM makes none; NULL `lines` skips the
+ * copy. HF_FULL (an offer needs a record beside the entry's), HF_BUSY, HF_CLOCK_RANGE, HF_BEHIND.
+ */
 hf_status hf_sale_offer(hf_sale *sale, uint32_t ttl_ms, hf_hold *out, hf_line *lines,
                         uint32_t room);
 
@@ -424,8 +432,8 @@ hf_status hf_sale_take_expired(hf_sale *sale, hf_hold *out, hf_line *lines, uint
 
 /* Totals since creation. Each thread counts on its own cache line. */
 typedef struct hf_sale_stats {
-    uint64_t grants;  /* holds, buys and changes that succeeded, apart from repeats */
-    uint64_t repeats; /* holds and buys answered from their key */
+    uint64_t grants;  /* holds, buys, changes, moves, joins and offers, apart from repeats */
+    uint64_t repeats; /* those answered from their key */
     uint64_t retries; /* attempts lost to a race: attempts per success is 1 + retries / grants */
     uint64_t refused_taken, refused_sold_out, refused_no_run, refused_over_limit;
     uint64_t refused_key_conflict, refused_busy, refused_full;
