@@ -6,9 +6,9 @@ holdfast_stress_test(feed_stress SOURCES ${replica} stress.c LIBRARIES holdfast)
 target_compile_definitions(feed_stress PRIVATE CALL_LINES=2)
 
 if(NOT HOLDFAST_SANITIZE MATCHES thread)
+  file(GLOB model CONFIGURE_DEPENDS ../sale/model/*.c)
   holdfast_test_program(feed_model slow LIBRARIES holdfast
-                        SOURCES ${replica} ../sale/generate.c ../sale/model.c ../sale/model_count.c
-                                ../sale/model_lines.c model_test.c)
+                        SOURCES ${replica} ../sale/generate.c ${model} model_test.c)
   holdfast_test_program(feed_races slow LIBRARIES holdfast_scheduled
                         SOURCES ${replica} ../sale/script.c account.c cases.c race.c races_test.c)
   target_compile_definitions(feed_races PRIVATE CALL_LINES=8)

@@ -13,8 +13,8 @@ holdfast_unit_test(image_calls LIBRARIES image_support
                            rules_test.c)
 holdfast_test_program(image_fuzz unit SOURCES fuzz.c mutate.c LIBRARIES image_support)
 
-set(model generate.c hall.c model.c model_count.c model_lines.c operation.c)
-list(TRANSFORM model PREPEND ../sale/)
+file(GLOB model CONFIGURE_DEPENDS ../sale/model/*.c)
+list(APPEND model ../sale/generate.c ../sale/hall.c ../sale/operation.c)
 holdfast_test_program(image_replay slow SOURCES replay.c ${model} LIBRARIES holdfast_static)
 
 # No test: it prints timings.

@@ -5,8 +5,13 @@
 #include "sale/model.h"
 
 enum {
-    GENERATED_TARIFFS = 6
+    GENERATED_CHANNELS = 4 /* in use: see generated_channel */
 };
+
+static inline uint32_t generated_channel(uint32_t n)
+{
+    return n == GENERATED_CHANNELS - 1 ? HF_SALE_CHANNELS - 1 : n;
+}
 
 /* The kind of sequence to make. */
 typedef struct profile {
@@ -14,14 +19,16 @@ typedef struct profile {
     uint32_t sequences, steps;
     uint32_t most_rows, longest_row, most_holds, most_lines, largest_party;
     bool seating_only; /* no limits, and mostly best available */
-    bool roomy; /* limits leave room for leases, and some lines are large enough to reach them */
+    bool roomy;   /* limits leave room for leases, and some lines are large enough to reach them */
+    bool rules;   /* channels, buyer limits by tariff, HF_PACK, look-ups, restocking and moves */
+    bool waiting; /* with `rules`: a waiting list too */
 } profile;
 
 typedef struct generated_sale {
     hall hall;
     hf_sale_options options;
-    uint32_t quota_limits[MODEL_QUOTAS], tariff_quotas[GENERATED_TARIFFS][MODEL_QUOTAS];
-    hf_tariff tariffs[GENERATED_TARIFFS];
+    uint32_t quota_limits[MODEL_QUOTAS], tariff_quotas[MODEL_TARIFFS][MODEL_QUOTAS];
+    hf_tariff tariffs[MODEL_TARIFFS];
 } generated_sale;
 
 void generate_sale(generated_sale *sale, const profile *kind, uint64_t *random);

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    LONG_RUN = 38 /* to HF_PACK, all runs from this length on are alike */
+};
+
 static void must(hf_status status)
 {
     if (status != HF_OK) {
@@ -156,6 +160,29 @@ bool hall_best_run(const hall *h, const bool *taken, const hf_line *line, uint32
         }
     }
     return best[0] != UINT64_MAX;
+}
+
+static bool ranks_vary_in_a_row(const hall *h)
+{
+    for (const hall_seat *seat = h->seats; seat < h->seats + h->seat_count; seat++)
+        if (seat->offset && seat->rank != seat[-1].rank)
+            return true;
+    return false;
+}
+
+bool hall_is_packed(const hall *h, const bool *taken, const hf_line *line, uint32_t party,
+                    uint32_t first)
+{
+    uint64_t best[2] = {UINT64_MAX}, chosen[2] = {0};
+    for (uint32_t start = 0, length; start < h->seat_count; start += length ? length : 1) {
+        length = free_run(h, taken, line, start);
+        const uint64_t order[2] = {h->seats[start].rank, length < LONG_RUN ? length : LONG_RUN};
+        if (length >= party && precedes(order, best, 2))
+            memcpy(best, order, sizeof best);
+        if (length >= party && (first == start || first + party == start + length))
+            memcpy(chosen, order, sizeof chosen);
+    }
+    return chosen[1] && (!precedes(best, chosen, 2) || ranks_vary_in_a_row(h));
 }
 
 seating hall_best_split(const hall *h, const bool *taken, const hf_line *line, uint32_t party)

@@ -4,8 +4,11 @@
 
 #include <holdfast/sale.h>
 
+#ifndef HALL_SEATS
+#define HALL_SEATS 2048 /* a multiple of 64 */
+#endif
+
 enum {
-    HALL_SEATS = 2048,
     HALL_AREAS = 16,
     HALL_CATEGORIES = 3
 };
@@ -43,6 +46,11 @@ bool hall_offers(const hall *h, const hf_line *line, uint32_t area);
 /* The first seat of the best run for the party, among seats that are not `taken`. */
 bool hall_best_run(const hall *h, const bool *taken, const hf_line *line, uint32_t party,
                    uint32_t *first);
+
+/* Whether HF_PACK may give the party the seats from `first` on: an end of a run, and where each row
+ * has one rank, of the shortest run among the best rows. */
+bool hall_is_packed(const hall *h, const bool *taken, const hf_line *line, uint32_t party,
+                    uint32_t first);
 
 typedef struct seating {
     uint32_t runs; /* 0: the party does not fit */

@@ -59,14 +59,38 @@ static uint32_t units_of(const operation *c)
     uint32_t units = c->verb == BLOCK || c->verb == UNBLOCK;
     if (sets_a_pool_limit(c))
         return largest_move(c);
+    if (c->verb == ADD_UNITS)
+        return (uint32_t)abs((int32_t)c->number);
     for (uint32_t i = 0; i < c->line_count; i++)
         units += c->lines[i].units;
     return units;
 }
 
+static bool has_a_key(const operation *c)
+{
+    return c->key || c->moves->key || c->verb == OFFER;
+}
+
+static bool changes_a_hold(const operation *c)
+{
+    return is_change(c->verb) || c->verb == MOVE || c->verb == CONSUME;
+}
+
 static bool are_duplicates(const operation *a, const operation *b)
 {
-    return a->key && a->key == b->key && a->buyer == b->buyer && operation_asks_the_same(a, b);
+    return (a->key || a->moves->key) && a->key == b->key && a->buyer == b->buyer &&
+           operation_asks_the_same(a, b);
+}
+
+/* Whether the second call needs a hold that the first has to itself until it returns. */
+static bool must_take_turns(const operation *first, const operation *second)
+{
+    if (!changes_a_hold(first) || !changes_a_hold(second))
+        return false;
+    for (const call_move *it = second->moves; it < second->moves + second->move_count; it++)
+        if (operation_names(first, it->from) || (it->into && operation_names(first, it->into)))
+            return true;
+    return second->id && operation_names(first, second->id);
 }
 
 /* Whether it may have been taking or giving back: any call may expire a hold that has lapsed. */
@@ -74,7 +98,7 @@ static bool moves_stock(uint64_t index)
 {
     const event *e = &past->events[index];
     const verb v = e->call.verb;
-    if (v == CONFIRM || v == RENEW || v == INSPECT)
+    if (v == CONFIRM || v == RENEW || v == INSPECT || v == PLACE)
         return !has(past->returned, index) || e->answer.status == HF_GONE;
     return v != WAIT;
 }
@@ -85,29 +109,50 @@ static int64_t life_ms(const operation *c)
     return most_ms && most_ms < c->ttl_ms ? most_ms : c->ttl_ms;
 }
 
+static bool can_give_a_deadline(verb v)
+{
+    return v == HOLD || v == JOIN || v == OFFER;
+}
+
 static void doubt_from_frozen(doubt *d, const event *e, const event *frozen)
 {
-    uint32_t largest = 0;
-    bool expiring = false;
+    uint32_t largest = 0, all = 0;
+    bool expiring = false, merged = false;
     FOR_EACH(i, past->begun & ~past->at_rest)
     {
         const event *other = &past->events[i];
         const uint32_t units = units_of(&other->call);
-        expiring |=
-            other->call.verb == HOLD && other->first_ms + life_ms(&other->call) <= frozen->last_ms;
+        expiring |= can_give_a_deadline(other->call.verb) &&
+                    other->first_ms + life_ms(&other->call) <= frozen->last_ms;
         largest = units > largest ? units : largest;
+        all += units;
+        merged |= other->call.verb == MOVE;
     }
+    largest = merged ? all : largest;
     const int64_t stalled_ms = e->first_ms - frozen->last_ms;
-    const bool ending = names_a_hold(frozen->call.verb) || frozen->call.verb == CLEAR_POOL;
-    const bool changing = is_change(frozen->call.verb);
+    const verb v = frozen->call.verb;
+    /* The holds whose units it may have in hand, besides those of its own lines. */
+    const uint32_t holds =
+        (names_a_hold(v) || v == CLEAR_POOL || v == OFFER) + 2 * frozen->call.move_count;
     d->named_seats |= stalled_ms < HF_STALL_MS;
     d->runs |= stalled_ms < 2 * (int64_t)HF_STALL_MS;
-    d->busy |= stalled_ms < 2 * (int64_t)HF_STALL_MS ||
-               (changing && is_change(e->call.verb) && e->call.id == frozen->call.id);
-    d->busy_for_refusal |= e->call.key && frozen->call.key;
-    d->units += units_of(&frozen->call) + largest * (expiring + ending);
-    d->records += 1 + expiring;
+    d->busy |= stalled_ms < 2 * (int64_t)HF_STALL_MS || must_take_turns(&frozen->call, &e->call);
+    d->busy_for_refusal |= has_a_key(&e->call) && has_a_key(&frozen->call);
+    d->units += units_of(&frozen->call) + largest * (expiring + holds);
+    d->hidden += stalled_ms >= HF_STALL_MS ? d->units : 0;
+    d->records += 1 + expiring + 2 * frozen->call.move_count + (v == OFFER);
     d->notices += expiring;
+}
+
+/* The stock that such a call gives back may go to a passer-by. */
+static bool began_before_a_party_joined(uint64_t index)
+{
+    FOR_EACH(i, past->begun & ~past->events[index].after)
+    {
+        if (past->events[i].call.verb == JOIN && i != index && !has(past->events[i].after, index))
+            return moves_stock(index);
+    }
+    return false;
 }
 
 static doubt doubt_for(uint64_t index)
@@ -121,13 +166,18 @@ static doubt doubt_for(uint64_t index)
         if (has(other->after, index))
             continue;
         d.details = true;
-        d.past_limits |= past->limits_may_lag && other->call.verb == SET_LIMIT;
+        d.circle |= other->call.verb == MERGE;
+        d.hidden += began_before_a_party_joined(i) ? ANY_NUMBER : 0;
+        d.hidden += other->call.verb <= CONFIRM_PART ? units_of(&other->call) : 0;
+        d.past_limits |= past->limits_may_lag &&
+                         (other->call.verb == SET_LIMIT || other->call.verb == ADD_UNITS);
         if (are_duplicates(&e->call, &other->call) && !has(past->at_rest, index)) {
             d.busy = true;
         } else if (moves_stock(i) && !has(past->returned, i)) {
             doubt_from_frozen(&d, e, other);
         } else if (moves_stock(i)) {
             d.named_seats = d.runs = d.busy = true;
+            d.restricted |= other->call.verb == JOIN || other->call.verb == OFFER;
             d.units = d.records = d.notices = ANY_NUMBER;
         }
     }
@@ -142,7 +192,8 @@ static bool is_awaited(const model_hold *hold, uint64_t waiting)
         const event *e = &past->events[i];
         const bool found = !has(past->returned, i) || e->answer.status != HF_GONE;
         if (found && e->first_ms < hold->deadline_ms &&
-            (e->call.id == hold->id || e->answer.hold.id == hold->id))
+            (operation_names(&e->call, hold->id) || e->answer.hold.key == hold->id ||
+             e->answer.hold.id == hold->id))
             return true;
     }
     return false;
@@ -153,7 +204,7 @@ static bool is_awaited(const model_hold *hold, uint64_t waiting)
 static bool expire_some(model *m, const event *e, uint64_t waiting, unsigned choice)
 {
     for (model_hold *hold = m->holds; hold < m->holds + m->hold_count; hold++) {
-        if (hold->state != HF_HOLD_HELD || hold->deadline_ms > e->last_ms)
+        if (!can_lapse(hold) || hold->deadline_ms > e->last_ms)
             continue;
         const bool must = hold->deadline_ms <= e->first_ms && !is_awaited(hold, waiting);
         if (must || choice & 1)
@@ -227,7 +278,9 @@ static bool cleared_adds_up(const model *m)
 static bool guess_answer(const operation *c, unsigned choice)
 {
     uint32_t count = 0;
-    for (const hf_line *line = c->lines; line < c->lines + c->line_count; line++) {
+    guess.status = HF_OK;
+    for (const hf_line *line = c->lines; c->verb != MOVE && line < c->lines + c->line_count;
+         line++) {
         if (line->kind == HF_LINE_BEST) {
             for (uint32_t i = 0, seat = 0; i < line->units; i++, seat++) {
                 if (!i || line->flags & HF_MAY_SPLIT) {
@@ -283,9 +336,45 @@ static bool try_event(unsigned depth, uint64_t done, uint64_t index, int64_t now
     }
 }
 
+/* A frozen offer may have served any party that has joined, or kept its entry to itself (shown to
+ * the model as HF_BUSY), or only dropped parties (HF_NOT_FOUND). */
+static bool guess_an_offer(unsigned depth, uint64_t done, uint64_t index, int64_t now_ms)
+{
+    FOR_EACH(i, past->returned)
+    {
+        const event *join = &past->events[i];
+        if (join->call.verb != JOIN)
+            continue;
+        for (unsigned choice = 0; guess_answer(&join->call, choice); choice++) {
+            guess.hold.key = join->answer.hold.id;
+            if (try_event(depth, done, index, now_ms, &guess))
+                return true;
+        }
+        guess = (answer){.status = HF_BUSY, .hold.key = join->answer.hold.id};
+        if (try_event(depth, done, index, now_ms, &guess))
+            return true;
+    }
+    guess = (answer){.status = HF_NOT_FOUND};
+    return try_event(depth, done, index, now_ms, &guess);
+}
+
+static bool try_offer(unsigned depth, uint64_t done, uint64_t index, int64_t now_ms)
+{
+    for (int drops = 0; drops <= (past->options->buyer_limit && doubts[index].units); drops++) {
+        doubts[index].drops = drops;
+        if (has(past->returned, index)
+                ? try_event(depth, done, index, now_ms, &past->events[index].answer)
+                : guess_an_offer(depth, done, index, now_ms))
+            return true;
+    }
+    return false;
+}
+
 static bool try_at(unsigned depth, uint64_t done, uint64_t index, int64_t now_ms)
 {
     const event *e = &past->events[index];
+    if (e->call.verb == OFFER)
+        return try_offer(depth, done, index, now_ms);
     if (has(past->returned, index))
         return try_event(depth, done, index, now_ms, &e->answer);
     for (unsigned choice = 0; guess_answer(&e->call, choice); choice++)
@@ -317,7 +406,8 @@ static bool explain_rest(unsigned depth, uint64_t done)
             continue;
         if (try_at(depth, done, i, e->first_ms))
             return true;
-        const bool keeps_the_time = is_request(e->call.verb) || e->call.verb == RENEW;
+        const bool keeps_the_time =
+            takes_a_time(e->call.verb) || e->call.verb == ASSIGN || is_change(e->call.verb);
         for (int64_t now_ms = e->first_ms; keeps_the_time && now_ms < e->last_ms;)
             if (try_at(depth, done, i, now_ms = next_reading(now_ms)))
                 return true;

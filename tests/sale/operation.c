@@ -5,10 +5,32 @@
 #include <string.h>
 
 const char *const verb_names[VERBS] = {
-    "hold",    "buy",    "amend",   "exchange", "confirm_part", "renew", "confirm",
-    "release", "cancel", "inspect", "count",    "limit",        "block", "unblock",
-    "clear",   "sweep",  "notice",  "stats",    "restore",      "wait",
+    "hold",   "buy",     "amend",  "exchange", "confirm_part", "renew", "confirm", "release",
+    "cancel", "consume", "place",  "holds",    "inspect",      "move",  "join",    "offer",
+    "holder", "assign",  "merge",  "count",    "limit",        "add",   "block",   "unblock",
+    "clear",  "sweep",   "notice", "stats",    "restore",      "wait",
 };
+
+static hf_status walk_holds_of(hf_sale *sale, const operation *c, answer *a)
+{
+    uint32_t met = 0;
+    uint64_t cursor = 0;
+    for (hf_hold_id id; hf_sale_next_hold_of(sale, c->buyer, &cursor, &id) == HF_OK; a->number++)
+        met += id == c->id;
+    return !met ? HF_GONE : met == 1 ? HF_OK : HF_CORRUPT;
+}
+
+static hf_status move(hf_sale *sale, const operation *c, answer *a)
+{
+    hf_move moves[CALL_MOVES];
+    for (uint32_t i = 0; i < c->move_count; i++) {
+        const call_move *it = &c->moves[i];
+        moves[i] = (hf_move){it->from,       it->revision, c->lines + it->first_line,
+                             it->line_count, it->buyer,    it->key,
+                             it->into,       c->flags};
+    }
+    return hf_sale_move(sale, moves, c->move_count, a->received, &a->why);
+}
 
 static hf_status dispatch(hf_sale *sale, const operation *c, answer *a)
 {
@@ -35,6 +57,26 @@ static hf_status dispatch(hf_sale *sale, const operation *c, answer *a)
         return hf_sale_release(sale, c->id, c->revision);
     case CANCEL:
         return hf_sale_cancel(sale, c->id, c->revision);
+    case CONSUME:
+        return hf_sale_consume(sale, c->id, c->revision);
+    case PLACE:
+        return hf_sale_get_place(sale, c->id, &a->number, a->lines);
+    case HOLDS_OF:
+        return walk_holds_of(sale, c, a);
+    case MOVE:
+        return move(sale, c, a);
+    case JOIN:
+        return hf_sale_join(sale, &request, &a->hold, &a->why);
+    case OFFER:
+        return hf_sale_offer(sale, c->ttl_ms, &a->hold, a->lines, c->room);
+    case HOLDER:
+        return hf_sale_seat_holder(sale, c->target, &a->hold.id);
+    case ASSIGN:
+        return hf_sale_assign(sale, c->target, c->number);
+    case MERGE:
+        return hf_sale_merge_channel(sale, c->target, c->number, c->ttl_ms);
+    case ADD_UNITS:
+        return hf_sale_add_units(sale, c->scope, c->target, (int32_t)c->number);
     case INSPECT:
         return hf_sale_inspect(sale, c->id, &a->hold, a->lines, c->room);
     case COUNT:
@@ -71,9 +113,23 @@ void operation_perform(hf_sale *sale, const operation *c, answer *a)
     a->status = dispatch(sale, c, a);
 }
 
+bool operation_names(const operation *c, hf_hold_id id)
+{
+    for (const call_move *it = c->moves; id && it < c->moves + c->move_count; it++)
+        if (it->from == id || it->into == id)
+            return true;
+    return c->id == id;
+}
+
 bool operation_asks_the_same(const operation *a, const operation *b)
 {
-    return a->verb == b->verb && a->line_count == b->line_count &&
+    for (uint32_t i = 0; i < a->move_count; i++) {
+        const call_move *x = &a->moves[i], *y = &b->moves[i];
+        if (x->from != y->from || x->into != y->into || x->buyer != y->buyer || x->key != y->key ||
+            x->line_count != y->line_count)
+            return false;
+    }
+    return a->verb == b->verb && a->move_count == b->move_count && a->line_count == b->line_count &&
            !memcmp(a->lines, b->lines, a->line_count * sizeof *a->lines);
 }
 
@@ -108,9 +164,23 @@ static void print_hold(const hf_hold *hold)
     print_field("repeat", hold->repeat);
 }
 
+static void print_moves(const operation *c)
+{
+    for (const call_move *it = c->moves; it < c->moves + c->move_count; it++) {
+        (void)fprintf(stderr, " {#%" PRIx64, it->from);
+        print_field("rev", it->revision == HF_ANY_REVISION ? 0 : it->revision);
+        print_lines(c->lines + it->first_line, it->line_count);
+        (void)fputs(" to", stderr);
+        print_hold(&(hf_hold){.id = it->into, .buyer = it->buyer, .key = it->key});
+        (void)fputc('}', stderr);
+    }
+}
+
 static void print_answer(const operation *c, const answer *a)
 {
     print_hold(&a->hold);
+    for (uint32_t i = 0; i < c->move_count; i++)
+        print_hold(&a->received[i]);
     if (a->status == HF_OK && c->verb != CONFIRM)
         print_lines(a->lines, a->hold.line_count);
     print_field("line", a->why.line);
@@ -131,10 +201,11 @@ void operation_print(const operation *c, const answer *a)
 {
     (void)fputs(verb_names[c->verb], stderr);
     print_hold(c->verb == RESTORE ? &c->saved : &(hf_hold){.id = c->id});
-    print_lines(c->lines, c->line_count);
+    print_moves(c);
+    print_lines(c->lines, c->move_count ? 0 : c->line_count);
     print_field("buyer", c->buyer);
     print_field("key", c->key);
-    print_field("ttl", c->verb == HOLD || c->verb == RENEW ? c->ttl_ms : 0);
+    print_field("ttl", c->verb != BUY && takes_a_time(c->verb) ? c->ttl_ms : 0);
     print_field("rev", c->revision == HF_ANY_REVISION ? 0 : c->revision);
     print_field("flags", c->flags);
     print_field("room+1", c->room == CALL_LINES ? 0 : c->room + 1);

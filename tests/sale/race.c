@@ -14,8 +14,9 @@ enum {
 };
 
 static const uint32_t both_quotas[] = {0, 1};
-static const hf_tariff tariffs[] = {
-    {NULL, 0}, {both_quotas, 1}, {both_quotas, 2}, {both_quotas + 1, 1}};
+static hf_tariff tariffs[] = {{NULL, 0},        {both_quotas, 1},
+                              {both_quotas, 2}, {both_quotas + 1, 1},
+                              {.channels = 2},  {.channels = 3}};
 
 static hall halls[2]; /* tight, and roomy */
 static uint32_t quota_limits[2];
@@ -65,6 +66,22 @@ static const answer *perform(unsigned index)
     return &e->answer;
 }
 
+/* False if the call names a hold that nobody has got. */
+static bool fill_in_ids(operation *c, const script_names *names)
+{
+    for (uint32_t i = 0; i < c->move_count; i++) {
+        call_move *move = &c->moves[i];
+        move->from = schedule_observe(named[names->moves[i].from]);
+        move->into = names->moves[i].merges ? schedule_observe(named[names->moves[i].to]) : 0;
+        if (!move->from || (names->moves[i].merges && !move->into))
+            return false;
+    }
+    if (!names_a_hold(c->verb))
+        return true;
+    c->id = schedule_observe(named[names->hold]);
+    return c->id;
+}
+
 static void run(void *context, unsigned thread)
 {
     (void)context;
@@ -75,11 +92,13 @@ static void run(void *context, unsigned thread)
             schedule_act_as(names.thread ? (unsigned)(names.thread - 'a') : SCHEDULE_MAIN);
         else if (i > cast.first[thread])
             schedule_yield();
-        if (names_a_hold(c->verb) && !(c->id = schedule_observe(named[names.hold])))
+        if (!fill_in_ids(c, &names))
             continue;
         const answer *a = perform(i);
-        if (is_request(c->verb) && a->status == HF_OK)
+        if (!names_a_hold(c->verb) && a->status == HF_OK)
             named[names.hold] = a->hold.id;
+        for (uint32_t n = 0; n < c->move_count && a->status == HF_OK; n++)
+            named[names.moves[n].to] = a->received[n].id;
     }
 }
 
@@ -139,19 +158,44 @@ static void audit(void)
     }
 }
 
+/* The hold must also be found through each of its seats, and through its buyer. */
+static void look_up(const answer *inspected)
+{
+    const hf_hold *hold = &inspected->hold;
+    answer found;
+    for (uint32_t i = 0; i < hold->line_count; i++)
+        if (inspected->lines[i].kind == HF_LINE_SEAT) {
+            operation_perform(sale, &(operation){.verb = HOLDER, .target = inspected->lines[i].id},
+                              &found);
+            schedule_assert(found.hold.id == hold->id);
+        }
+    operation_perform(sale, &(operation){.verb = HOLDS_OF, .id = hold->id, .buyer = hold->buyer},
+                      &found);
+    schedule_assert(found.status == HF_OK);
+}
+
+static void inspect_once(hf_hold_id id)
+{
+    for (unsigned i = cast.scripted; i < cast.used; i++)
+        id = past.events[i].call.id == id ? 0 : id;
+    if (id)
+        ask((operation){.verb = INSPECT, .id = id});
+}
+
 static void ask_about_each_hold(void)
 {
     uint64_t cursor = 0;
     hf_hold_id id;
     while (hf_sale_next_hold(sale, &cursor, &id) == HF_OK)
-        ask((operation){.verb = INSPECT, .id = id});
+        look_up(ask((operation){.verb = INSPECT, .id = id}));
     const unsigned walked = cast.used;
     for (unsigned i = 0; i < cast.scripted; i++) {
-        id = past.returned >> i & 1 ? past.events[i].answer.hold.id : 0;
-        for (unsigned j = cast.scripted; j < cast.used; j++)
-            id = past.events[j].call.id == id ? 0 : id;
-        if (id)
-            ask((operation){.verb = INSPECT, .id = id});
+        const event *e = &past.events[i];
+        if (!(past.returned >> i & 1))
+            continue;
+        inspect_once(e->answer.hold.id);
+        for (uint32_t n = 0; n < e->call.move_count; n++)
+            inspect_once(e->answer.received[n].id);
     }
     for (unsigned i = walked; i < cast.used; i++)
         schedule_assert(past.events[i].answer.status == HF_GONE);
@@ -184,6 +228,20 @@ static void ask_for_the_best(uint32_t party)
                     .lines = {{HF_LINE_BEST, HF_ANY_AREA, party, 0, 0}}});
 }
 
+static void make_the_offers(void)
+{
+    while (options.max_waiting_lists &&
+           ask((operation){.verb = OFFER, .ttl_ms = 100})->status == HF_OK) {
+    }
+}
+
+/* Ends the hold, by a release or by way of a sale. */
+static void end_hold(hf_hold_id id, bool by_release)
+{
+    ask((operation){.verb = by_release ? RELEASE : CONFIRM, .id = id});
+    ask((operation){.verb = CANCEL, .id = id});
+}
+
 /* The probes of seats would mend the index of runs, so each run makes only one of the two kinds. */
 static void probe_after_freeze(const event *frozen, bool by_name)
 {
@@ -195,12 +253,15 @@ static void probe_after_freeze(const event *frozen, bool by_name)
         ask_for_the_best(2);
     }
     ask_about_each_hold();
-    if (!by_name && frozen->call.key)
+    const call_move *move = frozen->call.moves;
+    if (!by_name && (frozen->call.key || move->key))
         ask(frozen->call);
+    if (!by_name)
+        make_the_offers();
     if (names_a_hold(frozen->call.verb))
-        ask((operation){.verb = by_name ? RELEASE : CONFIRM, .id = frozen->call.id});
-    if (names_a_hold(frozen->call.verb))
-        ask((operation){.verb = CANCEL, .id = frozen->call.id});
+        end_hold(frozen->call.id, by_name);
+    if (frozen->call.verb == MOVE)
+        end_hold(by_name && move->into ? move->into : move->from, by_name);
 }
 
 static uint32_t free_in(hf_scope scope, uint32_t id, uint32_t most)
@@ -239,6 +300,7 @@ static void check(void *context)
         audit();
         ask_about_each_hold();
         ask_for_counts();
+        make_the_offers();
     }
     ask((operation){.verb = WAIT, .number = LONGEST_TTL_MS});
     while (ask((operation){.verb = TAKE_EXPIRED})->status == HF_OK) {
@@ -305,13 +367,17 @@ bool race_passes(const race *r, race_search search)
     if (!h->venue)
         open_hall(h, units);
     quota_limits[0] = quota_limits[1] = units;
+    tariffs[3].buyer_limit = r->tariff_limit;
     options = (hf_sale_options){
         .venue = h->venue,
         .capacity = r->capacity,
         .quota_limits = quota_limits,
         .quota_count = 2,
         .tariffs = tariffs,
-        .tariff_count = 4,
+        .tariff_count = r->channels ? 6 : 4,
+        .index_buyers = r->index_buyers,
+        .max_waiting_lists = r->waiting_lists,
+        .strict_waiting = r->strict,
         .buyer_limit = r->buyer_limit,
         .max_lifetime_ms = r->max_lifetime_ms,
         .max_holds = r->max_holds ? r->max_holds : 32,

@@ -19,9 +19,13 @@ typedef struct race {
     uint32_t max_holds;   /* 0: 32 */
     uint32_t max_expired; /* 0: 16 */
     uint32_t capacity, buyer_limit, max_lifetime_ms;
+    uint32_t tariff_limit; /* each buyer's, on tariff 3 */
+    uint32_t waiting_lists;
     unsigned preemptions; /* 0: two for two threads, one for three */
     bool roomy;           /* each pool and quota has ROOMY_UNITS in place of 2 */
-    bool limits_may_lag;  /* see history.h */
+    bool channels;        /* there are tariffs 4 and 5 */
+    bool strict, index_buyers;
+    bool limits_may_lag; /* see history.h */
 } race;
 
 /* The engine's paths differ with what a thread has done before. */

@@ -7,6 +7,7 @@
 
 enum {
     MADE_UP_RACES = 1200,
+    MADE_UP_WITH_RULES = 300,
     SCRIPT_BYTES = 256
 };
 
@@ -45,11 +46,20 @@ static bool written_race_passes(const race *r)
     ((const char *[]){__VA_ARGS__})[random_below(random, sizeof(const char *[]){__VA_ARGS__} /     \
                                                              sizeof(const char *))]
 
+typedef struct sale_kind {
+    bool roomy;
+    /* Then there is no renew, clear or limit. Beside a move or a consume, the contract lets those
+     * act in an order that the model has not. */
+    bool rules;
+} sale_kind;
+
 /* Holds A and B exist before the threads start; C, D and E are the threads' own. */
-static void add_call(char *script, uint64_t *random, char own_name, bool must_take, bool roomy)
+static void add_call(char *script, uint64_t *random, char own_name, bool must_take,
+                     sale_kind kind_of_sale)
 {
     const char *lines = ONE_OF(random, "s0", "s1", "s0 s1", "s1 s2", "s2/1 p1", "p1", "p2",
                                "p1/2 q1", "c1", "b2", "b2/1", "b4", "s0/3 s3/2");
+    const bool roomy = kind_of_sale.roomy;
     if (roomy && random_below(random, 2))
         lines = ONE_OF(random, "p1", "p20", "p100/1", "p199", "p200", "q198/2", "c100", "c200",
                        "s0/1 s1/1");
@@ -67,10 +77,15 @@ static void add_call(char *script, uint64_t *random, char own_name, bool must_ta
                        ONE_OF(random, "amend", "amend", "exchange", "confirm_part"), name, lines);
     else if (kind < 9)
         (void)snprintf(end, room, "%s %c %s; ",
-                       ONE_OF(random, "renew", "confirm", "release", "cancel", "inspect"), name,
-                       ONE_OF(random, "", "", "rev=1 ttl=200"));
+                       ONE_OF(random, kind_of_sale.rules ? "place" : "renew", "confirm", "release",
+                              "cancel", "inspect"),
+                       name, ONE_OF(random, "", "", "rev=1 ttl=200"));
     else if (kind < 10)
         (void)snprintf(end, room, "wait %s; ", ONE_OF(random, "50", "100", "100", "1000"));
+    else if (kind_of_sale.rules)
+        (void)snprintf(end, room, "%s; ",
+                       ONE_OF(random, "sweep 9", "notice", "count sale", "block s1", "unblock s1",
+                              "add pool -1", "add quota0 1", "wait 100"));
     else
         (void)snprintf(end, room, "%s; ",
                        ONE_OF(random, "sweep 9", "notice", "count sale", "block s1", "unblock s1",
@@ -79,24 +94,60 @@ static void add_call(char *script, uint64_t *random, char own_name, bool must_ta
                               "limit quota0 1"));
 }
 
-static bool made_up_race_passes(uint64_t seed)
+/* A move, or a call on the waiting list, channels, look-ups or a shop. */
+static void add_rule_call(char *script, uint64_t *random, char own_name, bool waiting)
+{
+    const char from = (char)('A' + random_below(random, 2)), other = (char)('A' + 'B' - from);
+    const char *lines = ONE_OF(random, "", "", "s0", "s1", "p1");
+    const uint32_t kind = random_below(random, waiting ? 16 : 8);
+    char *end = script + strlen(script);
+    const size_t room = SCRIPT_BYTES - strlen(script);
+    if (kind < 2)
+        (void)snprintf(end, room, "move %c>%c %s %s; ", from, own_name, lines,
+                       ONE_OF(random, "", "buyer=2", "buyer=2 key=1"));
+    else if (kind < 4)
+        (void)snprintf(end, room, "move %c+%c %s %s; ", from, other, lines,
+                       ONE_OF(random, "", "", from == 'A' ? "B+A" : "A+B"));
+    else if (kind < 6)
+        (void)snprintf(end, room, "%s %c; ", ONE_OF(random, "consume", "holds"), from);
+    else if (kind < 8)
+        (void)snprintf(end, room, "%s; ", ONE_OF(random, "holder s0", "holder s1", "add pool 1"));
+    else if (kind < 12)
+        (void)snprintf(end, room, "join %c %s %s; ", own_name,
+                       ONE_OF(random, "p1", "p1", "p2", "c1", "b2", "b4", "q1/1"),
+                       ONE_OF(random, "", "ttl=5000", "ttl=5000"));
+    else
+        (void)snprintf(end, room, "offer %c; ", own_name);
+}
+
+static bool made_up_race_passes(uint64_t seed, bool rules)
 {
     uint64_t random = seed;
     char name[40], before[SCRIPT_BYTES] = "", scripts[3][SCRIPT_BYTES] = {""};
-    (void)snprintf(name, sizeof name, "made up %" PRIu64, seed);
+    (void)snprintf(name, sizeof name, "made up %" PRIu64 "%s", seed, rules ? " with rules" : "");
+    const bool waiting = rules && random_below(&random, 2);
     const bool roomy = !random_below(&random, 3);
-    add_call(before, &random, 'A', true, roomy);
-    add_call(before, &random, 'B', true, roomy);
-    add_call(before, &random, 'B', false, roomy);
+    const sale_kind kind = {roomy, rules};
+    add_call(before, &random, 'A', true, kind);
+    add_call(before, &random, 'B', true, kind);
+    add_call(before, &random, 'B', false, kind);
+    if (rules)
+        add_rule_call(before, &random, 'F', waiting);
     for (int i = 0; i < 9; i++)
-        add_call(scripts[i % 3], &random, (char)('C' + i % 3), false, roomy);
+        if (rules && random_below(&random, 2))
+            add_rule_call(scripts[i % 3], &random, (char)('C' + i % 3), waiting);
+        else
+            add_call(scripts[i % 3], &random, (char)('C' + i % 3), false, kind);
     race r = {
         name, before, {scripts[0], scripts[1], scripts[2]}, .roomy = roomy, .limits_may_lag = true};
     r.max_holds = random_below(&random, 2) ? 2 + random_below(&random, 3) : 0;
     const uint32_t limit = roomy ? ROOMY_UNITS : 4;
     r.capacity = random_below(&random, 4) ? 0 : limit;
     r.buyer_limit = random_below(&random, 3) ? 0 : limit;
-    race_search search = {.random_runs = 200, .only_random = true};
+    r.waiting_lists = waiting ? 2 : 0;
+    r.strict = waiting && !random_below(&random, 3);
+    r.index_buyers = rules && random_below(&random, 2);
+    race_search search = {.random_runs = rules ? 100 : 200, .only_random = true};
     search.threads = (race_threads)random_below(&random, THREAD_KINDS);
     search.freeze = !random_below(&random, 3);
     search.stale_reads = !random_below(&random, 3);
@@ -112,12 +163,12 @@ static bool made_up_races_pass(void)
     const char *replay = getenv("HOLDFAST_SCHEDULE");
     if (replay)
         return strncmp(replay, "made up ", 8) != 0 ||
-               made_up_race_passes(strtoull(replay + 8, NULL, 10));
+               made_up_race_passes(strtoull(replay + 8, NULL, 10), strstr(replay, "rules"));
     if (!part_is_wanted("made_up"))
         return true;
     const uint64_t seed = test_seed("made-up races");
-    for (uint64_t i = 0; i < MADE_UP_RACES; i++)
-        if (!made_up_race_passes(seed * 1000 + i))
+    for (uint64_t i = 0; i < MADE_UP_RACES + MADE_UP_WITH_RULES; i++)
+        if (!made_up_race_passes(seed * 1000 + i, i >= MADE_UP_RACES))
             return false;
     return true;
 }
@@ -129,7 +180,8 @@ int main(int argc, char **argv)
     /* The usual run repeats itself; a deeper one also tries new cases and schedules. */
     if (!getenv("HOLDFAST_DEPTH"))
         (void)setenv("HOLDFAST_SEED", "1", 0);
-    const race *const lists[] = {written_races, lease_races, buyer_races, pool_races};
+    const race *const lists[] = {written_races, lease_races,   buyer_races, pool_races,
+                                 rule_races,    waiting_races, move_races};
     for (size_t i = 0; i < sizeof lists / sizeof(const race *); i++)
         for (const race *r = lists[i]; r->name && (passed || !stop_at_first); r++)
             passed &= written_race_passes(r);

@@ -7,6 +7,7 @@ if(TARGET sale_audit)
 endif()
 holdfast_stress_test(sale_call_races SOURCES races.c LIBRARIES holdfast)
 holdfast_stress_test(sale_stress SOURCES stress.c LIBRARIES holdfast)
+holdfast_stress_test(sale_market_stress SOURCES market_stress.c LIBRARIES holdfast)
 holdfast_stress_test(sale_exact_limits SOURCES exact_limits.c LIBRARIES holdfast)
 
 # It loads the library itself, so it must not link it.

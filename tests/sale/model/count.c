@@ -7,10 +7,23 @@ static bool covers(const model *m, const operation *c, uint32_t area)
            c->target == (c->scope == HF_SCOPE_AREA ? area : m->hall->areas[area].category);
 }
 
+static uint64_t seats_of_channel(const model *m, uint32_t channel, uint32_t wanted_states)
+{
+    uint8_t states[HALL_SEATS];
+    uint64_t seats = 0;
+    model_seat_states(m, NULL, states);
+    for (uint32_t seat = 0; seat < m->hall->seat_count; seat++)
+        seats += model_channel(m, seat) == channel && wanted_states & BIT(states[seat]);
+    return seats;
+}
+
 static uint64_t units_in(const model *m, const operation *c, hf_hold_state state)
 {
     usage used = {0};
     uint64_t units = 0;
+    if (c->scope == HF_SCOPE_CHANNEL)
+        return seats_of_channel(m, c->target,
+                                BIT(state == HF_HOLD_HELD ? HF_SEAT_HELD : HF_SEAT_SOLD));
     for (const model_hold *hold = m->holds; hold < m->holds + m->hold_count; hold++)
         if (hold->state == state)
             model_add_usage(m, &used, hold->lines, hold->line_count);
@@ -24,6 +37,8 @@ static uint64_t units_in(const model *m, const operation *c, hf_hold_state state
 static uint64_t limit_of(const model *m, const operation *c)
 {
     uint64_t limit = 0;
+    if (c->scope == HF_SCOPE_CHANNEL)
+        return seats_of_channel(m, c->target, ~BIT(HF_SEAT_BLOCKED));
     if (c->scope == HF_SCOPE_QUOTA)
         return m->quota_limits[c->target];
     if (c->scope == HF_SCOPE_SALE && m->capacity != HF_NO_LIMIT)
@@ -59,11 +74,15 @@ const char *model_stats(const model *m, const answer *a, const doubt *d)
 {
     const hf_sale_stats *stats = &a->stats;
     int64_t next_deadline_ms = UINT32_MAX;
+    uint32_t waiting = 0;
     if (d->details)
         return NULL;
-    for (const model_hold *hold = m->holds; hold < m->holds + m->hold_count; hold++)
-        if (hold->state == HF_HOLD_HELD && hold->deadline_ms - m->now_ms < next_deadline_ms)
+    for (const model_hold *hold = m->holds; hold < m->holds + m->hold_count; hold++) {
+        if (can_lapse(hold) && hold->deadline_ms - m->now_ms < next_deadline_ms)
             next_deadline_ms = hold->deadline_ms - m->now_ms;
+        waiting += hold->state == HF_HOLD_WAITING;
+    }
+    DEMAND(stats->waiting == waiting);
     DEMAND(stats->expiries == m->expiries);
     DEMAND(stats->dropped_notices <= m->may_have_dropped);
     DEMAND(stats->records_in_use == model_live_holds(m));
