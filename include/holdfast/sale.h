@@ -327,8 +327,8 @@ hf_status hf_sale_assign(hf_sale *sale, uint32_t seat, uint32_t channel);
 
 /* In `in_ms`, at one instant and with no further call, every seat of `from` passes to `into`. Until
  * then another call replaces this one. From then on `from` is closed, and HF_INVALID to both calls.
- * Also HF_INVALID if `into` is `from`, or is itself to pass to `from`, also by a call that
- * overlaps this one. HF_CLOCK_RANGE, HF_BEHIND. */
+ * Also HF_INVALID if `into` is `from`, or is itself to pass to `from`; calls that overlap may miss
+ * that, and the seats then stay in one of the two. HF_CLOCK_RANGE, HF_BEHIND. */
 hf_status hf_sale_merge_channel(hf_sale *sale, uint32_t from, uint32_t into, uint32_t in_ms);
 
 /* What was last asked of `from`; `in_ms` is 0 once it is closed. HF_NOT_FOUND: nothing was. */

@@ -63,7 +63,6 @@ typedef struct doubt {
     bool busy;        /* HF_BUSY */
     bool busy_for_refusal; /* HF_BUSY in place of a refusal that is justified */
     bool restricted;       /* HF_RESTRICTED */
-    bool circle;           /* HF_INVALID for a merge */
     bool drops;            /* an offer drops a party that is past a limit only by `units` */
     bool past_limits;      /* a grant that was admitted under an earlier limit */
     bool unanswered; /* the answer is a guess at what a frozen call did: only its lines are set */
@@ -153,7 +152,7 @@ uint32_t model_obstacles(const model *m, const operation *c, const doubt *d);
 uint32_t model_channel(const model *m, uint32_t seat);
 bool model_may_take(const model *m, uint32_t tariff, uint32_t seat);
 const char *model_assign(model *m, const operation *c, const answer *a);
-const char *model_merge_channel(model *m, const operation *c, const answer *a, const doubt *d);
+const char *model_merge_channel(model *m, const operation *c, const answer *a);
 
 /* model/moves.c */
 bool model_same_goods(const hf_line *a, uint32_t a_count, const hf_line *b, uint32_t b_count);

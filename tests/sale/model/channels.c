@@ -29,10 +29,8 @@ const char *model_assign(model *m, const operation *c, const answer *a)
     return NULL;
 }
 
-const char *model_merge_channel(model *m, const operation *c, const answer *a, const doubt *d)
+const char *model_merge_channel(model *m, const operation *c, const answer *a)
 {
-    if (a->status == HF_INVALID && d->circle)
-        return NULL;
     uint32_t end = c->number;
     while (end != c->target && m->merges[end].asked)
         end = m->merges[end].into;

@@ -460,7 +460,7 @@ const char *model_step(model *m, const operation *c, const answer *a, const doub
     case ASSIGN:
         return model_assign(m, c, a);
     case MERGE:
-        return model_merge_channel(m, c, a, d);
+        return model_merge_channel(m, c, a);
     case CLEAR_POOL:
         return clear_pool(m, c, a, d);
     case TAKE_EXPIRED:
