@@ -12,6 +12,7 @@ holdfast_unit_test(store_test SOURCES sales_test.c time_test.c hook_test.c batch
 foreach(name kills power_cuts threads)
   holdfast_stress_test(store_${name} SOURCES ${name}.c support.c disk.c LIBRARIES ${libraries})
 endforeach()
+target_sources(store_kills PRIVATE kill_steps.c)
 
 add_test(NAME store_example COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example_test.sh
          $<TARGET_FILE:holdfast-durable>)

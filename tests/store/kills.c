@@ -1,12 +1,15 @@
 /* Kills a process whose threads fight over a few seats, at random moments and at each step of
- * making its file. What it had acknowledged must be back, and its payments with it. */
+ * making its file. What it had acknowledged must be back, and its payments with it. Further threads
+ * take the steps of kill_steps.h. */
 #include "store/disk.h"
+#include "store/kill_steps.h"
 #include "store/support.h"
 #include "support/random.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -43,14 +46,19 @@ static uint32_t calls_left;
 
 static hf_status make_ledger(void *context, sqlite3 *db, hf_error *error)
 {
-    return sqlite3_exec(db, "CREATE TABLE IF NOT EXISTS paid (hold PRIMARY KEY)", 0, 0, 0) ? HF_IO
-                                                                                           : HF_OK;
+    const char *sql = "CREATE TABLE IF NOT EXISTS paid (hold PRIMARY KEY);"
+                      "CREATE TABLE IF NOT EXISTS consumed AS SELECT 0 AS holds";
+    return sqlite3_exec(db, sql, 0, 0, 0) ? HF_IO : HF_OK;
 }
 
 static hf_status write_ledger(void *context, sqlite3 *db, hf_store_batch *batch, hf_error *error)
 {
-    for (hf_feed_entry entry; hf_store_next_entry(batch, &entry, NULL) == HF_OK;) {
-        if (entry.kind != HF_FEED_CONFIRM && entry.kind != HF_FEED_CANCEL)
+    const char *name;
+    for (hf_feed_entry entry; hf_store_next_entry(batch, &entry, &name) == HF_OK;) {
+        if (entry.kind == HF_FEED_CONSUME)
+            CHECK(sqlite3_exec(db, "UPDATE consumed SET holds = holds + 1", 0, 0, 0) == SQLITE_OK);
+        if ((entry.kind != HF_FEED_CONFIRM && entry.kind != HF_FEED_CANCEL) ||
+            strcmp(name, "gig") != 0)
             continue;
         char sql[80];
         (void)snprintf(sql, sizeof sql,
@@ -124,6 +132,7 @@ static pid_t start_child(uint32_t calls_to_the_disk)
     calls_left = calls_to_the_disk;
     disk_before_each_call(die_when_due);
     open_with_sale();
+    steps_start(store, seed);
     pthread_t thread;
     for (size_t i = 1; i < THREADS; i++)
         CHECK(pthread_create(&thread, NULL, sell, &shared->slots[i * SLOTS]) == 0);
@@ -141,6 +150,7 @@ static void check_after_kill(pid_t child)
     hf_sale *sale = find_sale(store, "gig");
     OK(hf_sale_audit(sale, NULL));
     CHECK(query(STORE_FILE, "SELECT count(*) FROM paid") == count_of(sale).sold);
+    steps_check(store, (uint32_t)query(STORE_FILE, "SELECT holds FROM consumed"));
     slot *const end = shared->slots + (size_t)THREADS * SLOTS;
     for (slot *s = shared->slots; s < end; s++)
         CHECK(s->promised == NOTHING ||
@@ -176,6 +186,9 @@ int main(void)
         check_after_kill(start_child(steps));
     }
 
+    open_with_sale();
+    steps_prepare(store);
+    OK(hf_store_close(store, NULL));
     for (int kills = 0; kills < KILLS; kills++) {
         seed = random_next(&random);
         const bool in_a_call = kills % 2;
@@ -188,7 +201,7 @@ int main(void)
         check_after_kill(child);
     }
 
-    CHECK(shared->id_count > KILLS && shared->id_count <= MOST_IDS);
+    CHECK(shared->id_count > KILLS && shared->id_count <= MOST_IDS && steps_were_all_made());
     qsort(shared->ids, shared->id_count, sizeof(uint64_t), compare_ids);
     for (uint32_t i = 1; i < shared->id_count; i++)
         CHECK(!shared->ids[i] || shared->ids[i] != shared->ids[i - 1]);
