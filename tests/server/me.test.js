@@ -13,17 +13,24 @@ test("a browser is told of its own carts and orders, and of nobody else's", asyn
   const order = await s.buy([0], { buyer: ann.buyer });
   const cart = await ann.hold([1], { pools: [{ area: PIT, units: 2 }] });
   const me = await ann.get(`${E}/me`);
-  assert.deepEqual(me.carts.map(({ id, seats }) => [id, seats]), [[idOf(cart), [1]]]);
+  assert.deepEqual(
+    me.carts.map(({ id, seats }) => [id, seats]),
+    [[idOf(cart), [1]]],
+  );
   assert.deepEqual([me.sold, me.allowance, me.visit], [[idOf(order)], 2, null]);
   assert.notEqual(me.orders_tag, before.orders_tag);
   await s.expect("400 invalid", "GET", `${E}/me`);
-  for (const bad of ["0", "x", "%00", "1".repeat(300)]) await ann.expect("400 invalid", "GET", `${E}/me?cart=${bad}`);
+  for (const bad of ["0", "x", "%00", "1".repeat(300)])
+    await ann.expect("400 invalid", "GET", `${E}/me?cart=${bad}`);
 });
 
 test("a browser learns who released its cart", async (t) => {
   const s = await start(t);
   const ann = await s.browser();
-  for (const [who, name] of [[s, "back_end"], [ann, "buyer"]]) {
+  for (const [who, name] of [
+    [s, "back_end"],
+    [ann, "buyer"],
+  ]) {
     const cart = await ann.hold([0]);
     const releasedBy = async () => (await ann.get(`${E}/me?x=1&cart=${idOf(cart)}`)).released_by;
     await who.expect("409 changed", "DELETE", cart, { revision: 7 });
@@ -60,8 +67,19 @@ test("silence ends the admission of a page, but not that of another client", asy
 test("an event has labels for its page, an offer for each tariff, and readable limits", async (t) => {
   const s = await start(t);
   const G = "/events/gala";
-  const settings = { quotas: [2], tariffs: [[], [0]], title: "Gala", tariff_names: ["Adult", "Child"], stage: "left" };
-  for (const bad of [{ tariff_names: ["Adult"] }, { tariff_names: ["Adult", 2] }, { stage: "up" }, { title: "" }])
+  const settings = {
+    quotas: [2],
+    tariffs: [[], [0]],
+    title: "Gala",
+    tariff_names: ["Adult", "Child"],
+    stage: "left",
+  };
+  for (const bad of [
+    { tariff_names: ["Adult"] },
+    { tariff_names: ["Adult", 2] },
+    { stage: "up" },
+    { title: "" },
+  ])
     await s.expect("400 invalid", "PUT", G, { ...settings, ...bad });
   const { title, tariff_names, stage } = await s.expect(201, "PUT", G, settings);
   assert.deepEqual([title, tariff_names, stage], ["Gala", ["Adult", "Child"], "left"]);

@@ -48,7 +48,13 @@ export class Admin {
     this.selection = new Selection(this);
     this.actions = new Actions(this);
     this.orders = new Orders(this);
-    this.readers = [new Limits(this), new Channels(this), new Room(this.desk), new WaitingList(this), this.orders];
+    this.readers = [
+      new Limits(this),
+      new Channels(this),
+      new Room(this.desk),
+      new WaitingList(this),
+      this.orders,
+    ];
     this.feed.follow(true);
     this.refresh();
   }
@@ -68,16 +74,22 @@ export class Admin {
   /** @param {import("./map/layout.js").Seat} seat */
   #seatWords(seat) {
     const channel = this.feed.channelOf(seat.id);
-    const words = [STATE_WORDS[this.feed.states[seat.id]], channel > 0 && `channel ${channel}`, this.selection.seats.has(seat) && "selected"];
+    const words = [
+      STATE_WORDS[this.feed.states[seat.id]],
+      channel > 0 && `channel ${channel}`,
+      this.selection.seats.has(seat) && "selected",
+    ];
     return words.filter(Boolean).join(", ");
   }
 
   async #read() {
-    const error = await Promise.all(this.readers.map((reader) => reader.read())).then(() => undefined, (fault) => fault);
+    const error = await Promise.all(this.readers.map((reader) => reader.read())).then(
+      () => undefined,
+      (fault) => fault,
+    );
     if (hasCode(error, "unauthorized", "back_end_only")) signOut();
     // An event that opens again may have another map and other settings.
     if (!error && this.#wasClosed) location.reload();
-    if (hasCode(error, "invalid")) say(error.message, "news");
     if (hasCode(error, "no_event") && !this.#wasClosed) {
       this.#wasClosed = true;
       say("This event has been retired.", "news");

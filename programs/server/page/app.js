@@ -15,7 +15,8 @@ import { showTickets } from "./shop/tickets.js";
 const NOTICES = {
   down: "We cannot reach the shop. We keep trying, and will go on as soon as it is back.",
   closed: "This event is not on sale. If it opens, this page goes on by itself.",
-  withdrawn: "This event was taken off sale, and any cart ended with it. If it opens again, this page goes on by itself.",
+  withdrawn:
+    "This event was taken off sale, and any cart ended with it. If it opens again, this page goes on by itself.",
   no_cookies: "This shop needs a cookie to keep your cart. Please allow cookies for it.",
 };
 
@@ -61,14 +62,19 @@ class App {
 
   #showNotice() {
     const closed = this.#wasOpen ? NOTICES.withdrawn : NOTICES.closed;
-    setText(byId("notice"), this.#wasClosed ? closed : NOTICES[this.account.link === "no_cookies" ? "no_cookies" : "down"]);
+    setText(
+      byId("notice"),
+      this.#wasClosed ? closed : NOTICES[this.account.link === "no_cookies" ? "no_cookies" : "down"],
+    );
     if (this.#wasClosed) showEvents(this.events, true);
   }
 
   async #openShop() {
     if (this.#opening) return;
     this.#opening = true;
-    const [event, venue] = await persist(() => Promise.all([request("GET", eventPath), request("GET", `${eventPath}/layout`)]));
+    const [event, venue] = await persist(() =>
+      Promise.all([request("GET", eventPath), request("GET", `${eventPath}/layout`)]),
+    );
     this.shop = new Shop(this.account, event, venue, this.demo);
     this.#render();
   }

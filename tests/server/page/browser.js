@@ -7,19 +7,30 @@ import { after } from "node:test";
 import { start } from "../harness.js";
 
 const executablePath = process.env.PATH.split(":")
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => path.join(folder, name)))
+  .flatMap((folder) =>
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => path.join(folder, name)),
+  )
   .find((file) => fs.existsSync(file));
 const playwright = await import("playwright-core").catch(() => null);
 if (!executablePath || !playwright) {
   console.log("Skipped: the pages' tests need Chromium on PATH, and `npm ci`.");
   process.exit(77);
 }
-const browser = await playwright.chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await playwright.chromium.launch({
+  executablePath,
+  args: ["--disable-gpu", "--disable-quic"],
+});
 after(() => browser.close());
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
-export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
-const DEVELOPERS_WORDS = /bearer|token|\broute|revision|idempoten|tariff|\bhold\b|undefined|NaN|\b1 (seat|ticket)s/i;
+export const PHONE = {
+  viewport: { width: 390, height: 780 },
+  hasTouch: true,
+  isMobile: true,
+  deviceScaleFactor: 2,
+};
+const DEVELOPERS_WORDS =
+  /bearer|token|\broute|revision|idempoten|tariff|\bhold\b|undefined|NaN|\b1 (seat|ticket)s/i;
 
 // A server whose buyers can pay.
 export const startShop = (t, { args = [], ...more } = {}) => start(t, { args: ["--demo", ...args], ...more });
@@ -57,12 +68,17 @@ const helpersOf = (page) => ({
   button: (name) => page.getByRole("button", { name, exact: true }),
   lines: () => page.locator("#items li:not(.gone) span").allTextContents(),
   settled: () => page.says("#live", "Live"),
-  shoot: (name) => process.env.SCREENSHOTS && page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` }),
+  shoot: (name) =>
+    process.env.SCREENSHOTS && page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` }),
 
   async says(selector, text) {
-    await page.locator(selector, { hasText: text }).first().waitFor().catch(async () => {
-      throw new Error(`${selector} does not say ${text}. The page says:\n${await page.innerText("body")}`);
-    });
+    await page
+      .locator(selector, { hasText: text })
+      .first()
+      .waitFor()
+      .catch(async () => {
+        throw new Error(`${selector} does not say ${text}. The page says:\n${await page.innerText("body")}`);
+      });
   },
 
   // The browser's buyer id.
@@ -101,7 +117,8 @@ const helpersOf = (page) => ({
   },
 
   // The server gets the next such request, but its answer is lost.
-  loseAnswer: (pattern) => page.route(pattern, (route) => route.fetch().then(() => route.abort()), { times: 1 }),
+  loseAnswer: (pattern) =>
+    page.route(pattern, (route) => route.fetch().then(() => route.abort()), { times: 1 }),
 
   // Such requests wait until the returned function is called.
   async holdBack(pattern) {
@@ -111,9 +128,14 @@ const helpersOf = (page) => ({
   },
 
   async passesAxe() {
-    await page.evaluate(fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
+    await page.evaluate(
+      fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"),
+    );
     const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-    assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target)}`), []);
+    assert.deepEqual(
+      violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target)}`),
+      [],
+    );
   },
 });
 

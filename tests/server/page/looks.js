@@ -27,7 +27,12 @@ test("names from the seat map and the event stay text", async (t) => {
   const venue = scratchFile(".csv");
   fs.writeFileSync(venue, "section,category,row,seat\n<u>S</u>,<u>C</u>,<u>R</u>,<u>1</u>\n");
   const s = await start(t, { venue });
-  await s.expect(201, "PUT", "/events/x", { title: "<u>T</u>", tariffs: [[], []], tariff_names: ["<u>A</u>", "B"], stage: "left" });
+  await s.expect(201, "PUT", "/events/x", {
+    title: "<u>T</u>",
+    tariffs: [[], []],
+    tariff_names: ["<u>A</u>", "B"],
+    stage: "left",
+  });
   const page = await visit(t, s, { at: "/?event=x" });
   await page.take(0);
   await page.says("#items", "<u>S</u>, row <u>R</u>, seat <u>1</u><u>C</u> · <u>A</u>");
@@ -37,7 +42,11 @@ test("names from the seat map and the event stay text", async (t) => {
   assert.equal(await stageSide(page), "left");
 });
 
-for (const [name, venue] of [["arena", ARENA], ["stadium", real("ots-seats.csv")], ["theatre", real("pretix-demo-plan.en.json")]])
+for (const [name, venue] of [
+  ["arena", ARENA],
+  ["stadium", real("ots-seats.csv")],
+  ["theatre", real("pretix-demo-plan.en.json")],
+])
   test(`the ${name} has its stage, and sells its best seats`, async (t) => {
     if (!fs.existsSync(venue)) return t.skip(`${venue} is absent`);
     const s = await startShop(t, { venue });
@@ -64,12 +73,15 @@ test("on a phone, names and refusals are in view, targets are large, and a doubl
     const { fillText } = CanvasRenderingContext2D.prototype;
     window.written = new Set();
     CanvasRenderingContext2D.prototype.fillText = function (text, x, y, width) {
-      if (x > 0 && x < this.canvas.clientWidth && y > 0 && y < this.canvas.clientHeight) window.written.add(text);
+      if (x > 0 && x < this.canvas.clientWidth && y > 0 && y < this.canvas.clientHeight)
+        window.written.add(text);
       fillText.call(this, text, x, y, width);
     };
   };
   const page = await visit(t, s, { device: PHONE, before: (tab) => tab.addInitScript(noteWriting) });
-  const seat = await page.withHall(({ plan }) => plan.sections.find(({ name }) => name === "107").rows[4].seats[8]);
+  const seat = await page.withHall(
+    ({ plan }) => plan.sections.find(({ name }) => name === "107").rows[4].seats[8],
+  );
   const scale = () => page.withHall(({ map }) => Math.round(map.view.scale));
   await s.expect(204, "POST", `${E}/block`, { seats: [seat.id + 1] });
   const touches = await page.context().newCDPSession(page);
@@ -78,9 +90,15 @@ test("on a phone, names and refusals are in view, targets are large, and a doubl
   const tap = async (id, times) => {
     const [x, y] = await page.spot(id);
     now += 1;
-    const halves = range(times).flatMap(() => [["touchStart", [{ x, y }]], ["touchEnd", []]]);
-    await Promise.all(halves.map(([type, touchPoints]) =>
-      touches.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: (now += 0.03) })));
+    const halves = range(times).flatMap(() => [
+      ["touchStart", [{ x, y }]],
+      ["touchEnd", []],
+    ]);
+    await Promise.all(
+      halves.map(([type, touchPoints]) =>
+        touches.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: (now += 0.03) }),
+      ),
+    );
   };
   await scale();
   await page.shoot("phone");
@@ -99,8 +117,13 @@ test("on a phone, names and refusals are in view, targets are large, and a doubl
   await page.shoot("phone-near");
   const { y, height } = await page.locator("#message").boundingBox();
   assert.ok(y > 0 && y + height <= PHONE.viewport.height);
-  const small = await page.locator("button:visible, select:visible, input:visible, a:visible").evaluateAll((controls) =>
-    controls.filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44).map((each) => each.outerHTML));
+  const small = await page
+    .locator("button:visible, select:visible, input:visible, a:visible")
+    .evaluateAll((controls) =>
+      controls
+        .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
+        .map((each) => each.outerHTML),
+    );
   assert.deepEqual(small, []);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
   await page.passesAxe();

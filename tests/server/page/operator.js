@@ -119,7 +119,8 @@ test("the operator transfers seats, assigns channels and keeps the waiting list"
   const s = await startShop(t);
   const order = await s.buy([0, 1], { buyer: "ann", pools: [{ area: PIT, units: 5 }] });
   await s.buy([2], { buyer: "bob" });
-  for (const buyer of ["dee", "eve"]) await s.expect(201, "POST", `${E}/waiting`, { buyer, pools: [{ area: PIT, units: 1 }] });
+  for (const buyer of ["dee", "eve"])
+    await s.expect(201, "POST", `${E}/waiting`, { buyer, pools: [{ area: PIT, units: 1 }] });
   const page = await operate(t, s);
   await page.pick(1);
   await page.pick(2);

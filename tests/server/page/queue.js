@@ -58,7 +58,12 @@ test("the queue says when it is paused, sold out, out of reach or closed, and re
   await s.expect(200, "POST", `${E}/queue/join`, { buyer: "1" });
   const page = await visit(t, s, { device: PHONE, before: (tab) => tab.clock.install() });
   const soonSays = (selector, text) =>
-    until(async () => (await page.locator(selector, { hasText: text }).isVisible()) || void (await page.clock.fastForward(1000)), text);
+    until(
+      async () =>
+        (await page.locator(selector, { hasText: text }).isVisible()) ||
+        void (await page.clock.fastForward(1000)),
+      text,
+    );
   await page.says("#position", "You are number 2");
   await page.says("#wait", "paused");
   await page.passesAxe();

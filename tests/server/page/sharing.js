@@ -27,6 +27,7 @@ test("an access code opens a presale, whose seats nobody else is promised", asyn
   await page.says("#message", "We do not know that code");
   await enter("fans");
   await page.says("#availability", "35 available · you can add 1 more");
+  await page.reload();
   await page.take(0);
   await page.says("#items", "Fan club");
   await page.pick(1);
@@ -77,8 +78,11 @@ test("a ticket is passed on by a link, which works once, even from the queue, un
   await friend.goto(link);
   await friend.says("#gift", "Stalls, row A, seat 2");
   await friend.shoot("gift");
+  await friend.loseAnswer(/claim$/);
   await friend.button("Accept").click();
   await friend.says("#orders", "Stalls, row A, seat 2");
+  await friend.locator("#gift").waitFor({ state: "hidden" });
+  await friend.says("#message", "1 ticket is yours");
   await owner.says("#orders .gone", /seat 2\s*Passed on/);
   await until(async () => (await owner.lookOf(1)) === "sold");
   await owner.goto(link);

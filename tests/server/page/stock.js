@@ -41,7 +41,11 @@ test("a lifted limit is not a number, and blocked seats do not look sold", async
 test("counts follow the chosen ticket type and the buyer's limit", async (t) => {
   const s = await startShop(t);
   await s.expect(201, "PUT", G, {
-    title: "Winter Gala", buyer_limit: 3, quotas: [1, 17], tariffs: [[0], [1], []], back_end_tariffs: [2],
+    title: "Winter Gala",
+    buyer_limit: 3,
+    quotas: [1, 17],
+    tariffs: [[0], [1], []],
+    back_end_tariffs: [2],
     tariff_names: ["Early bird", "Child", "Press"],
   });
   await s.buy([9], {}, G);

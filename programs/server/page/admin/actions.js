@@ -3,7 +3,10 @@
 import { byId, field, onPress, onSubmit, setUsable } from "../common/dom.js";
 import { counted } from "../common/words.js";
 
-/** @typedef {{order: import("../common/orders.js").Order, seats: number[]}} Share the selected seats of one order */
+/**
+ * @typedef {{order: import("../common/orders.js").Order, seats: number[]}} Share the selected seats of one
+ *   order
+ */
 
 /** So many seat numbers fit in a request's body. */
 const SEATS_AT_ONCE = 5000;
@@ -17,13 +20,22 @@ export class Actions {
   constructor(admin) {
     this.admin = admin;
     this.desk = admin.desk;
-    this.#bind("block", "f", (seats) => this.#postSeats("/block", seats, {}, `Blocked ${counted(seats.length, "seat")}.`));
-    this.#bind("unblock", "b", (seats) => this.#postSeats("/unblock", seats, {}, `Unblocked ${counted(seats.length, "seat")}.`));
+    this.#bind("block", "f", (seats) =>
+      this.#postSeats("/block", seats, {}, `Blocked ${counted(seats.length, "seat")}.`),
+    );
+    this.#bind("unblock", "b", (seats) =>
+      this.#postSeats("/unblock", seats, {}, `Unblocked ${counted(seats.length, "seat")}.`),
+    );
     this.#bind("refund", "s", (seats) => this.#askToRefund(seats));
     this.#bind("transfer", "s", (seats) => this.#askToTransfer(seats, field("receiver").value.trim()));
     this.#bind("assign", "fhsb", (seats) => {
       const channel = field("channel").valueAsNumber;
-      return this.#postSeats("/channels/assign", seats, { channel }, `Put ${counted(seats.length, "seat")} in channel ${channel}.`);
+      return this.#postSeats(
+        "/channels/assign",
+        seats,
+        { channel },
+        `Put ${counted(seats.length, "seat")} in channel ${channel}.`,
+      );
     });
   }
 
@@ -60,7 +72,12 @@ export class Actions {
     for (const seat of left) {
       const [order] = await this.desk.find({ seat: String(seat) });
       if (order?.state !== "sold") continue;
-      shares.push({ order, seats: order.items.filter((item) => item.kind === "seat" && left.delete(item.id)).map((item) => item.id) });
+      shares.push({
+        order,
+        seats: order.items
+          .filter((item) => item.kind === "seat" && left.delete(item.id))
+          .map((item) => item.id),
+      });
     }
     return shares;
   }
@@ -79,7 +96,12 @@ export class Actions {
   /** @param {number[]} seats @param {string} buyer */
   async #askToTransfer(seats, buyer) {
     const shares = await this.#sharesOf(seats);
-    const moves = shares.map(({ order, seats: own }) => ({ from: order.id, revision: order.revision, seats: own, buyer }));
+    const moves = shares.map(({ order, seats: own }) => ({
+      from: order.id,
+      revision: order.revision,
+      seats: own,
+      buyer,
+    }));
     this.desk.confirm(`Transfer ${shareWords(shares)} to ${buyer}?`, "Yes, transfer", async () => {
       for (let first = 0; first < moves.length; first += MOVES_AT_ONCE)
         await this.desk.send("POST", "/moves", { moves: moves.slice(first, first + MOVES_AT_ONCE) });

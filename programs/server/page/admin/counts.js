@@ -12,9 +12,12 @@ export function showCounts(left, categories) {
   setText(byId("availability"), `${free} · ${grouped(left.held)} in carts · ${grouped(left.sold)} sold`);
   fill(byId("counts"), left.categories, () =>
     left.categories.map((offer, id) =>
-      element("tr", {},
+      element(
+        "tr",
+        {},
         element("th", { scope: "row" }, categories[id] || "Tickets"),
-        ...[offer.free, offer.held, offer.sold].map((units) => element("td", {}, words(units)))),
+        ...[offer.free, offer.held, offer.sold].map((units) => element("td", {}, words(units))),
+      ),
     ),
   );
 }

@@ -9,6 +9,8 @@ const MOST_ORDERS = 200;
 export class Desk {
   /** How many changes have not ended. */
   pending = 0;
+  /** @type {Promise<unknown>} */
+  #turn = Promise.resolve();
 
   /** @param {string} token @param {{refresh(): Promise<void>, render(): void}} page */
   constructor(token, page) {
@@ -26,13 +28,16 @@ export class Desk {
     return findOrders(query, this.headers, MOST_ORDERS);
   }
 
-  /** Does some work, one piece at a time, and then shows what is true. @param {() => Promise<string | void>} work gives the words for its success */
+  /**
+   * Does some work, one piece at a time, and then shows what is true.
+   * @param {() => Promise<string | void>} work gives the words for its success
+   */
   async act(work) {
-    if (this.pending > 0) return;
     clearMessage();
     this.pending++;
     this.page.render();
-    const outcome = await work().catch((error) => error);
+    this.#turn = this.#turn.then(work).catch((error) => error);
+    const outcome = await this.#turn;
     await this.page.refresh();
     this.pending--;
     this.page.render();
@@ -40,7 +45,12 @@ export class Desk {
     else if (outcome) explain(outcome);
   }
 
-  /** Asks before the work. @param {string} question @param {string} yes @param {() => Promise<string>} work */
+  /**
+   * Asks before the work.
+   * @param {string} question
+   * @param {string} yes
+   * @param {() => Promise<string>} work
+   */
   confirm(question, yes, work) {
     say(question, "news", { [yes]: () => this.act(work), Cancel: () => {} });
   }
@@ -50,6 +60,7 @@ export class Desk {
 function explain(error) {
   if (!(error instanceof Problem)) throw error;
   if (isDoubt(error)) say("The server did not answer. Check what has changed before you try again.", "news");
-  else if (hasCode(error, "changed")) say("The order changed meanwhile, and was left alone. Check it and try again.", "news");
+  else if (hasCode(error, "changed"))
+    say("The order changed meanwhile, and was left alone. Check it and try again.", "news");
   else say(error.message, "news");
 }

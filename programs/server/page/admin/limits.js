@@ -44,11 +44,24 @@ export class Limits {
   /** @param {Limit} limit @param {number} index */
   #addRow(limit, index) {
     const name = this.#nameOf(limit);
-    const input = element("input", { type: "number", min: "0", max: String(MOST), placeholder: "None", ariaLabel: `Limit of ${name}` });
+    const input = element("input", {
+      type: "number",
+      min: "0",
+      max: String(MOST),
+      placeholder: "None",
+      ariaLabel: `Limit of ${name}`,
+    });
     const taken = element("small", {});
-    const form = element("form", { className: "row" },
-      element("div", { className: "wide" }, name, taken), input, element("button", { ariaLabel: `Set ${name}` }, "Set"));
-    onSubmit(form, () => this.admin.desk.act(() => this.#set(index, input.value === "" ? null : input.valueAsNumber, form)));
+    const form = element(
+      "form",
+      { className: "row" },
+      element("div", { className: "wide" }, name, taken),
+      input,
+      element("button", { ariaLabel: `Set ${name}` }, "Set"),
+    );
+    onSubmit(form, () =>
+      this.admin.desk.act(() => this.#set(index, input.value === "" ? null : input.valueAsNumber, form)),
+    );
     byId("limits").append(form);
     return { input, taken };
   }

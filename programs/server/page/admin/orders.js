@@ -1,5 +1,6 @@
 // The order of a clicked seat, or those of a buyer, with what can be done to each.
 
+import { hasCode } from "../common/api.js";
 import { button, byId, element, field, fill, onSubmit } from "../common/dom.js";
 import { isSeat, itemName, itemsOf, linesOf, unitsOf } from "../common/items.js";
 import { ORDER_WORDS } from "../common/orders.js";
@@ -20,7 +21,8 @@ export class Orders {
 
   /** A buyer on the phone knows the number of an order, but not their browser's id. @param {string} text */
   async #search(text) {
-    const order = /^\d+$/.test(text) && (await this.admin.desk.send("GET", `/holds/${text}`).catch(() => undefined));
+    const order =
+      /^\d+$/.test(text) && (await this.admin.desk.send("GET", `/holds/${text}`).catch(() => undefined));
     this.showBuyer(order ? order.buyer : text);
   }
 
@@ -44,10 +46,16 @@ export class Orders {
 
   async read() {
     const search = this.#shown;
-    const orders = search && (await this.admin.desk.find(search.query));
+    // What cannot be a buyer's id has no orders.
+    const none = (/** @type {unknown} */ error) => (hasCode(error, "invalid") ? [] : Promise.reject(error));
+    const orders = search && (await this.admin.desk.find(search.query).catch(none));
     if (!search || !orders || search !== this.#shown) return;
     fill(byId("found"), [search, orders], () => [
-      element("p", { className: "quiet" }, `${search.subject}: ${orders.length ? `${orders.length} found` : "no cart or order"}`),
+      element(
+        "p",
+        { className: "quiet" },
+        `${search.subject}: ${orders.length ? `${orders.length} found` : "no cart or order"}`,
+      ),
       ...orders.map((order) => this.#card(order)),
     ]);
   }
@@ -56,23 +64,41 @@ export class Orders {
   #card(order) {
     const { plan, event } = this.admin;
     const lines = order.items.map((item) =>
-      element("li", {},
+      element(
+        "li",
+        {},
         element("div", {}, itemName(plan, item), element("small", {}, tariffName(event, item.tariff))),
-        ...(order.state === "sold" && !isSeat(item) ? [button("Refund one", () => this.#refund(order, [{ ...item, units: 1 }]))] : [])),
+        ...(order.state === "sold" && !isSeat(item)
+          ? [button("Refund one", () => this.#refund(order, [{ ...item, units: 1 }]))]
+          : []),
+      ),
     );
-    return element("article", { className: "stack" },
+    return element(
+      "article",
+      { className: "stack" },
       element("h3", {}, `${order.state === "held" ? "Cart" : "Order"} ${order.id}`),
-      element("p", {}, `${ORDER_WORDS[order.state]} · buyer ${order.buyer}`,
-        element("small", {}, order.payment ? `Payment ${order.payment}` : "")),
+      element(
+        "p",
+        {},
+        `${ORDER_WORDS[order.state]} · buyer ${order.buyer}`,
+        element("small", {}, order.payment ? `Payment ${order.payment}` : ""),
+      ),
       element("ul", {}, ...lines),
-      element("ul", { className: "quiet" }, ...order.history.map((step) => element("li", {}, this.#stepWords(step)))),
-      element("div", { className: "row wrap" }, ...this.#buttons(order)));
+      element(
+        "ul",
+        { className: "quiet" },
+        ...order.history.map((step) => element("li", {}, this.#stepWords(step))),
+      ),
+      element("div", { className: "row wrap" }, ...this.#buttons(order)),
+    );
   }
 
   /** @param {import("../common/orders.js").Step} step */
   #stepWords({ kind, at_ms, added, removed }) {
     const when = new Date(at_ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-    const left = itemsOf(removed).map((item) => itemName(this.admin.plan, item)).join("; ");
+    const left = itemsOf(removed)
+      .map((item) => itemName(this.admin.plan, item))
+      .join("; ");
     return `${when}: ${ORDER_WORDS[kind].toLowerCase()} ${left || counted(unitsOf(itemsOf(added)), "ticket")}`;
   }
 

@@ -4,7 +4,10 @@ import { hasCode } from "../common/api.js";
 import { byId, field, onPress, onSubmit, setText } from "../common/dom.js";
 import { grouped, waitWords } from "../common/words.js";
 
-/** @typedef {{waiting: number, active: number, admit_per_second: number, max_active?: number, paused: boolean, opens_in_ms: number}} Settings */
+/**
+ * @typedef {{waiting: number, active: number, admit_per_second: number, max_active?: number, paused: boolean,
+ *   opens_in_ms: number}} Settings
+ */
 
 export class Room {
   /** @type {Settings | undefined} */
@@ -16,16 +19,22 @@ export class Room {
     onSubmit(byId("room"), () => desk.act(() => this.#save()));
     onPress(byId("room-pause"), () => desk.act(() => this.#pauseOrResume()));
     onPress(byId("room-close"), () =>
-      desk.confirm("Close the waiting room? Everyone in it can then buy at once.", "Yes, close it", async () => {
-        await desk.send("DELETE", "/room");
-        return "The waiting room is closed.";
-      }),
+      desk.confirm(
+        "Close the waiting room? Everyone in it can then buy at once.",
+        "Yes, close it",
+        async () => {
+          await desk.send("DELETE", "/room");
+          return "The waiting room is closed.";
+        },
+      ),
     );
   }
 
   async read() {
     /** @type {Settings | undefined} */
-    const room = await this.desk.send("GET", "/room").catch((error) => (hasCode(error, "no_room") ? undefined : Promise.reject(error)));
+    const room = await this.desk
+      .send("GET", "/room")
+      .catch((error) => (hasCode(error, "no_room") ? undefined : Promise.reject(error)));
     this.#room = room;
     setText(byId("room-state"), room ? stateWords(room) : "Closed: anyone can buy at once.");
     setText(byId("room-save"), room ? "Save" : "Open the room");
@@ -56,5 +65,7 @@ export class Room {
 /** @param {Settings} room */
 function stateWords({ waiting, active, paused, opens_in_ms }) {
   const notes = [paused && "paused", opens_in_ms > 0 && `opens in ${waitWords(opens_in_ms)}`];
-  return [`${grouped(waiting)} waiting`, `${grouped(active)} in the shop`, ...notes].filter(Boolean).join(" · ");
+  return [`${grouped(waiting)} waiting`, `${grouped(active)} in the shop`, ...notes]
+    .filter(Boolean)
+    .join(" · ");
 }

@@ -35,7 +35,9 @@ export class Selection {
 
   /** The numbers of the selected seats whose state is one of these letters. @param {string} letters */
   inState(letters) {
-    return [...this.seats].map((seat) => seat.id).filter((id) => letters.includes(this.admin.feed.states[id]));
+    return [...this.seats]
+      .map((seat) => seat.id)
+      .filter((id) => letters.includes(this.admin.feed.states[id]));
   }
 
   render() {
@@ -44,12 +46,17 @@ export class Selection {
       .map(([letter, words]) => ({ count: this.inState(letter).length, words }))
       .filter(({ count }) => count > 0)
       .map(({ count, words }) => `${grouped(count)} ${words}`);
-    setText(byId("selected"), size ? `${counted(size, "seat")}: ${parts.join(", ")}` : "Click seats on the map.");
+    setText(
+      byId("selected"),
+      size ? `${counted(size, "seat")}: ${parts.join(", ")}` : "Click seats on the map.",
+    );
     for (const id of ["select-rows", "select-sections", "select-none"]) setUsable(byId(id), size > 0);
   }
 
   /** @param {{seats: Seat[]}[]} groups */
   #widen(groups) {
-    this.replace(groups.filter(({ seats }) => seats.some((seat) => this.seats.has(seat))).flatMap(({ seats }) => seats));
+    this.replace(
+      groups.filter(({ seats }) => seats.some((seat) => this.seats.has(seat))).flatMap(({ seats }) => seats),
+    );
   }
 }

@@ -8,7 +8,10 @@ export class WaitingList {
   /** @param {import("../admin.js").Admin} admin */
   constructor(admin) {
     this.admin = admin;
-    setText(byId("waiting-state"), admin.event.waiting_list ? "" : "This event has none. Its setting max_waiting_lists gives it one.");
+    setText(
+      byId("waiting-state"),
+      admin.event.waiting_list ? "" : "This event has none. Its setting max_waiting_lists gives it one.",
+    );
   }
 
   async read() {
@@ -18,12 +21,24 @@ export class WaitingList {
     const { entries, offers, waiting = 0 } = await desk.send("GET", "/waiting");
     const shown = waiting > entries.length ? `; the first ${entries.length} are shown` : "";
     setText(byId("waiting-state"), `${grouped(waiting)} waiting${shown}`);
-    const offered = offers.map(({ buyer, ms_left }) => ({ buyer, words: `Has an offer for ${waitWords(ms_left)}` }));
+    const offered = offers.map(({ buyer, ms_left }) => ({
+      buyer,
+      words: `Has an offer for ${waitWords(ms_left)}`,
+    }));
     fill(byId("entries"), [offered, entries.map(({ id, place }) => [id, place])], () => [
-      ...offered.map(({ buyer, words }) => row(buyer, words, button("Show", () => orders.showBuyer(buyer), `Show the offer to ${buyer}`))),
+      ...offered.map(({ buyer, words }) =>
+        row(
+          buyer,
+          words,
+          button("Show", () => orders.showBuyer(buyer), `Show the offer to ${buyer}`),
+        ),
+      ),
       ...entries.map((entry) =>
-        row(entry.buyer, `Number ${grouped(entry.place)} for ${entryWords(plan.venue, entry)}`,
-          button("Remove", () => this.#remove(entry), `Remove ${entry.buyer}`)),
+        row(
+          entry.buyer,
+          `Number ${grouped(entry.place)} for ${entryWords(plan.venue, entry)}`,
+          button("Remove", () => this.#remove(entry), `Remove ${entry.buyer}`),
+        ),
       ),
     ]);
   }
@@ -39,4 +54,5 @@ export class WaitingList {
 }
 
 /** @param {string} buyer @param {string} detail @param {Node} control */
-const row = (buyer, detail, control) => element("li", {}, element("div", {}, buyer, element("small", {}, detail)), control);
+const row = (buyer, detail, control) =>
+  element("li", {}, element("div", {}, buyer, element("small", {}, detail)), control);

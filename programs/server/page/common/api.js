@@ -19,7 +19,10 @@ export const eventPath = `/events/${encodeURIComponent(eventName)}`;
 
 /** A refusal. With the code "no_answer", the request may or may not have taken effect. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string, seat?: number, scope?: string, free?: number, tariff?: number}} body */
+  /**
+   * @param {{code: string, detail: string, seat?: number, scope?: string, free?: number, tariff?: number}}
+   *   body
+   */
   constructor(body) {
     super(body.detail);
     this.body = body;
@@ -61,7 +64,12 @@ export async function request(method, path, body, headers) {
   throw new Problem({ code: "no_answer", detail: "The server did not answer." });
 }
 
-/** Asks until there is an answer. @template T @param {() => Promise<T>} ask @param {() => void} [onFailure] */
+/**
+ * Asks until there is an answer.
+ * @template T
+ * @param {() => Promise<T>} ask
+ * @param {() => void} [onFailure]
+ */
 export async function persist(ask, onFailure) {
   for (;;) {
     try {

@@ -17,17 +17,29 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-/** Leaves equal text alone, or a screen reader would repeat it. @param {Element} target @param {string} text */
+/**
+ * Leaves equal text alone, or a screen reader would repeat it.
+ * @param {Element} target
+ * @param {string} text
+ */
 export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
-/** Unlike `disabled`, this lets the button keep the focus. @param {Element} target @param {boolean} usable */
+/**
+ * Unlike `disabled`, this lets the button keep the focus.
+ * @param {Element} target
+ * @param {boolean} usable
+ */
 export function setUsable(target, usable) {
   target.setAttribute("aria-disabled", String(!usable));
 }
 
-/** Runs `action` when the button is usable, and once for a double click. @param {HTMLElement} target @param {() => unknown} action */
+/**
+ * Runs `action` when the button is usable, and once for a double click.
+ * @param {HTMLElement} target
+ * @param {() => unknown} action
+ */
 export function onPress(target, action) {
   target.addEventListener("click", (event) => {
     if (event.detail < 2 && target.getAttribute("aria-disabled") !== "true") action();
@@ -42,7 +54,11 @@ export function button(text, action, label) {
   return made;
 }
 
-/** Runs `action` in place of sending the form, and once for a double click. @param {HTMLElement} form @param {() => unknown} action */
+/**
+ * Runs `action` in place of sending the form, and once for a double click.
+ * @param {HTMLElement} form
+ * @param {() => unknown} action
+ */
 export function onSubmit(form, action) {
   form.querySelector("button:not([type])")?.addEventListener("click", (event) => {
     if (/** @type {MouseEvent} */ (event).detail > 1) event.preventDefault();

@@ -22,7 +22,9 @@ export function linesOf(items) {
   return {
     seats: seats.map((item) => item.id),
     tariffs: seats.map((item) => item.tariff),
-    pools: items.filter((item) => !isSeat(item)).map(({ id, units, tariff }) => ({ area: id, units, tariff })),
+    pools: items
+      .filter((item) => !isSeat(item))
+      .map(({ id, units, tariff }) => ({ area: id, units, tariff })),
   };
 }
 

@@ -2,12 +2,19 @@
 
 import { button, byId, element } from "./dom.js";
 
-/** A refusal goes by itself, and a doubt goes once it is settled. @typedef {"news" | "good" | "refusal" | "doubt"} Tone */
+/**
+ * A refusal goes by itself, and a doubt goes once it is settled.
+ * @typedef {"news" | "good" | "refusal" | "doubt"} Tone
+ */
 
 const REFUSAL_MS = 15000;
 let timer = 0;
 
-/** @param {string} text @param {Tone} tone @param {Record<string, () => unknown>} [choices] by their labels */
+/**
+ * @param {string} text
+ * @param {Tone} tone
+ * @param {Record<string, () => unknown>} [choices] by their labels
+ */
 export function say(text, tone, choices = {}) {
   const buttons = Object.entries(choices).map(([label, action]) =>
     button(label, () => {
@@ -16,7 +23,12 @@ export function say(text, tone, choices = {}) {
     }),
   );
   const dismiss = Object.assign(button("×", clearMessage, "Dismiss"), { className: "dismiss" });
-  show(tone, element("p", {}, text), dismiss, ...(buttons.length ? [element("div", { className: "row" }, ...buttons)] : []));
+  show(
+    tone,
+    element("p", {}, text),
+    dismiss,
+    ...(buttons.length ? [element("div", { className: "row" }, ...buttons)] : []),
+  );
   if (tone === "refusal") timer = setTimeout(clearMessage, REFUSAL_MS);
 }
 

@@ -42,7 +42,7 @@ function orderOf(found) {
 export async function findOrders(query, headers, enough = Infinity) {
   /** @type {Map<string, Order>} a cart that is sold meanwhile is met twice */
   const orders = new Map();
-  for (let after = ""; ; ) {
+  for (let after = ""; ;) {
     const search = new URLSearchParams({ ...query, ...(after && { after }) });
     const page = await request("GET", `${eventPath}/orders?${search}`, undefined, headers);
     for (const found of page.orders) orders.set(found.id, orderOf(found));

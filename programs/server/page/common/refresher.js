@@ -8,7 +8,9 @@ export class Refresher {
   #queued = false;
   #timer = 0;
 
-  /** @param {() => Promise<number>} read gives the pause until the next reading in ms, or Infinity for none */
+  /**
+   * @param {() => Promise<number>} read gives the pause until the next reading in ms, or Infinity for none
+   */
   constructor(read) {
     this.read = read;
   }

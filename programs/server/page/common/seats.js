@@ -21,7 +21,10 @@ export class SeatFeed {
   #retry = 0;
   #retryMs = FIRST_RETRY_MS;
 
-  /** @param {{change(): void, doubt(): void}} listener `doubt` means that it is time to ask the server for the rest */
+  /**
+   * @param {{change(): void, doubt(): void}} listener `doubt` means that it is time to ask the server for the
+   *   rest
+   */
   constructor(listener) {
     this.listener = listener;
     // A browser has about six connections to a server, which the streams of a few tabs would use up.
@@ -71,7 +74,9 @@ export class SeatFeed {
     this.#streaming = false;
   }
 
-  /** @param {{states?: string, runs?: [number, string][], availability: import("./api.js").Availability}} data */
+  /**
+   * @param {{states?: string, runs?: [number, string][], availability: import("./api.js").Availability}} data
+   */
   #apply({ states = "", runs = [[0, states]], availability }) {
     for (const [first, letters] of runs)
       for (let i = 0; i < letters.length; i++) this.states[first + i] = letters[i];

@@ -9,9 +9,14 @@ import { counted, sectionName } from "./words.js";
  *            waiting?: number}} Waiting
  */
 
-/** What a party waits for. @param {import("../map/layout.js").Venue} venue @param {Entry} entry */
+/**
+ * What a party waits for.
+ * @param {import("../map/layout.js").Venue} venue
+ * @param {Entry} entry
+ */
 export function entryWords(venue, { best, pools }) {
   const [{ units, area, category }] = [...best, ...pools];
-  const where = area === undefined ? venue.categories[category ?? -1] : sectionName(venue.areas[area].section);
+  const where =
+    area === undefined ? venue.categories[category ?? -1] : sectionName(venue.areas[area].section);
   return `${counted(units, best.length ? "seat" : "place")}${where ? ` in ${where}` : ""}`;
 }

@@ -9,7 +9,11 @@ export const isUnlimited = (units) => units >= UNLIMITED_FROM;
 /** @param {number} number */
 export const grouped = (number) => number.toLocaleString("en");
 
-/** "1 seat", "2 seats". @param {number} number @param {string} noun */
+/**
+ * "1 seat", "2 seats".
+ * @param {number} number
+ * @param {string} noun
+ */
 export const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 /** @param {number} number */

@@ -27,7 +27,14 @@ function circle(pen, x, y, radius) {
   pen.arc(x, y, radius, 0, 2 * Math.PI);
 }
 
-/** Strokes lines through points given in units of `size` from x and y. @param {Pen} pen @param {number} x @param {number} y @param {number} size @param {...number[][]} lines */
+/**
+ * Strokes lines through points given in units of `size` from x and y.
+ * @param {Pen} pen
+ * @param {number} x
+ * @param {number} y
+ * @param {number} size
+ * @param {...number[][]} lines
+ */
 function strokes(pen, x, y, size, ...lines) {
   pen.beginPath();
   for (const line of lines)
@@ -46,14 +53,33 @@ function drawSeat(pen, view, seat, look) {
   if (scale < 5 && !own) return pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
 
   pen.lineWidth = look === "held" ? scale * 0.18 : Math.max(1, scale * 0.08);
-  if (look === "closed") return strokes(pen, x, y, radius, [[-1, -1], [1, 1]], [[-1, 1], [1, -1]]);
+  if (look === "closed")
+    return strokes(
+      pen,
+      x,
+      y,
+      radius,
+      [
+        [-1, -1],
+        [1, 1],
+      ],
+      [
+        [-1, 1],
+        [1, -1],
+      ],
+    );
   circle(pen, x, y, look === "held" ? radius - pen.lineWidth / 2 : radius);
   if (look === "held") return pen.stroke();
   pen.fill();
   pen.strokeStyle = look === "chosen" ? INK : "#fff";
   pen.fillStyle = "#fff";
   if (look === "chosen") pen.stroke();
-  if (look === "owned") strokes(pen, x, y, radius, [[-0.45, 0], [-0.1, 0.35], [0.45, -0.35]]);
+  if (look === "owned")
+    strokes(pen, x, y, radius, [
+      [-0.45, 0],
+      [-0.1, 0.35],
+      [0.45, -0.35],
+    ]);
   else if (!small && scale >= NAMES_FROM_SCALE) pen.fillText(seat.label, x, y + 0.5, radius * 1.7);
 }
 

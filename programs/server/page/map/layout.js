@@ -52,7 +52,11 @@ function normalise(seats) {
   for (const seat of seats) Object.assign(seat, { x: seat.x / pitch, y: seat.y / pitch });
 }
 
-/** Centred rows, one below the other. @param {Seat[]} seats @param {Set<number>} afterGap */
+/**
+ * Centred rows, one below the other.
+ * @param {Seat[]} seats
+ * @param {Set<number>} afterGap
+ */
 function stackRows(seats, afterGap) {
   groups(seats, (seat) => seat.row).forEach(([, row], line) => {
     let x = -1;
@@ -64,7 +68,11 @@ function stackRows(seats, afterGap) {
   });
 }
 
-/** For a map with no coordinates: sections as blocks on shelves. @param {Seat[][]} blocks @param {number} aspect */
+/**
+ * For a map with no coordinates: sections as blocks on shelves.
+ * @param {Seat[][]} blocks
+ * @param {number} aspect
+ */
 function shelve(blocks, aspect) {
   const sizes = blocks.map(boxOf).map((box) => ({
     box,
@@ -76,8 +84,7 @@ function shelve(blocks, aspect) {
   let [x, y, shelfHeight] = [0, 0, 0];
   sizes.forEach(({ box, width, height }, i) => {
     if (x > 0 && x + width > shelfWidth) [x, y, shelfHeight] = [0, y + shelfHeight, 0];
-    for (const seat of blocks[i])
-      Object.assign(seat, { x: seat.x - box.left + x, y: seat.y - box.top + y });
+    for (const seat of blocks[i]) Object.assign(seat, { x: seat.x - box.left + x, y: seat.y - box.top + y });
     x += width;
     shelfHeight = Math.max(shelfHeight, height);
   });
@@ -113,7 +120,10 @@ export function planOf(venue, aspect, stageSide) {
   if (placed) normalise(seats);
   else {
     for (const [, block] of blocks) stackRows(block, afterGap);
-    shelve(blocks.map(([, block]) => block), aspect);
+    shelve(
+      blocks.map(([, block]) => block),
+      aspect,
+    );
   }
   const sections = blocks.map(([, block]) => {
     const box = boxOf(block);
@@ -122,6 +132,11 @@ export function planOf(venue, aspect, stageSide) {
     return { name: block[0].section, seats: block, rows: rowsOf(block), box, crowded };
   });
   const stage = stageBox(boxOf(seats), stageSide ?? sideFaced(sections));
-  const corners = stage ? [{ x: stage.left, y: stage.top }, { x: stage.right, y: stage.bottom }] : [];
+  const corners = stage
+    ? [
+        { x: stage.left, y: stage.top },
+        { x: stage.right, y: stage.bottom },
+      ]
+    : [];
   return { venue, seats, sections, stage, box: boxOf([...seats, ...corners]) };
 }

@@ -36,12 +36,19 @@ export class SeatMap {
     canvas.addEventListener("pointermove", (event) => this.#move(event));
     canvas.addEventListener("pointerup", (event) => this.#lift(event));
     canvas.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId));
-    canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.#point(undefined));
+    canvas.addEventListener(
+      "pointerleave",
+      (event) => event.pointerType === "touch" || this.#point(undefined),
+    );
     canvas.addEventListener("keydown", (event) => this.#key(event));
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      this.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), event.offsetX, event.offsetY);
-    }, { passive: false });
+    canvas.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        this.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), event.offsetX, event.offsetY);
+      },
+      { passive: false },
+    );
   }
 
   redraw() {
@@ -172,7 +179,11 @@ export class SeatMap {
     if (last.timer) this.zoom(1.5, x, y);
   }
 
-  /** A tap on seats too small to hit zooms in instead. @param {PointerEvent} event @param {boolean} touch */
+  /**
+   * A tap on seats too small to hit zooms in instead.
+   * @param {PointerEvent} event
+   * @param {boolean} touch
+   */
   #tap(event, touch) {
     const { scale } = this.view;
     if (Math.round(scale) < (touch ? FINGER_SCALE : 8))
@@ -183,7 +194,11 @@ export class SeatMap {
     else if (seat) this.listener.pick(seat);
   }
 
-  /** The nearest seat that way, preferring those straight ahead. @param {Seat} from @param {number[]} way */
+  /**
+   * The nearest seat that way, preferring those straight ahead.
+   * @param {Seat} from
+   * @param {number[]} way
+   */
   #neighbour(from, [dx, dy]) {
     return this.#cheapest((seat) => {
       const ahead = (seat.x - from.x) * dx + (seat.y - from.y) * dy;

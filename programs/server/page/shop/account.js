@@ -18,7 +18,16 @@ import { News } from "./news.js";
 const IDLE_MS = 30000;
 const WAITING_LIST_MS = 10000;
 /** @type {Me} */
-const NOBODY = { carts: [], sold: [], orders_tag: "", entries: 0, allowance: null, tariffs: [], waiting_room: false, visit: null };
+const NOBODY = {
+  carts: [],
+  sold: [],
+  orders_tag: "",
+  entries: 0,
+  allowance: null,
+  tariffs: [],
+  waiting_room: false,
+  visit: null,
+};
 
 /** @param {Me} me */
 const admits = (me) => !me.waiting_room || me.visit?.state === "admitted";
@@ -51,7 +60,11 @@ export class Account {
     return this.#refresher.refresh();
   }
 
-  /** Shows the page as busy during some work. @template T @param {() => Promise<T>} work */
+  /**
+   * Shows the page as busy during some work.
+   * @template T
+   * @param {() => Promise<T>} work
+   */
   async busyWith(work) {
     this.pending++;
     this.onChange();
@@ -63,7 +76,11 @@ export class Account {
     }
   }
 
-  /** Makes a request, and then learns what came of it, whatever the answer. @template T @param {() => Promise<T>} ask */
+  /**
+   * Makes a request, and then learns what came of it, whatever the answer.
+   * @template T
+   * @param {() => Promise<T>} ask
+   */
   send(ask) {
     const readAll = () => {
       this.#ordersTag = ""; // the tag does not cover passes
@@ -106,14 +123,19 @@ export class Account {
     try {
       const readAt = performance.now();
       const me = await this.#ask();
-      if (me.entries > 0 || this.#news.wasWaiting) this.waiting = await request("GET", `${eventPath}/waiting`);
+      if (me.entries > 0 || this.#news.wasWaiting)
+        this.waiting = await request("GET", `${eventPath}/waiting`);
       // A crowd that waits with nothing in hand is kept away from the database.
       const outside = !admits(me) && me.sold.length + this.orders.length === 0;
       this.ordersAreCurrent = outside || (await this.#readOrders(me.orders_tag));
       [this.me, this.#readAt, this.link] = [me, readAt, "up"];
       this.#news.tell(this, wasDown);
     } catch (error) {
-      this.link = hasCode(error, "no_event", "no_route") ? "closed" : hasCode(error, "unauthorized") ? "no_cookies" : "down";
+      this.link = hasCode(error, "no_event", "no_route")
+        ? "closed"
+        : hasCode(error, "unauthorized")
+          ? "no_cookies"
+          : "down";
       if (this.link === "closed") {
         this.me = NOBODY;
         this.#news.forget();
@@ -147,8 +169,13 @@ export class Account {
   #pauseMs() {
     const { visit } = this.me;
     if (this.link !== "up" || !this.ordersAreCurrent) return RETRY_MS;
-    if (!this.isAdmitted) return visit ? Math.min(5000, Math.max(1000, (visit.wait_ms ?? 0) / 4)) : 2 * RETRY_MS;
+    if (!this.isAdmitted)
+      return visit ? Math.min(5000, Math.max(1000, (visit.wait_ms ?? 0) / 4)) : 2 * RETRY_MS;
     const deadlines = this.carts.map((cart) => Math.max(250, cart.ms_left));
-    return Math.min(visit ? visit.ms_left / 4 : IDLE_MS, this.me.entries ? WAITING_LIST_MS : IDLE_MS, ...deadlines);
+    return Math.min(
+      visit ? visit.ms_left / 4 : IDLE_MS,
+      this.me.entries ? WAITING_LIST_MS : IDLE_MS,
+      ...deadlines,
+    );
   }
 }

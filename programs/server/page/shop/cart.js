@@ -34,12 +34,18 @@ export class Cart {
     return itemsOf(this.account.cart);
   }
 
-  /** @param {(items: Item[]) => Item[]} edit gives all that the cart is to have @param {Party} [best] and these too */
+  /**
+   * @param {(items: Item[]) => Item[]} edit gives all that the cart is to have
+   * @param {Party} [best] and these too
+   */
   change(edit, best) {
     return this.#inTurn(async () => {
       for (let attempt = 1; ; attempt++) {
         const before = JSON.stringify(this.items);
-        const error = await this.#send(edit(this.items), best).then(() => undefined, (refusal) => refusal);
+        const error = await this.#send(edit(this.items), best).then(
+          () => undefined,
+          (refusal) => refusal,
+        );
         await this.account.refresh();
         if (!error || (isDoubt(error) && JSON.stringify(this.items) !== before)) return;
         if (attempt === ATTEMPTS || !hasCode(error, ...OVERTAKEN)) throw error;
@@ -51,7 +57,10 @@ export class Cart {
   pretendToPay(shown) {
     return this.#inTurn(async () => {
       const paying = request("POST", `${pathOf(shown)}/demo-pay`, { revision: shown.revision });
-      const error = await paying.then(() => undefined, (refusal) => refusal);
+      const error = await paying.then(
+        () => undefined,
+        (refusal) => refusal,
+      );
       await this.account.refresh();
       if (error && !this.account.me.sold.includes(shown.id)) throw error;
     });
@@ -69,7 +78,8 @@ export class Cart {
   async #send(items, best) {
     const { cart, me } = this.account;
     const lines = { ...linesOf(items), ...(best && { best: [best] }) };
-    if (items.length === 0 && !best) return cart && request("DELETE", pathOf(cart), { revision: cart.revision });
+    if (items.length === 0 && !best)
+      return cart && request("DELETE", pathOf(cart), { revision: cart.revision });
     if (cart) return request("PUT", pathOf(cart), { ...lines, revision: cart.revision });
     for (const empty of me.carts) await request("DELETE", pathOf(empty), { revision: empty.revision });
     // Every tab has the same key until the next order, so two that start at once make one cart.
@@ -79,7 +89,8 @@ export class Cart {
   async #renewIfActive() {
     const { cart } = this.account;
     const now = performance.now();
-    const due = cart && this.account.msLeft(cart) < this.ttlMs * 0.75 && now - this.#renewedAt > this.ttlMs / 4;
+    const due =
+      cart && this.account.msLeft(cart) < this.ttlMs * 0.75 && now - this.#renewedAt > this.ttlMs / 4;
     if (!due || now - this.#activeAt > this.ttlMs / 8) return;
     this.#renewedAt = now;
     await request("POST", `${pathOf(cart)}/renew`).catch(() => {}); // the reading tells what came of it

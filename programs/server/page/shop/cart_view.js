@@ -88,12 +88,18 @@ export class CartView {
   #showOtherCarts() {
     const { account } = this.shop;
     const others = account.carts.filter((cart) => cart !== account.cart);
-    fill(byId("other-carts"), others.map(({ id, revision }) => [id, revision]), () =>
-      others.map((cart) =>
-        element("li", {},
-          element("span", {}, `Also held for you: ${counted(unitsOf(itemsOf(cart)), "ticket")}`),
-          button("Show", () => account.showCart(cart.id))),
-      ),
+    fill(
+      byId("other-carts"),
+      others.map(({ id, revision }) => [id, revision]),
+      () =>
+        others.map((cart) =>
+          element(
+            "li",
+            {},
+            element("span", {}, `Also held for you: ${counted(unitsOf(itemsOf(cart)), "ticket")}`),
+            button("Show", () => account.showCart(cart.id)),
+          ),
+        ),
     );
   }
 

@@ -12,9 +12,12 @@ export function showEvents(events, othersOnly) {
   byId("events").hidden = listed.length === 0;
   fill(byId("event-list"), listed, () =>
     listed.map((event) =>
-      element("li", {},
+      element(
+        "li",
+        {},
         element("a", { href: `/?event=${encodeURIComponent(event.name)}` }, eventTitle(event)),
-        element("span", { className: "quiet" }, event.waiting_room ? "Has a queue" : "")),
+        element("span", { className: "quiet" }, event.waiting_room ? "Has a queue" : ""),
+      ),
     ),
   );
 }

@@ -1,4 +1,4 @@
-// Notes that this browser's tabs share. They only choose the words: the server has the facts.
+// Notes that this browser's tabs share. They hold choices and what was last seen: the server has the facts.
 
 import { eventPath } from "../common/api.js";
 

@@ -15,7 +15,10 @@ const CHANGES = {
 };
 
 export class News {
-  /** @type {{id: string, revision: number, deadline: number} | null} the cart last seen, even on an earlier visit */
+  /**
+   * @type {{id: string, revision: number, deadline: number} | null} the cart last seen, even on an earlier
+   *   visit
+   */
   #cart = recall("cart");
   /** @type {Set<string>} */
   #everInCart = new Set();
@@ -47,14 +50,17 @@ export class News {
     if (account.ordersAreCurrent) this.#tellOfOrders(account.orders);
     this.#tellOfWaiting(account);
     for (const { id } of account.carts) this.#everInCart.add(id);
-    this.#cart = cart ? { id: cart.id, revision: cart.revision, deadline: Date.now() + account.msLeft(cart) } : null;
+    this.#cart = cart
+      ? { id: cart.id, revision: cart.revision, deadline: Date.now() + account.msLeft(cart) }
+      : null;
     remember("cart", this.#cart);
   }
 
   /** @param {Account} account @param {{id: string, deadline: number}} cart */
   #tellOfEnd({ me, orders }, cart) {
     if (me.released_by === "buyer" || orders.some(({ id }) => id === cart.id)) return;
-    if (me.sold.includes(cart.id)) say("We are recording your payment. Your tickets will appear here.", "news");
+    if (me.sold.includes(cart.id))
+      say("We are recording your payment. Your tickets will appear here.", "news");
     else if (me.released_by) say("The box office cancelled your cart. You can choose again.", "news");
     else if (Date.now() > cart.deadline - CLOCK_SLACK_MS)
       say("Your time ran out, and the tickets in your cart went back on sale.", "news");
@@ -82,8 +88,13 @@ export class News {
     const offer = offers.find(({ entry }) => ended.includes(entry));
     if (offer) {
       /** @type {Record<string, () => void>} */
-      const choices = account.cart && account.cart.id !== offer.id ? { "Show them": () => account.showCart(offer.id) } : {};
-      say("It is your turn on the waiting list. Tickets are held for you: pay before the time runs out.", "good", choices);
+      const choices =
+        account.cart && account.cart.id !== offer.id ? { "Show them": () => account.showCart(offer.id) } : {};
+      say(
+        "It is your turn on the waiting list. Tickets are held for you: pay before the time runs out.",
+        "good",
+        choices,
+      );
     } else if (ended.length > 0) say("You are no longer on the waiting list.", "news");
     remember("entries", (this.#entries = entries.map(({ id }) => id)));
   }

@@ -22,29 +22,55 @@ const REFUSALS = {
 
 /** @param {Account} account @param {string} verb @param {string} code */
 const send = (account, verb, code) =>
-  attempt(account, async () => (await request("POST", `${eventPath}/passes/${verb}`, { code })) ?? true, REFUSALS);
+  attempt(
+    account,
+    async () => (await request("POST", `${eventPath}/passes/${verb}`, { code })) ?? true,
+    REFUSALS,
+  );
 
 /** @param {Account} account @param {string} orderId @param {import("../common/items.js").Item} item */
 export async function makePass(account, orderId, item) {
   const lines = linesOf([{ ...item, units: 1 }]);
-  const pass = await attempt(account, () => request("POST", `${eventPath}/holds/${orderId}/passes`, lines), REFUSALS);
+  const pass = await attempt(
+    account,
+    () => request("POST", `${eventPath}/holds/${orderId}/passes`, lines),
+    REFUSALS,
+  );
   if (!pass) return;
   say("Send the link to your friend. The ticket is yours until they accept it.", "good");
   document.getElementById(`pass-${pass.code}`)?.focus();
 }
 
-/** An open pass, as its maker sees it. @param {Account} account @param {Pass} pass @param {string} name of its tickets */
+/**
+ * An open pass, as its maker sees it.
+ * @param {Account} account
+ * @param {Pass} pass
+ * @param {string} name of its tickets
+ */
 export function passRow(account, { code }, name) {
   const value = `${location.origin}/?${new URLSearchParams({ event: eventName })}#${new URLSearchParams({ pass: code })}`;
-  const link = element("input", { id: `pass-${code}`, className: "wide", readOnly: true, value, ariaLabel: `Link for ${name}` });
+  const link = element("input", {
+    id: `pass-${code}`,
+    className: "wide",
+    readOnly: true,
+    value,
+    ariaLabel: `Link for ${name}`,
+  });
   link.onfocus = () => link.select();
-  const withdraw = async () => (await send(account, "withdraw", code)) && say("The link no longer works.", "good");
-  return element("div", { className: "stack pass" },
-    element("small", {}, `Whoever has this link can take ${name}.`),
-    element("div", { className: "row" }, link, button("Withdraw", withdraw, `Withdraw the link for ${name}`)));
+  const withdraw = async () =>
+    (await send(account, "withdraw", code)) && say("The link no longer works.", "good");
+  return element(
+    "div",
+    { className: "stack pass" },
+    element("small", {}, `Link for ${name}`),
+    element("div", { className: "row" }, link, button("Withdraw", withdraw, `Withdraw the link for ${name}`)),
+  );
 }
 
-/** Offers the tickets of the link that opened the page. It needs no map, so it works from the queue. @param {Account} account */
+/**
+ * Offers the tickets of the link that opened the page. It needs no map, so it works from the queue.
+ * @param {Account} account
+ */
 export async function receivePasses(account) {
   const codeInLink = () => new URLSearchParams(location.hash.slice(1)).get("pass");
   const preview = async () => {
@@ -52,10 +78,14 @@ export async function receivePasses(account) {
     const pass = code && (await send(account, "preview", code));
     byId("gift").hidden = !pass || pass.own;
     if (pass?.own) say(REFUSALS.own_pass, "news");
-    if (pass) setText(byId("gift-words"), giftWords(pass));
+    if (!pass) return;
+    setText(byId("gift-words"), giftWords(pass));
+    byId("gift").scrollIntoView({ block: "nearest" });
   };
   onPress(byId("accept"), async () => {
-    if (!(await send(account, "claim", codeInLink() ?? ""))) return;
+    const before = account.orders.length;
+    await send(account, "claim", codeInLink() ?? "");
+    if (account.orders.length === before) return;
     byId("gift").hidden = true;
     history.replaceState(null, "", location.pathname + location.search);
   });

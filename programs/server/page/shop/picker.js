@@ -6,6 +6,7 @@ import { say } from "../common/message.js";
 import { counted, sectionName, tariffName } from "../common/words.js";
 import { colourOf } from "../map/draw.js";
 import { boxOf } from "../map/layout.js";
+import { recall, remember } from "./memory.js";
 
 /** @typedef {import("../common/items.js").Item} Item */
 /** @typedef {import("./stock.js").Stock} Stock */
@@ -23,11 +24,18 @@ export class Picker {
     venue.categories.forEach((name, id) => this.#addCategory(name, id));
     this.seatedCategories = venue.categories
       .map((name, category) => ({ name, category }))
-      .filter(({ name, category }) => name && venue.areas.some((area) => area.category === category && !area.pooled));
-    byId("category").append(...this.seatedCategories.map(({ name, category }) => new Option(name, String(category))));
-    venue.areas.forEach((area, id) => area.pooled && this.#addPool(sectionName(area.section) || "Standing", id));
+      .filter(
+        ({ name, category }) =>
+          name && venue.areas.some((area) => area.category === category && !area.pooled),
+      );
+    byId("category").append(
+      ...this.seatedCategories.map(({ name, category }) => new Option(name, String(category))),
+    );
+    venue.areas.forEach(
+      (area, id) => area.pooled && this.#addPool(sectionName(area.section) || "Standing", id),
+    );
     byId("best").hidden = sections.length === 0;
-    byId("tariff").onchange = () => shop.render();
+    byId("tariff").onchange = () => this.choose(this.tariff);
     onSubmit(byId("best"), () => this.#askToFind());
   }
 
@@ -38,14 +46,17 @@ export class Picker {
   /** @param {number} tariff */
   choose(tariff) {
     field("tariff").value = String(tariff);
+    remember("tariff", tariff);
     this.shop.render();
   }
 
   /** @param {number[]} tariffs that this browser may use */
   offerTariffs(tariffs) {
-    const before = field("tariff").value;
+    const before = field("tariff").value || String(recall("tariff"));
     fill(byId("tariff"), tariffs, () =>
-      tariffs.map((id) => new Option(tariffName(this.shop.event, id), String(id), false, String(id) === before)),
+      tariffs.map(
+        (id) => new Option(tariffName(this.shop.event, id), String(id), false, String(id) === before),
+      ),
     );
     byId("type").hidden = tariffs.length < 2;
   }
@@ -53,6 +64,7 @@ export class Picker {
   /** @param {Stock} stock */
   render(stock) {
     for (const show of this.#counts) show(stock);
+    setUsable(byId("find"), this.shop.account.pending === 0);
   }
 
   /** @param {string} name @param {number} id */
@@ -67,12 +79,22 @@ export class Picker {
   /** @param {string} name @param {number} id */
   #addPool(name, id) {
     const [left, count] = [element("small", { className: "one-line" }), element("b", { className: "count" })];
-    const less = element("button", { ariaLabel: `One less in ${name}`, onclick: () => this.#step(id, -1) }, "−");
-    const more = element("button", { ariaLabel: `One more in ${name}`, onclick: () => this.#step(id, 1) }, "+");
+    const less = element(
+      "button",
+      { ariaLabel: `One less in ${name}`, onclick: () => this.#step(id, -1) },
+      "−",
+    );
+    const more = element(
+      "button",
+      { ariaLabel: `One more in ${name}`, onclick: () => this.#step(id, 1) },
+      "+",
+    );
     byId("pools").append(element("li", {}, element("span", {}, name, left), less, count, more));
     byId("standing").hidden = false;
     this.#counts.push((stock) => {
-      const own = this.shop.cart.items.filter((item) => !isSeat(item) && item.id === id && item.tariff === this.tariff);
+      const own = this.shop.cart.items.filter(
+        (item) => !isSeat(item) && item.id === id && item.tariff === this.tariff,
+      );
       setText(left, stock.areaWords(id));
       setText(count, String(unitsOf(own)));
       setUsable(less, own.length > 0);
@@ -106,12 +128,19 @@ export class Picker {
   async #find(replaced) {
     const { shop } = this;
     const category = field("category").value;
-    const party = { units: field("party").valueAsNumber, tariff: this.tariff, ...(category && { category: Number(category) }) };
+    const party = {
+      units: field("party").valueAsNumber,
+      tariff: this.tariff,
+      ...(category && { category: Number(category) }),
+    };
     /** @type {Item[]} */
     let kept = [];
-    const edit = (/** @type {Item[]} */ items) => (kept = items.filter((item) => !isSeat(item) || !replaced.has(item.id)));
+    const edit = (/** @type {Item[]} */ items) =>
+      (kept = items.filter((item) => !isSeat(item) || !replaced.has(item.id)));
     if (!(await shop.change(edit, party))) return;
-    const found = shop.cart.items.filter((item) => isSeat(item) && !kept.some((old) => keyOf(old) === keyOf(item)));
+    const found = shop.cart.items.filter(
+      (item) => isSeat(item) && !kept.some((old) => keyOf(old) === keyOf(item)),
+    );
     this.#found = new Set(found.map((item) => item.id));
     if (found.length > 0) shop.hall.map.fit(boxOf(found.map((item) => shop.plan.seats[item.id])));
   }

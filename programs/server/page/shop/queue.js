@@ -5,7 +5,6 @@ import { byId, onPress, setText } from "../common/dom.js";
 import { clearMessage } from "../common/message.js";
 import { grouped, waitWords } from "../common/words.js";
 import { recall, remember } from "./memory.js";
-import { explain } from "./refusals.js";
 
 const ASK_EVERY_MS = 900;
 
@@ -47,21 +46,43 @@ export class Queue {
 
   /** @returns {[string, string]} */
   #words() {
-    const { link, me: { visit }, cart, hasAnything } = this.account;
-    if (link === "down") return ["We cannot reach the shop", "We keep trying, and will go on as soon as it is back."];
+    const {
+      link,
+      me: { visit },
+      cart,
+      hasAnything,
+    } = this.account;
+    if (link === "down")
+      return ["We cannot reach the shop", "We keep trying, and will go on as soon as it is back."];
     if (this.#status === "sold_out")
-      return ["Sold out", visit ? "You keep your place, in case tickets come back." : "Tickets may yet come back."];
+      return [
+        "Sold out",
+        visit ? "You keep your place, in case tickets come back." : "Tickets may yet come back.",
+      ];
     if (!this.#wantsPlace()) {
-      if (cart) return ["There is a queue", "Your cart is safe, and you can pay for it now. To add to it, join the queue."];
-      return hasAnything ? ["There is a queue", "To buy more, join it."] : ["You left the queue", "You can join again at the back."];
+      if (cart)
+        return [
+          "There is a queue",
+          "Your cart is safe, and you can pay for it now. To add to it, join the queue.",
+        ];
+      return hasAnything
+        ? ["There is a queue", "To buy more, join it."]
+        : ["You left the queue", "You can join again at the back."];
     }
-    if (!visit) return this.#full ? ["The queue is full", "We will keep trying for you."] : ["Joining the queue", ""];
+    if (!visit)
+      return this.#full ? ["The queue is full", "We will keep trying for you."] : ["Joining the queue", ""];
     if (visit.state === "early")
-      return [`The sale opens in ${waitWords(visit.wait_ms ?? 0)}`, "Everyone who is here by then gets a place by lot."];
+      return [
+        `The sale opens in ${waitWords(visit.wait_ms ?? 0)}`,
+        "Everyone who is here by then gets a place by lot.",
+      ];
     const position = `You are number ${grouped(visit.position)}`;
     if (visit.wait_ms === null) return [position, "The queue is paused."];
     // At the front the wait hangs on one person in the shop, which no average foretells.
-    const wait = visit.position === 1 ? "You are next, as soon as there is room." : `Your wait is ${waitWords(visit.wait_ms)}.`;
+    const wait =
+      visit.position === 1
+        ? "You are next, as soon as there is room."
+        : `Your wait is ${waitWords(visit.wait_ms)}.`;
     return [position, this.#status === "in_carts" ? `${wait} Every ticket is in a cart just now.` : wait];
   }
 
@@ -95,6 +116,7 @@ export class Queue {
   async #choose(wish) {
     clearMessage();
     remember("queue", (this.#wish = wish));
-    await this.#send(wish === "in" ? "join" : "leave").catch((error) => explain(error, this.account));
+    // After a failure, the reading shows whether the visitor has a place.
+    await this.#send(wish === "in" ? "join" : "leave").catch(() => this.account.refresh());
   }
 }

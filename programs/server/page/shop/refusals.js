@@ -22,11 +22,15 @@ const FIXED_WORDS = {
 function wordsFor({ code, scope, free = 0, tariff }) {
   if (code === "over_limit") {
     const type = tariff === undefined ? "" : " of this type";
-    return free ? `You can add only ${counted(free, "more ticket")}${type}.` : `You have as many tickets${type} as one buyer may.`;
+    return free
+      ? `You can add only ${counted(free, "more ticket")}${type}.`
+      : `You have as many tickets${type} as one buyer may.`;
   }
   if (code !== "sold_out") return FIXED_WORDS[code] ?? "Something went wrong. Please try again.";
   const kind = scope === "quota" ? " of this type" : scope === "sale" ? "" : " there";
-  return free ? `Only ${counted(free, "ticket")}${kind} ${isOrAre(free)} left.` : `No more tickets${kind} are free just now.`;
+  return free
+    ? `Only ${counted(free, "ticket")}${kind} ${isOrAre(free)} left.`
+    : `No more tickets${kind} are free just now.`;
 }
 
 /**
@@ -37,17 +41,25 @@ export function explain(error, account, special = {}) {
   if (!(error instanceof Problem)) throw error;
   const { code } = error.body;
   if (code === "gone" || account.link === "closed") return; // the page has already said why
-  if (account.link === "down") say("We cannot reach the shop, and will show what happened as soon as we can.", "doubt");
-  else if (isDoubt(error)) say("The shop did not answer, and nothing has changed so far. Please try again.", "doubt");
+  if (account.link === "down")
+    say("We cannot reach the shop, and will show what happened as soon as we can.", "doubt");
+  else if (isDoubt(error))
+    say("The shop did not answer, and nothing has changed so far. Please try again.", "doubt");
   else say(special[code] ?? wordsFor(error.body), "refusal");
 }
 
 /**
- * Makes a request for the buyer. Resolves to its answer, or to nothing once a refusal is explained.
+ * Makes a request for the buyer. Resolves to its answer, or to nothing if it had none or was refused.
  * @template T @param {import("./account.js").Account} account @param {() => Promise<T>} ask
  * @param {Record<string, string>} [special] as for explain
  */
 export function attempt(account, ask, special) {
   clearMessage();
-  return account.send(ask).catch((error) => void explain(error, account, special));
+  const facts = () => JSON.stringify([account.orders, account.me.entries, account.me.tariffs]);
+  const before = facts();
+  return account.send(ask).catch((error) => {
+    // If only the answer was lost, the page already shows the outcome.
+    if (!isDoubt(error) || facts() === before) explain(error, account, special);
+    return undefined;
+  });
 }

@@ -62,7 +62,10 @@ export class Shop {
   detailOf(item) {
     const { areas, categories } = this.plan.venue;
     const named = item.tariff > 0 || this.account.me.tariffs.length > 1;
-    const words = [categories[areas[areaOf(this.plan, item)].category], named && tariffName(this.event, item.tariff)];
+    const words = [
+      categories[areas[areaOf(this.plan, item)].category],
+      named && tariffName(this.event, item.tariff),
+    ];
     return words.filter(Boolean).join(" · ");
   }
 

@@ -87,10 +87,16 @@ export class Stock {
       isUnlimited(free) ? "Tickets available" : `${grouped(free)} available`,
       others > 0 && `${grouped(others)} in other carts, may come back`,
       allowance < Math.min(FEW, free) && `you can add ${allowance} more`,
-    ].filter(Boolean).join(" · ");
+    ]
+      .filter(Boolean)
+      .join(" · ");
   }
 
-  /** Whatever the capacity and the quotas allow. @param {Seat} seat @returns {Look} */
+  /**
+   * Whatever the capacity and the quotas allow.
+   * @param {Seat} seat
+   * @returns {Look}
+   */
   #ownLook({ id }) {
     if (this.chosen.has(id)) return "chosen";
     if (this.owned.has(id)) return "owned";
@@ -127,7 +133,10 @@ export class Stock {
 
   /** Why nothing at all can be had on this ticket type. */
   #whyNoRoom() {
-    const { feed: { left }, tariff } = this;
+    const {
+      feed: { left },
+      tariff,
+    } = this;
     if (!left || left.status === "sold_out") return "Sold out";
     if (!this.mayBuy) return "Not on public sale";
     const { status, unsold } = left.tariffs[tariff];

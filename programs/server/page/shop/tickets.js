@@ -13,11 +13,13 @@ import { makePass, passRow } from "./passes.js";
 /** @param {Order[]} orders @param {Shop | undefined} shop none while the event is off sale */
 export function showTickets(orders, shop) {
   byId("tickets").hidden = orders.length === 0;
-  fill(byId("orders"), [orders, Boolean(shop)], () =>
-    [...orders].reverse().flatMap((order) => [
-      element("h3", {}, `Order ${order.id}`),
-      ...(shop ? inFull(order, shop) : [inBrief(order)]),
-    ]),
+  fill(byId("orders"), [orders, shop?.account.link === "closed"], () =>
+    [...orders]
+      .reverse()
+      .flatMap((order) => [
+        element("h3", {}, `Order ${order.id}`),
+        ...(shop ? inFull(order, shop) : [inBrief(order)]),
+      ]),
   );
 }
 
@@ -31,22 +33,36 @@ const goneLine = (name, why) => Object.assign(line(name, ORDER_WORDS[why]), { cl
 /** @param {Order} order @param {Shop} shop */
 function inFull(order, shop) {
   const { account, event, plan } = shop;
+  const mayPass = event.browser_transfers && account.link !== "closed";
   const offered = order.passes.flatMap(itemsOf);
   const lines = order.items.map((item) => {
     const name = itemName(plan, item);
     const spare = item.units > unitsOf(offered.filter((other) => keyOf(other) === keyOf(item)));
     const pass = button("Pass on", () => makePass(account, order.id, item), `Pass on ${name}`);
-    return line(name, shop.detailOf(item), ...(event.browser_transfers && spare ? [pass] : []));
+    return line(name, shop.detailOf(item), ...(mayPass && spare ? [pass] : []));
   });
-  const gone = order.gone.flatMap(({ why, items }) => items.map((item) => goneLine(itemName(plan, item), why)));
-  const passes = order.passes.map((pass) => passRow(account, pass, itemsOf(pass).map((item) => itemName(plan, item)).join("; ")));
+  const gone = order.gone.flatMap(({ why, items }) =>
+    items.map((item) => goneLine(itemName(plan, item), why)),
+  );
+  const passes = order.passes.map((pass) =>
+    passRow(
+      account,
+      pass,
+      itemsOf(pass)
+        .map((item) => itemName(plan, item))
+        .join("; "),
+    ),
+  );
   return [element("ul", {}, ...lines, ...gone), ...passes];
 }
 
 /** With no map to name the seats by. @param {Order} order */
 function inBrief({ items, gone }) {
   const tickets = (/** @type {Item[]} */ some) => counted(unitsOf(some), "ticket");
-  return element("ul", {},
+  return element(
+    "ul",
+    {},
     ...(items.length > 0 ? [line(tickets(items), "Yours")] : []),
-    ...gone.map((part) => goneLine(tickets(part.items), part.why)));
+    ...gone.map((part) => goneLine(tickets(part.items), part.why)),
+  );
 }

@@ -19,7 +19,8 @@ export class WaitingList {
     for (const { name, category } of shop.picker.seatedCategories)
       this.#choices.push({ name, kind: "best", scope: { category } });
     venue.areas.forEach(({ section, pooled }, area) => {
-      if (pooled) this.#choices.push({ name: sectionName(section) || "Standing", kind: "pools", scope: { area } });
+      if (pooled)
+        this.#choices.push({ name: sectionName(section) || "Standing", kind: "pools", scope: { area } });
     });
     byId("wait-for").append(...this.#choices.map(({ name }, index) => new Option(name, String(index))));
     onSubmit(byId("wait-form"), () => this.#join());
@@ -30,13 +31,19 @@ export class WaitingList {
     const { entries } = account.waiting;
     byId("waiting-list").hidden = !event.waiting_list || (!account.isAdmitted && entries.length === 0);
     byId("wait-form").hidden = !account.isAdmitted;
-    fill(byId("entries"), entries.map(({ id, place }) => [id, place]), () =>
-      entries.map((entry) => {
-        const words = entryWords(plan.venue, entry);
-        return element("li", {},
-          element("div", {}, words, element("small", {}, `You are number ${grouped(entry.place)}`)),
-          button("Leave", () => this.#leave(entry.id), `Leave the list for ${words}`));
-      }),
+    fill(
+      byId("entries"),
+      entries.map(({ id, place }) => [id, place]),
+      () =>
+        entries.map((entry) => {
+          const words = entryWords(plan.venue, entry);
+          return element(
+            "li",
+            {},
+            element("div", {}, words, element("small", {}, `You are number ${grouped(entry.place)}`)),
+            button("Leave", () => this.#leave(entry.id), `Leave the list for ${words}`),
+          );
+        }),
     );
   }
 
@@ -55,7 +62,9 @@ export class WaitingList {
 
   /** @param {string} id */
   async #leave(id) {
-    const left = await attempt(this.shop.account, () => request("DELETE", `${eventPath}/holds/${id}`).then(() => true));
+    const left = await attempt(this.shop.account, () =>
+      request("DELETE", `${eventPath}/holds/${id}`).then(() => true),
+    );
     if (left) say("You have left the waiting list.", "good");
   }
 }
