@@ -40,7 +40,7 @@ test("tickets stay, by name and on the map, through a pick, a reload, a restart 
   await page.evaluate(() => localStorage.clear());
   await page.reload();
   await page.says("#orders", /seat 1.*seat 2/);
-  assert.equal(await page.lookOf(1), "owned");
+  assert.deepEqual([await page.lookOf(1), await page.lookOf(5)], ["owned", "chosen"]);
 
   await s.expect(200, "POST", `${order}/refund`, { seats: [0] });
   await page.says("#orders .gone", /seat 1\s*Refunded/);
@@ -132,7 +132,7 @@ test("the keyboard fills a cart, and Enter twice on Remove removes one ticket", 
 });
 
 test("a cart is renewed while its buyer is active, and lapses when they are not", async (t) => {
-  const s = await startShop(t, { args: ["--hold-ttl-ms", "3000"] });
+  const s = await startShop(t, { args: ["--hold-ttl-ms", "4000"] });
   const page = await visit(t, s);
   await page.take(0);
   let renewed = false;

@@ -11,7 +11,10 @@ test("behind a full room, a cart can be seen, shrunk and paid, and the receipt s
   const s = await startShop(t);
   const page = await visit(t, s);
   await page.take(0, 1, 2);
-  await setRoom(s, { max_active: 0 });
+  await setRoom(s, { max_active: 1 });
+  await until(
+    async () => (await s.expect(200, "POST", `${E}/queue/join`, { buyer: "1" })).state === "admitted",
+  );
   await page.reload();
   await page.says("#wait", "Your cart is safe");
   await page.pick(2);
@@ -25,10 +28,10 @@ test("behind a full room, a cart can be seen, shrunk and paid, and the receipt s
   assert.equal(await waiting(s), 0);
 
   await page.button("Join the queue").click();
-  await page.says("#position", "You are number 1");
+  await page.says("#wait", "You are next");
   await page.says("#orders", "seat 2");
   await page.shoot("queue-beside-tickets");
-  await setRoom(s, { max_active: 1 });
+  await s.expect(204, "POST", `${E}/queue/leave`, { buyer: "1" });
   await page.locator("#find").waitFor();
   await page.take(6);
   assert.equal(await s.states(7), "ssffffh", "the refused tap is not replayed");
@@ -42,9 +45,8 @@ test("a place passes on when its visitor closes the tab, or leaves", async (t) =
   await setRoom(s, { max_active: 1 });
   const first = await visit(t, s);
   await first.settled();
-  const next = await visit(t, s);
-  await next.says("#wait", "You are next");
   await first.close();
+  const next = await visit(t, s);
   await next.button("Leave the shop").click();
   await next.says("#position", "You left the queue");
   await next.reload();

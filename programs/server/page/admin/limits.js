@@ -76,7 +76,7 @@ export class Limits {
       return `${this.#nameOf(now)}: ${limit === null ? "no limit" : `the limit is ${grouped(limit)}`}.`;
     };
     if (limit === null || limit >= now.held + now.sold) return save();
-    const warning = `${grouped(limit)} is below what is taken (${takenWords(now)}). Nobody loses a ticket, and no more can be had.`;
-    return desk.confirm(warning, "Set it anyway", save);
+    const warning = `${grouped(limit)} is below what is taken (${takenWords(now)}).`;
+    return desk.confirm(`${warning} Nobody loses a ticket, and no more can be had.`, "Set it anyway", save);
   }
 }

@@ -13,7 +13,8 @@ const STAGE_ARROWS = ["→", "↘", "↓", "↙", "←", "↖", "↑", "↗"];
 export class Hall {
   /**
    * @param {import("./layout.js").Venue} venue @param {string | undefined} stageSide
-   * @param {{lookOf(seat: Seat): import("./draw.js").Look, wordsFor(seat: Seat): string, pick(seat: Seat): void}} listener
+   * @param {{lookOf(seat: Seat): import("./draw.js").Look, wordsFor(seat: Seat): string,
+   *          pick(seat: Seat): void}} listener
    */
   constructor(venue, stageSide, listener) {
     const canvas = /** @type {HTMLCanvasElement} */ (byId("map"));

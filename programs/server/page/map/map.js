@@ -6,9 +6,11 @@ import { onScreen } from "./view.js";
 /** @typedef {import("./layout.js").Seat} Seat */
 
 const MAX_SCALE = 72;
+const MOUSE_SCALE = 8;
 const FINGER_SCALE = 44;
 const COMFORTABLE_SCALE = matchMedia("(pointer: coarse)").matches ? FINGER_SCALE : 30;
 const DOUBLE_TAP_MS = 300;
+const MOST_TRAVEL = 8; // in pixels; more is a drag
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -20,6 +22,7 @@ export class SeatMap {
   #pointers = new Map();
   #travel = 0;
   #frame = 0;
+  #byTouch = false;
   #lastTap = { x: 0, y: 0, at: -Infinity, timer: 0 };
 
   /**
@@ -35,6 +38,7 @@ export class SeatMap {
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
     canvas.addEventListener("pointerup", (event) => this.#lift(event));
+    canvas.addEventListener("click", (event) => this.#click(event));
     canvas.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId));
     canvas.addEventListener(
       "pointerleave",
@@ -135,7 +139,7 @@ export class SeatMap {
     return best;
   }
 
-  /** @param {PointerEvent} event */
+  /** @param {MouseEvent} event */
   #seatAt(event) {
     const { view } = this;
     const x = view.x + (event.offsetX - view.width / 2) / view.scale;
@@ -167,31 +171,41 @@ export class SeatMap {
 
   /** @param {PointerEvent} event */
   #lift(event) {
-    if (!this.#pointers.delete(event.pointerId) || this.#travel > 8) return;
-    const { offsetX: x, offsetY: y, timeStamp: at } = event;
-    const touch = event.pointerType === "touch";
-    const last = this.#lastTap;
-    this.#lastTap = { x, y, at, timer: 0 };
-    if (at - last.at > DOUBLE_TAP_MS || Math.hypot(x - last.x, y - last.y) > (touch ? 24 : 4))
-      return this.#tap(event, touch);
-    // A double click is one click. A double tap zooms, unless its first half has done that.
-    clearTimeout(last.timer);
-    if (last.timer) this.zoom(1.5, x, y);
+    const known = this.#pointers.delete(event.pointerId);
+    this.#byTouch = event.pointerType === "touch";
+    if (known && this.#byTouch && this.#travel <= MOST_TRAVEL) this.#tap(event);
   }
 
   /**
-   * A tap on seats too small to hit zooms in instead.
-   * @param {PointerEvent} event
-   * @param {boolean} touch
+   * A double click is one click, and a click on seats too small to hit zooms in instead.
+   * @param {MouseEvent} event
    */
-  #tap(event, touch) {
+  #click(event) {
     const { scale } = this.view;
-    if (Math.round(scale) < (touch ? FINGER_SCALE : 8))
-      return this.zoom((touch ? FINGER_SCALE : COMFORTABLE_SCALE) / scale, event.offsetX, event.offsetY);
+    if (this.#byTouch || event.detail > 1 || this.#travel > MOST_TRAVEL) return;
+    if (scale < MOUSE_SCALE) return this.zoom(COMFORTABLE_SCALE / scale, event.offsetX, event.offsetY);
+    this.#point(this.#seatAt(event));
+    if (this.cursor) this.listener.pick(this.cursor);
+  }
+
+  /**
+   * A tap takes its seat only once it has not become a double tap, which zooms.
+   * @param {PointerEvent} event
+   */
+  #tap(event) {
+    const { offsetX: x, offsetY: y, timeStamp: at } = event;
+    const { scale } = this.view;
+    const last = this.#lastTap;
+    this.#lastTap = { x, y, at, timer: 0 };
+    if (at - last.at < DOUBLE_TAP_MS && Math.hypot(x - last.x, y - last.y) < FINGER_SCALE / 2) {
+      clearTimeout(last.timer);
+      if (last.timer) this.zoom(1.5, x, y); // otherwise the first tap has zoomed
+      return;
+    }
+    if (Math.round(scale) < FINGER_SCALE) return this.zoom(FINGER_SCALE / scale, x, y);
     const seat = this.#seatAt(event);
     this.#point(seat);
-    if (seat && touch) this.#lastTap.timer = setTimeout(() => this.listener.pick(seat), DOUBLE_TAP_MS);
-    else if (seat) this.listener.pick(seat);
+    if (seat) this.#lastTap.timer = setTimeout(() => this.listener.pick(seat), DOUBLE_TAP_MS);
   }
 
   /**

@@ -48,7 +48,7 @@ export async function makePass(account, orderId, item) {
  * @param {string} name of its tickets
  */
 export function passRow(account, { code }, name) {
-  const value = `${location.origin}/?${new URLSearchParams({ event: eventName })}#${new URLSearchParams({ pass: code })}`;
+  const value = `${location.origin}/?event=${encodeURIComponent(eventName)}#pass=${encodeURIComponent(code)}`;
   const link = element("input", {
     id: `pass-${code}`,
     className: "wide",
