@@ -48,7 +48,7 @@ function(module_test flavour suite label)
 endfunction()
 
 foreach(flavour IN LISTS flavours)
-  foreach(suite commands notices storage replication stopped full)
+  foreach(suite commands audiences steps notices storage replication stopped full)
     module_test(${flavour} ${suite} system)
   endforeach()
   if(NOT HOLDFAST_SANITIZE)

@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { checkPresale, presale } from "./presale.js";
 import {
-  HOST, Server, busySale, connect, fields, infoField, ioredis, picture, plainMap, readNotices,
+  HOST, HOUR, MAP, Server, busySale, connect, fields, infoField, ioredis, picture, plainMap, readNotices,
   scratchDir, seededRandom, tryPort, until,
 } from "./support.js";
 
@@ -129,6 +130,39 @@ for (const order of ["sale", "stream"])
     assert.deepEqual((await cluster.awaitNotices(key, 2)).map((notice) => notice.id), lapsed);
     assert.deepEqual(await picture(nodes.get(to), key), before);
   });
+
+test("a slot moves with a presale, and a bundle waits until its keys are together again", async () => {
+  const keys = ["{season}1", "{season}2"];
+  const made = await presale(cluster, keys[0]);
+  await cluster.call("HF.CREATE", keys[1], MAP);
+  const bundle = (node, seat, other = keys[1]) => node.call("HF.BUNDLE", 2, keys[0], other, 20, "PART", "SEAT", seat);
+  const source = nodes.get(await ownerOf(keys[0]));
+  await assert.rejects(bundle(source, 8, "elsewhere"), { message: /^CROSSSLOT / });
+  await bundle(source, 8);
+  const to = await moveSlot(keys, () => assert.rejects(bundle(source, 9), { message: /^(TRYAGAIN|ASK) / }));
+  await assert.rejects(bundle(source, 9), { message: /^MOVED / });
+  await bundle(nodes.get(to), 9);
+  await checkPresale(cluster, keys[0], made);
+  const replica = await catchUp(to);
+  await replica.call("READONLY");
+  for (const key of keys) {
+    assert.equal(await replica.call("HF.SEATS", key, 8, 2), "ss");
+    assert.deepEqual(await picture(replica, key), await picture(nodes.get(to), key));
+  }
+});
+
+test("an offer that is made midway through a slot's move is announced once", async () => {
+  const key = "offering";
+  await cluster.call("HF.CREATE", key, MAP, "WAITINGLISTS", 1, "OFFERTTL", HOUR);
+  const entries = [];
+  for (const buyer of [1, 2]) entries.push(await cluster.id(`HF.JOIN ${key} ${buyer} ${HOUR} POOL 2 20`));
+  await cluster.awaitNotices(key, 1, "offers");
+  await moveSlot([`{${key}}:offers`, key], async () => {
+    await cluster.run(`HF.ADD ${key} AREA 2 20`);
+    await until("its notice waits", async () => (await cluster.map(`HF.INFO ${key}`)).waiting_notice_bytes);
+  });
+  assert.deepEqual((await cluster.awaitNotices(key, 2, "offers")).map((offer) => offer.key), entries);
+});
 
 // Buyers who fight over a window of seats. They abandon some carts and pay for the others.
 class Load {

@@ -156,6 +156,7 @@ test("random words get exactly one reply each and leave the sale sound", async (
   const { keyed, sold } = await busySale(s, "f");
   const verbs = (await s.run("COMMAND LIST FILTERBY MODULE holdfast")).sort();
   const words = `SEAT POOL BEST ANY CATEGORY AREA QUOTA SALE TARIFF BESIDE SPLIT KEY BUYER REVISION NONE
+    CHANNEL PACK FROM TO INTO PART SAMESEATS -1
     COUNT 0 0 1 1 1 2 2 3 15 -1 4294967295 4294967294 ${keyed} ${sold} %s \0`.split(/\s+/);
   const calls = Array.from({ length: 5000 }, () =>
     s.call(pick(verbs), "f", ...Array.from({ length: random(8) }, () => pick(words))));
@@ -167,7 +168,7 @@ test("random words get exactly one reply each and leave the sale sound", async (
 test("keys and flags are declared, so access lists apply", async (t) => {
   for (const verb of await s.run("COMMAND LIST FILTERBY MODULE holdfast")) {
     const [[, , flags, ...keys]] = await s.run(`COMMAND INFO ${verb}`);
-    assert.deepEqual(keys.slice(0, 3), [1, 1, 1], verb);
+    assert.deepEqual(keys.slice(0, 3), verb === "hf.bundle" ? [0, 0, 0] : [1, 1, 1], verb);
     assert.notEqual(flags.includes("write"), flags.includes("readonly"), verb);
   }
   await s.run("ACL SETUSER viewer on >secret +@all %R~e");
@@ -198,16 +199,17 @@ test("each command takes whatever its declared arguments allow", async () => {
   const seen = new Set();
   for (const verb of await s.run("COMMAND LIST FILTERBY MODULE holdfast")) {
     const list = declared((await s.run(`COMMAND DOCS ${verb}`))[1]);
-    assert.equal(list[0].type, "key", verb);
+    assert.equal(list[verb === "hf.bundle" ? 1 : 0].type, "key", verb);
     keywords(list).forEach((keyword) => seen.add(keyword));
-    // These two look for no sale, and HF.CREATE's arguments depend on each other.
-    if (verb === "hf.create" || verb === "hf.apply") continue;
+    // HF.APPLY looks for no sale, and the arguments of the other two depend on each other.
+    if (["hf.apply", "hf.create", "hf.bundle"].includes(verb)) continue;
     // A command looks for its sale only after it has accepted every argument.
     for (let i = 0; i < 40; i++) await s.refuses([verb, list.map(words)].flat(Infinity).join(" "), /^NOT_FOUND /);
   }
   assert.deepEqual([...seen].sort(), `ANY AREA BESIDE BEST BUYER BUYERLIMIT CAPACITY CATEGORY COLUMN COUNT
     IGNORELIMIT KEY MAXHOLDS MAXLIFETIME MAXLINES MAXNOTICES NONE POOL QUOTA REVISION SALE SEAT SPLIT STALE
-    TARIFF`.split(/\s+/));
+    TARIFF CHANNEL FROM INDEXBUYERS INTO OFFERTTL PACK PART PERBUYER SAMESEATS STRICTWAITING TO
+    WAITINGLISTS`.split(/\s+/).sort());
 });
 
 const isRedis70 = async () => /^7\.0\./.test(await infoField(s.client, "redis_version"));

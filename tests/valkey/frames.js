@@ -40,10 +40,13 @@ export const blockEntry = (seat) => Buffer.from([ENTRY.BLOCK, ...varint(seat)]);
 
 export const frame = (atMs, entries) => Buffer.concat([Buffer.from([2, ...varint(atMs)]), entries]);
 
+export function newestLog(server) {
+  const folder = join(server.dir, "appendonlydir");
+  return join(folder, readFileSync(join(folder, "appendonly.aof.manifest"), "utf8").match(/\S+incr\.aof/g).at(-1));
+}
+
 // Adds HF.APPLY to the log of a server that has been killed.
 export function appendEffect(server, key, effect) {
   const head = `*3\r\n$8\r\nHF.APPLY\r\n$${key.length}\r\n${key}\r\n$${effect.length}\r\n`;
-  const folder = join(server.dir, "appendonlydir");
-  const newest = readFileSync(join(folder, "appendonly.aof.manifest"), "utf8").match(/\S+incr\.aof/g).at(-1);
-  for (const part of [head, effect, "\r\n"]) appendFileSync(join(folder, newest), part);
+  for (const part of [head, effect, "\r\n"]) appendFileSync(newestLog(server), part);
 }

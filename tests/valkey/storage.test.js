@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { appendEffect, blockEntry, frame } from "./frames.js";
+import { checkPresale, presale } from "./presale.js";
 import {
   HOUR, LOGGING, MAP, Server, background, busySale, picture, plainMap, restart, rewrite, scratchDir,
   seededRandom, until,
@@ -21,12 +22,15 @@ const ways = {
 };
 
 for (const [way, [settings, store]] of Object.entries(ways))
-  test(`${way} keeps ids, keys, deadlines, limits and blocks`, async (t) => {
+  test(`${way} keeps ids, keys, deadlines, limits, blocks, channels and places`, async (t) => {
     const s = await Server.during(t, settings);
     const { keyed } = await busySale(s, "e");
+    const made = await presale(s, "p");
     await s.call("HF.CREATE", "big", plainMap(3000));
     await s.call("EVAL", "for n = 0, 2999 do redis.call('HF.BUY', KEYS[1], n, 'SEAT', n) end", 1, "big");
-    const look = () => Promise.all([picture(s.client, "e"), s.run("DEBUG DIGEST"), s.run("HF.SEATS big")]);
+    const look = () => Promise.all([
+      picture(s.client, "e"), picture(s.client, "p"), s.run("DEBUG DIGEST"), s.run("HF.SEATS big"),
+    ]);
     const before = await look();
     await store(s);
     const stoppedAt = Date.now();
@@ -39,16 +43,20 @@ for (const [way, [settings, store]] of Object.entries(ways))
     assert.ok(msLeft <= 2 * HOUR - downtime && msLeft > HOUR, `${msLeft} ms left`);
     await s.refuses("HF.BUY e 9 SEAT 7 TARIFF 1", /^SOLD_OUT .* quota 0/);
     await s.refuses("HF.BUY e 2 POOL 2 4", /^OVER_LIMIT /);
+    await checkPresale(s, "p", made);
   });
 
 test("DUMP and RESTORE, and COPY, give an equal sale", async (t) => {
   const s = await Server.during(t);
-  await busySale(s, "e");
-  await s.call("RESTORE", "restored", 0, await s.client.dumpBuffer("e"));
-  await s.run("COPY e copied");
-  const original = await picture(s.client, "e");
-  assert.deepEqual(await picture(s.client, "restored"), original);
-  assert.deepEqual(await picture(s.client, "copied"), original);
+  for (const make of [busySale, presale]) {
+    await s.run("FLUSHALL");
+    await make(s, "e");
+    await s.call("RESTORE", "restored", 0, await s.client.dumpBuffer("e"));
+    await s.run("COPY e copied");
+    const original = await picture(s.client, "e");
+    assert.deepEqual(await picture(s.client, "restored"), original);
+    assert.deepEqual(await picture(s.client, "copied"), original);
+  }
 });
 
 test("the sample arena chooses the same best seats after a reload", async (t) => {

@@ -103,13 +103,13 @@ export class Server {
     await assert.rejects(this.run(text), { message: pattern }, text);
   }
 
-  notices(key) {
-    return readNotices(this.client, key);
+  notices(key, topic) {
+    return readNotices(this.client, key, topic);
   }
 
-  awaitNotices(key, count) {
+  awaitNotices(key, count, topic) {
     return until(`${key} has ${count} notices`, async () => {
-      const notices = await this.notices(key);
+      const notices = await this.notices(key, topic);
       return notices.length >= count && notices;
     });
   }
@@ -119,8 +119,8 @@ export function fields(flat) {
   return Object.fromEntries(flat.flatMap((name, i) => (i % 2 ? [] : [[name, flat[i + 1]]])));
 }
 
-export async function readNotices(client, key) {
-  const entries = await client.call("XRANGE", `{${key}}:expired`, "-", "+");
+export async function readNotices(client, key, topic = "expired") {
+  const entries = await client.call("XRANGE", `{${key}}:${topic}`, "-", "+");
   return entries.map(([, flat]) => fields(flat));
 }
 
@@ -167,10 +167,18 @@ export async function picture(client, key) {
   const inspect = async (id) => ({ ...fields(await client.call("HF.INSPECT", key, id)), ms_left: 0 });
   const counts = (scope, length) =>
     Array.from({ length }, (_, i) => client.call("HF.COUNT", key, scope, i));
+  const describe = (what, length) =>
+    Promise.all(Array.from({ length }, (_, i) => client.call("HF.DESCRIBE", key, what, i)));
+  const holds = await Promise.all(ids.map(inspect));
+  const entries = holds.filter(({ state }) => state === "waiting");
   return {
-    settings: { ...info, grants: 0, expiries: 0, stream: "" },
+    settings: { ...info, grants: 0, expiries: 0, stream: "", offer_stream: "" },
+    tariffs: await describe("TARIFF", info.tariffs),
+    merges: await describe("CHANNEL", 4),
+    channels: await client.call("HF.CHANNELS", key),
+    places: await Promise.all(entries.map(({ id }) => client.call("HF.PLACE", key, id))),
     seats: await client.call("HF.SEATS", key),
-    holds: await Promise.all(ids.map(inspect)),
+    holds,
     counts: await Promise.all([
       client.call("HF.COUNT", key), ...counts("AREA", info.areas), ...counts("QUOTA", info.quotas),
     ]),

@@ -1,6 +1,7 @@
 #include "commands/arguments.h"
 
 #include "common/integer.h"
+#include "keyspace/effects.h"
 #include "keyspace/expiry.h"
 #include "keyspace/keys.h"
 
@@ -22,9 +23,11 @@ static void advance(invocation *self)
     peek(self);
 }
 
-invocation invocation_begin(vk_context *context, vk_string **argv, int argc)
+invocation invocation_begin(vk_context *context, vk_string **argv, int argc, bool has_key)
 {
-    invocation self = {.context = context, .name = argv[1], .next = argv + 2, .left = argc - 2};
+    const int first = has_key ? 2 : 1;
+    invocation self = {
+        .context = context, .name = argv[1], .next = argv + first, .left = argc - first};
     peek(&self);
     return self;
 }
@@ -44,6 +47,8 @@ void fail(invocation *self, hf_status status, const char *format, ...)
     char error[384];
     char *cause = stpcpy(error, hf_status_name(status) + strlen("HF_"));
     *cause++ = ' ';
+    if (self->step)
+        cause += snprintf(cause, sizeof error / 2, "%s %u ", self->step, self->step_number);
     va_list values;
     va_start(values, format);
     vsnprintf(cause, sizeof error - (size_t)(cause - error), format, values);
@@ -92,9 +97,36 @@ uint32_t take_u32(invocation *self, const char *what)
     return (uint32_t)take_number(self, what, 0, UINT32_MAX);
 }
 
+int32_t take_i32(invocation *self, const char *what)
+{
+    size_t size;
+    const char *text = take_bytes(self, what, &size);
+    const bool negative = text[0] == '-';
+    uint64_t magnitude = 0;
+    if (!integer_parse_bytes(text + negative, size - negative, 0, INT32_MAX, &magnitude))
+        fail(self, HF_INVALID, "%s must be a number from %d to %d, not '%.40s'", what, -INT32_MAX,
+             INT32_MAX, text);
+    return negative ? -(int32_t)magnitude : (int32_t)magnitude;
+}
+
 hf_hold_id take_id(invocation *self)
 {
     return take_number(self, "the hold's id", 1, INT64_MAX);
+}
+
+uint64_t take_buyer(invocation *self)
+{
+    return take_number(self, "the buyer", 0, UINT64_MAX);
+}
+
+uint32_t take_ttl(invocation *self)
+{
+    return (uint32_t)take_number(self, "ttl_ms", 1, MAX_TTL_MS);
+}
+
+uint32_t take_channel(invocation *self)
+{
+    return (uint32_t)take_number(self, "the channel", 0, HF_SALE_CHANNELS - 1);
 }
 
 uint32_t take_limit(invocation *self)
@@ -144,8 +176,9 @@ hf_scope take_scope(invocation *self, uint32_t *id)
     const hf_scope scope = take_keyword(self, "AREA")       ? HF_SCOPE_AREA
                            : take_keyword(self, "QUOTA")    ? HF_SCOPE_QUOTA
                            : take_keyword(self, "CATEGORY") ? HF_SCOPE_CATEGORY
+                           : take_keyword(self, "CHANNEL")  ? HF_SCOPE_CHANNEL
                                                             : HF_SCOPE_SALE;
-    *id = scope == HF_SCOPE_SALE ? 0 : take_u32(self, "the area, quota or category");
+    *id = scope == HF_SCOPE_SALE ? 0 : take_u32(self, "the area, quota, category or channel");
     if (scope == HF_SCOPE_SALE)
         (void)take_keyword(self, "SALE");
     return scope;
@@ -198,4 +231,10 @@ bool open_to_write(invocation *self)
         return false;
     expiry_catch_up(self->context, self->name, self->object, self->now_ms);
     return true;
+}
+
+void commit(const invocation *self)
+{
+    effects_send(self->context, self->name);
+    expiry_schedule(self->context, self->name, self->object, self->now_ms);
 }

@@ -16,14 +16,17 @@ typedef struct invocation {
     int left;
     const char *argument; /* the next one; "" after the last */
     size_t argument_size;
+    uint32_t line_count; /* taken so far */
     bool failed;
+    const char *step; /* in a command of several steps, what errors call one; otherwise NULL */
+    uint32_t step_number;
     bool accepts_stale;  /* lets open_to_read open a stopped sale */
     sale_object *object; /* set by open_to_read and open_to_write */
     uint64_t now_ms;     /* likewise */
 } invocation;
 
-/* The first argument to be read is the one after the key. */
-invocation invocation_begin(vk_context *context, vk_string **argv, int argc);
+/* If the command starts with its key, the first argument to be read is the one after that. */
+invocation invocation_begin(vk_context *context, vk_string **argv, int argc, bool has_key);
 
 #define WRONG_TYPE "WRONGTYPE Operation against a key holding the wrong kind of value"
 
@@ -46,14 +49,18 @@ bool take_sized_keyword(invocation *self, const char *keyword, size_t size);
 /* `what` names the argument in an error. */
 uint64_t take_number(invocation *self, const char *what, uint64_t least, uint64_t most);
 uint32_t take_u32(invocation *self, const char *what);
+int32_t take_i32(invocation *self, const char *what);
 hf_hold_id take_id(invocation *self);
+uint64_t take_buyer(invocation *self);
+uint32_t take_ttl(invocation *self);
+uint32_t take_channel(invocation *self);
 /* A number, or NONE for HF_NO_LIMIT. */
 uint32_t take_limit(invocation *self);
 const char *take_bytes(invocation *self, const char *what, size_t *size);
 const char *take_text(invocation *self, const char *what);
 /* Reads the value of KEY. A positive decimal number is used as it is; any other text is hashed. */
 uint64_t take_request_key(invocation *self);
-/* SALE, AREA n, QUOTA n or CATEGORY n; the sale if it is none of these. */
+/* SALE, AREA n, QUOTA n, CATEGORY n or CHANNEL n; the sale if it is none of these. */
 hf_scope take_scope(invocation *self, uint32_t *id);
 
 /* Fails unless every argument has been taken. False if the call has failed. */
@@ -63,6 +70,9 @@ bool take_end(invocation *self);
  * False if the command has failed, in which case it has been answered. */
 bool open_to_read(invocation *self);
 bool open_to_write(invocation *self);
+
+/* Replicates the effects that have been added, and sets the sale's timer for what they make due. */
+void commit(const invocation *self);
 
 /* Answers READONLY on a replica, even one that is configured to take writes. */
 bool require_primary(invocation *self);

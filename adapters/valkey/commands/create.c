@@ -38,17 +38,25 @@ static void take_column(invocation *self, seat_map *map)
         map->columns[map->column_count++] = (hf_named_column){column, header};
 }
 
-static void take_tariff(invocation *self, settings *out)
-{
-    settings_add_tariff(out);
-    for (uint64_t left = take_number(self, "the count of a tariff's quotas", 0, HF_SALE_MAX_QUOTAS);
-         left && !self->failed; left--)
-        settings_add_tariff_quota(out, take_u32(self, "a tariff's quota"));
-}
-
 static uint32_t take_positive(invocation *self, const char *what, uint32_t most)
 {
     return (uint32_t)take_number(self, what, 1, most);
+}
+
+static void take_tariff(invocation *self, settings *out)
+{
+    hf_tariff *tariff = settings_add_tariff(out);
+    for (uint64_t left = take_number(self, "the count of a tariff's quotas", 0, HF_SALE_MAX_QUOTAS);
+         left && !self->failed; left--)
+        settings_add_tariff_quota(out, take_u32(self, "a tariff's quota"));
+    for (;;) {
+        if (take_keyword(self, "PERBUYER"))
+            tariff->buyer_limit = take_positive(self, "PERBUYER", UINT32_MAX);
+        else if (take_keyword(self, "CHANNEL"))
+            tariff->channels |= 1U << take_channel(self);
+        else
+            break;
+    }
 }
 
 static bool take_option(invocation *self, settings *out, seat_map *map)
@@ -69,6 +77,15 @@ static bool take_option(invocation *self, settings *out, seat_map *map)
         out->options.max_lines = take_positive(self, "MAXLINES", HF_SALE_MAX_LINES);
     else if (take_keyword(self, "MAXNOTICES"))
         out->own.max_notices = take_u32(self, "MAXNOTICES");
+    else if (take_keyword(self, "INDEXBUYERS"))
+        out->options.index_buyers = true;
+    else if (take_keyword(self, "WAITINGLISTS"))
+        out->options.max_waiting_lists =
+            take_positive(self, "WAITINGLISTS", HF_SALE_MAX_WAITING_LISTS);
+    else if (take_keyword(self, "STRICTWAITING"))
+        out->options.strict_waiting = true;
+    else if (take_keyword(self, "OFFERTTL"))
+        out->own.offer_ttl_ms = take_positive(self, "OFFERTTL", MAX_TTL_MS);
     else if (take_keyword(self, "COLUMN"))
         take_column(self, map);
     else
@@ -85,7 +102,7 @@ static bool check_key(invocation *self, const settings *wanted)
         fail_verbatim(self, "BUSYKEY there is already a sale under this key");
     else if (exists)
         fail_verbatim(self, WRONG_TYPE);
-    else if (wanted->own.max_notices && !notices_stream_name(self->name, &stream))
+    else if (wanted->own.max_notices && !notices_stream_name(self->name, TOPIC_EXPIRED, &stream))
         fail(self, HF_INVALID,
              "a key that is empty or has a '}' needs a hash tag, such as {a}, for its notices");
     buffer_free(&stream);
@@ -116,6 +133,8 @@ void command_create(invocation *self)
     map.text = take_bytes(self, "the seat map", &map.size);
     while (take_option(self, &wanted, &map))
         ;
+    if (wanted.own.offer_ttl_ms && !(wanted.options.max_waiting_lists && wanted.own.max_notices))
+        fail(self, HF_INVALID, "OFFERTTL needs WAITINGLISTS, and a MAXNOTICES other than 0");
     sale_object *made = sale_object_create(max_sale_bytes);
     if (take_end(self) && require_primary(self) && check_key(self, &wanted) &&
         start(self, made, &map, &wanted)) {

@@ -1,14 +1,9 @@
-/* The commands that only read, and so also run on a replica. */
+/* The commands that read a sale's state. They also run on a replica. */
 #include "commands/commands.h"
 #include "commands/reply.h"
 #include "keyspace/notices.h"
 #include "value/encoding.h"
 #include "value/lines.h"
-
-static uint64_t ms_until(uint64_t from_ms, uint64_t to_ms)
-{
-    return to_ms > from_ms ? to_ms - from_ms : 0;
-}
 
 static hf_venue_info venue_info(const invocation *self)
 {
@@ -30,22 +25,25 @@ void command_inspect(invocation *self)
         refuse(self, status, NULL);
         return;
     }
-    const stored_hold live = stored_hold_at(&hold, hold_lines, self->object->clock_ms);
-    server.ReplyWithMap(self->context, 9);
-    reply_name(self, "id");
-    reply_u64(self, hold.id);
-    reply_name(self, "state");
-    reply_state(self, hold.state);
-    reply_field(self, "revision", hold.revision);
-    reply_name(self, "buyer");
-    reply_u64(self, hold.buyer);
-    reply_name(self, "key");
-    reply_u64(self, hold.key);
-    reply_field(self, "start_ms", live.start_ms);
-    reply_field(self, "deadline_ms", live.deadline_ms);
-    reply_field(self, "ms_left", ms_until(self->now_ms, live.deadline_ms));
-    reply_name(self, "lines");
-    reply_lines(self, hold_lines, hold.line_count);
+    reply_hold(self, &hold);
+}
+
+void command_holder(invocation *self)
+{
+    const uint32_t seat = take_u32(self, "the seat");
+    if (!open_to_read(self))
+        return;
+    hf_hold_id id;
+    hf_hold hold;
+    hf_status status = hf_sale_seat_holder(self->object->sale, seat, &id);
+    if (status == HF_OK)
+        status = hf_sale_inspect(self->object->sale, id, &hold, hold_lines, HF_SALE_MAX_LINES);
+    if (status == HF_OK)
+        reply_hold(self, &hold);
+    else if (status == HF_INVALID)
+        fail(self, status, "there is no seat %u", seat);
+    else
+        server.ReplyWithNull(self->context);
 }
 
 void command_holds(invocation *self)
@@ -53,14 +51,20 @@ void command_holds(invocation *self)
     uint64_t cursor = take_number(self, "the cursor", 0, UINT64_MAX);
     const uint64_t most =
         take_keyword(self, "COUNT") ? take_number(self, "COUNT", 1, HF_SALE_MAX_HOLDS) : 100;
+    const bool has_buyer = take_keyword(self, "BUYER");
+    const uint64_t buyer = has_buyer ? take_buyer(self) : 0;
     self->accepts_stale = take_keyword(self, "STALE");
     if (!open_to_read(self))
         return;
+    hf_sale *sale = self->object->sale;
     buffer found = {0};
     size_t count = 0;
-    for (hf_hold_id id;
-         count < most && hf_sale_next_hold(self->object->sale, &cursor, &id) == HF_OK; count++)
+    for (hf_hold_id id; count < most; count++) {
+        if ((has_buyer ? hf_sale_next_hold_of(sale, buyer, &cursor, &id)
+                       : hf_sale_next_hold(sale, &cursor, &id)) != HF_OK)
+            break;
         put_fixed64(&found, id);
+    }
     server.ReplyWithArray(self->context, 2);
     reply_u64(self, count == most ? cursor : 0);
     server.ReplyWithArray(self->context, (long)count);
@@ -78,7 +82,7 @@ void command_count(invocation *self)
     hf_count count;
     const hf_status status = hf_sale_estimate(self->object->sale, scope, id, &count);
     if (status != HF_OK) {
-        fail(self, status, "the sale has no such area, quota or category");
+        fail(self, status, "the sale has no such area, quota, category or channel");
         return;
     }
     server.ReplyWithMap(self->context, 4);
@@ -88,10 +92,11 @@ void command_count(invocation *self)
     reply_field(self, "sold", count.sold);
 }
 
-void command_seats(invocation *self)
+typedef hf_status seat_reader(const hf_sale *, uint32_t first, uint32_t count, uint8_t *values);
+
+/* Answers with a string that has, for each seat, the letter of the value that `read` gives. */
+static void map_seats(invocation *self, seat_reader *read, const char *letters)
 {
-    static const uint8_t letters[] = {
-        [HF_SEAT_FREE] = '.', [HF_SEAT_HELD] = 'h', [HF_SEAT_SOLD] = 's', [HF_SEAT_BLOCKED] = 'b'};
     const bool all = self->left == 0;
     const uint32_t first = all ? 0 : take_u32(self, "the first seat");
     uint32_t count = all ? 0 : take_u32(self, "the count of seats");
@@ -103,12 +108,33 @@ void command_seats(invocation *self)
         fail(self, HF_INVALID, "the sale has %u seats", seats);
         return;
     }
-    uint8_t *states = server.Calloc((size_t)count + 1, 1);
-    hf_sale_seat_states(self->object->sale, first, count, states);
+    uint8_t *values = server.Calloc((size_t)count + 1, 1);
+    read(self->object->sale, first, count, values);
     for (uint32_t i = 0; i < count; i++)
-        states[i] = letters[states[i]];
-    server.ReplyWithStringBuffer(self->context, (const char *)states, count);
-    server.Free(states);
+        values[i] = (uint8_t)letters[values[i]];
+    server.ReplyWithStringBuffer(self->context, (const char *)values, count);
+    server.Free(values);
+}
+
+void command_seats(invocation *self)
+{
+    static const char letters[] = {
+        [HF_SEAT_FREE] = '.', [HF_SEAT_HELD] = 'h', [HF_SEAT_SOLD] = 's', [HF_SEAT_BLOCKED] = 'b'};
+    map_seats(self, hf_sale_seat_states, letters);
+}
+
+void command_channels(invocation *self)
+{
+    map_seats(self, hf_sale_seat_channels, "0123456789abcdefghijklmnopqrstuv");
+}
+
+static void reply_stream(const invocation *self, const char *field, topic about, bool is_written)
+{
+    buffer stream = {0};
+    const bool named = is_written && notices_stream_name(self->name, about, &stream);
+    reply_name(self, field);
+    server.ReplyWithStringBuffer(self->context, named ? stream.data : "", stream.size);
+    buffer_free(&stream);
 }
 
 void command_info(invocation *self)
@@ -137,89 +163,19 @@ void command_info(invocation *self)
         {"holds", stats.records_in_use},
         {"grants", stats.grants},
         {"expiries", stats.expiries},
-        {"waiting_notice_bytes", outbox_read(&found->outbox).left},
+        {"waiting_notice_bytes", outbox_read(&found->outboxes[TOPIC_EXPIRED]).left +
+                                     outbox_read(&found->outboxes[TOPIC_OFFERS]).left},
         {"dropped_notices", found->dropped_notices + stats.dropped_notices},
     };
     const size_t count = sizeof fields / sizeof *fields;
-    server.ReplyWithMap(self->context, (long)count + 1);
+    server.ReplyWithMap(self->context, (long)count + 7);
     for (size_t i = 0; i < count; i++)
         reply_field(self, fields[i].name, fields[i].value);
-    buffer stream = {0};
-    const bool named = found->own.max_notices && notices_stream_name(self->name, &stream);
-    reply_name(self, "stream");
-    server.ReplyWithStringBuffer(self->context, named ? stream.data : "", stream.size);
-    buffer_free(&stream);
-}
-
-/* ---- the venue ---- */
-
-void command_find(invocation *self)
-{
-    const bool is_seat = take_keyword(self, "SEAT");
-    const bool is_pool = !is_seat && take_keyword(self, "POOL");
-    const bool in_section = is_seat || is_pool || take_keyword(self, "AREA");
-    if (!in_section && !take_keyword(self, "CATEGORY"))
-        fail(self, HF_INVALID, "expected SEAT, AREA, POOL or CATEGORY");
-    const char *section = in_section ? take_text(self, "the section") : NULL;
-    const char *row = is_seat ? take_text(self, "the row") : NULL;
-    const char *label = is_seat ? take_text(self, "the seat's label") : NULL;
-    const char *category = self->left || !in_section ? take_text(self, "the category") : NULL;
-    if (!open_to_read(self))
-        return;
-    const hf_venue *venue = hf_sale_venue(self->object->sale);
-    uint32_t id;
-    const hf_status status = is_seat ? hf_venue_find_seat(venue, section, category, row, label, &id)
-                             : in_section
-                                 ? hf_venue_find_area(venue, section, category, is_pool, &id)
-                                 : hf_venue_find_category(venue, category, &id);
-    if (status == HF_OK)
-        server.ReplyWithLongLong(self->context, id);
-    else
-        fail(self, status, status == HF_NOT_FOUND ? "nothing has that name" : "several match");
-}
-
-static void describe_seat(invocation *self, const hf_venue *venue, uint32_t id)
-{
-    hf_seat_info seat;
-    const char *category;
-    if (hf_venue_get_seat(venue, id, &seat) != HF_OK) {
-        fail(self, HF_INVALID, "there is no seat %u", id);
-        return;
-    }
-    hf_venue_get_category(venue, seat.category, &category);
-    server.ReplyWithMap(self->context, 7);
-    reply_text_field(self, "section", seat.section);
-    reply_text_field(self, "category", category);
-    reply_text_field(self, "row", seat.row_name);
-    reply_text_field(self, "label", seat.place.label);
-    reply_field(self, "area", seat.area);
-    reply_name(self, "x");
-    server.ReplyWithDouble(self->context, seat.place.x);
-    reply_name(self, "y");
-    server.ReplyWithDouble(self->context, seat.place.y);
-}
-
-static void describe_area(invocation *self, const hf_venue *venue, uint32_t id)
-{
-    hf_area area;
-    if (hf_venue_get_area(venue, id, &area, NULL) != HF_OK) {
-        fail(self, HF_INVALID, "there is no area %u", id);
-        return;
-    }
-    server.ReplyWithMap(self->context, 5);
-    reply_text_field(self, "section", area.section);
-    reply_text_field(self, "category", area.category);
-    reply_field(self, "pooled", area.pooled);
-    reply_field(self, "units", area.units);
-    reply_field(self, "on_request", area.on_request);
-}
-
-void command_describe(invocation *self)
-{
-    const bool is_seat = take_keyword(self, "SEAT");
-    if (!is_seat && !take_keyword(self, "AREA"))
-        fail(self, HF_INVALID, "expected SEAT or AREA");
-    const uint32_t id = take_u32(self, "the seat or area");
-    if (open_to_read(self))
-        (is_seat ? describe_seat : describe_area)(self, hf_sale_venue(self->object->sale), id);
+    reply_stream(self, "stream", TOPIC_EXPIRED, found->own.max_notices != 0);
+    reply_stream(self, "offer_stream", TOPIC_OFFERS, found->own.offer_ttl_ms != 0);
+    reply_field(self, "offer_ttl_ms", found->own.offer_ttl_ms);
+    reply_field(self, "waiting_lists", options->max_waiting_lists);
+    reply_field(self, "strict_waiting", options->strict_waiting);
+    reply_field(self, "waiting", stats.waiting);
+    reply_field(self, "index_buyers", options->index_buyers);
 }

@@ -22,9 +22,11 @@ void reply_lines(const invocation *self, const hf_line *lines, uint32_t count)
     send_text(self);
 }
 
-void reply_state(const invocation *self, hf_hold_state state)
+static void reply_state(const invocation *self, hf_hold_state state)
 {
-    server.ReplyWithSimpleString(self->context, state == HF_HOLD_SOLD ? "sold" : "held");
+    server.ReplyWithSimpleString(self->context, state == HF_HOLD_SOLD      ? "sold"
+                                                : state == HF_HOLD_WAITING ? "waiting"
+                                                                           : "held");
 }
 
 void reply_ok(const invocation *self)
@@ -47,6 +49,42 @@ void reply_text_field(const invocation *self, const char *name, const char *valu
 {
     reply_name(self, name);
     server.ReplyWithCString(self->context, value);
+}
+
+void reply_grant(const invocation *self, const hf_hold *hold)
+{
+    server.ReplyWithArray(self->context, 6);
+    reply_u64(self, hold->id);
+    reply_state(self, hold->state);
+    server.ReplyWithLongLong(self->context, hold->revision);
+    server.ReplyWithLongLong(self->context, hold->ms_left);
+    server.ReplyWithLongLong(self->context, hold->repeat);
+    reply_lines(self, hold_lines, hold->line_count);
+}
+
+static uint64_t ms_until(uint64_t from_ms, uint64_t to_ms)
+{
+    return to_ms > from_ms ? to_ms - from_ms : 0;
+}
+
+void reply_hold(const invocation *self, const hf_hold *hold)
+{
+    const stored_hold live = stored_hold_at(hold, hold_lines, self->object->clock_ms);
+    server.ReplyWithMap(self->context, 9);
+    reply_name(self, "id");
+    reply_u64(self, hold->id);
+    reply_name(self, "state");
+    reply_state(self, hold->state);
+    reply_field(self, "revision", hold->revision);
+    reply_name(self, "buyer");
+    reply_u64(self, hold->buyer);
+    reply_name(self, "key");
+    reply_u64(self, hold->key);
+    reply_field(self, "start_ms", live.start_ms);
+    reply_field(self, "deadline_ms", live.deadline_ms);
+    reply_field(self, "ms_left", ms_until(self->now_ms, live.deadline_ms));
+    reply_name(self, "lines");
+    reply_lines(self, hold_lines, hold->line_count);
 }
 
 static const char *explain(hf_status status)
@@ -75,20 +113,50 @@ static const char *explain(hf_status status)
 void refuse(invocation *self, hf_status status, const hf_refusal *why)
 {
     static const char *const scopes[] = {
-        [HF_SCOPE_SALE] = "sale",
-        [HF_SCOPE_AREA] = "area",
-        [HF_SCOPE_QUOTA] = "quota",
-        [HF_SCOPE_CATEGORY] = "category",
+        [HF_SCOPE_SALE] = "sale",       [HF_SCOPE_AREA] = "area",
+        [HF_SCOPE_QUOTA] = "quota",     [HF_SCOPE_CATEGORY] = "category",
+        [HF_SCOPE_CHANNEL] = "channel",
     };
-    const bool has_line = why && (status == HF_TAKEN || status == HF_SOLD_OUT ||
-                                  status == HF_NO_RUN || status == HF_OVER_LIMIT);
+    const bool has_line =
+        why && (status == HF_TAKEN || status == HF_SOLD_OUT || status == HF_NO_RUN ||
+                status == HF_RESTRICTED || status == HF_OVER_LIMIT);
     if (!has_line)
         fail(self, status, "%s", explain(status));
     else if (status == HF_TAKEN)
         fail(self, status, "line %u", why->line);
     else if (why->scope == HF_SCOPE_NONE)
         fail(self, status, "line %u free %u", why->line, why->free);
+    else if (status == HF_RESTRICTED)
+        fail(self, status, "line %u %s %u", why->line, scopes[why->scope], why->scope_id);
     else
         fail(self, status, "line %u free %u %s %u", why->line, why->free, scopes[why->scope],
              why->scope_id);
+}
+
+void refuse_lines(invocation *self, hf_status status, const hf_refusal *why)
+{
+    if (status == HF_INVALID)
+        fail(self, status,
+             "the lines must be 1 to %u seats and pools of this sale, on its tariffs, with no seat "
+             "twice and BESIDE, SPLIT or PACK only where the sale chooses; KEY and BUYERLIMIT need "
+             "a "
+             "buyer other than 0; an entry of the waiting list cannot be changed",
+             self->object->settings.max_lines);
+    else
+        refuse(self, status, why);
+}
+
+bool has_max_holds(const invocation *self)
+{
+    hf_sale_stats stats;
+    hf_sale_get_stats(self->object->sale, &stats);
+    return stats.records_in_use == stats.max_holds;
+}
+
+void refuse_new_hold(invocation *self, hf_status status, const hf_refusal *why)
+{
+    if (status == HF_FULL && has_max_holds(self))
+        fail(self, status, "the sale has MAXHOLDS holds");
+    else
+        refuse_lines(self, status, why);
 }

@@ -30,6 +30,8 @@
 #define AREA {INTEGER("area"), AFTER("AREA")}
 #define QUOTA {INTEGER("quota"), AFTER("QUOTA")}
 #define CATEGORY {INTEGER("category"), AFTER("CATEGORY")}
+#define CHANNEL {INTEGER("channel"), AFTER("CHANNEL")}
+#define RANGE {BLOCK("range", {INTEGER("first")}, {INTEGER("count")}), OPTIONAL}
 #define LIMIT(label) ONE_OF(label, {INTEGER("limit")}, {KEYWORD("none", "NONE")})
 #define LINE .name = "line", .type = VK_ARGUMENT_BLOCK, .parts = line
 
@@ -43,6 +45,7 @@ static const vk_argument line[] = {
     {INTEGER("tariff"), AFTER("TARIFF"), OPTIONAL},
     {KEYWORD("beside", "BESIDE"), OPTIONAL},
     {KEYWORD("split", "SPLIT"), OPTIONAL},
+    {KEYWORD("pack", "PACK"), OPTIONAL},
     {0},
 };
 
@@ -50,13 +53,18 @@ static const vk_argument line[] = {
 
 SYNTAX(create, KEY, {STRING("seat-map")},
     {BLOCK("quotas", {LIMIT("quota"), AFTER("QUOTA")}), ANY_NUMBER},
-    {BLOCK("tariffs", {INTEGER("count"), AFTER("TARIFF")}, {INTEGER("quota"), ANY_NUMBER}), ANY_NUMBER},
+    {BLOCK("tariffs", {INTEGER("count"), AFTER("TARIFF")}, {INTEGER("quota"), ANY_NUMBER},
+        {INTEGER("units"), AFTER("PERBUYER"), OPTIONAL}, {BLOCK("channels", CHANNEL), ANY_NUMBER}), ANY_NUMBER},
     {INTEGER("capacity"), AFTER("CAPACITY"), OPTIONAL},
     {INTEGER("buyer-limit"), AFTER("BUYERLIMIT"), OPTIONAL},
     {INTEGER("max-lifetime-ms"), AFTER("MAXLIFETIME"), OPTIONAL},
     {INTEGER("max-holds"), AFTER("MAXHOLDS"), OPTIONAL},
     {INTEGER("max-lines"), AFTER("MAXLINES"), OPTIONAL},
     {INTEGER("max-notices"), AFTER("MAXNOTICES"), OPTIONAL},
+    {KEYWORD("indexbuyers", "INDEXBUYERS"), OPTIONAL},
+    {INTEGER("waiting-lists"), AFTER("WAITINGLISTS"), OPTIONAL},
+    {KEYWORD("strictwaiting", "STRICTWAITING"), OPTIONAL},
+    {INTEGER("offer-ttl-ms"), AFTER("OFFERTTL"), OPTIONAL},
     {BLOCK("columns", {STRING("name"), AFTER("COLUMN")}, {STRING("header")}), ANY_NUMBER});
 
 SYNTAX(hold, KEY, {STRING("buyer")}, {INTEGER("ttl-ms")}, {LINE, ONE_OR_MORE}, REQUEST_KEY, IGNORE_LIMIT);
@@ -67,18 +75,36 @@ SYNTAX(confirm, KEY, ID, {LINE, ANY_NUMBER}, IGNORE_LIMIT, IF_REVISION, IF_BUYER
 SYNTAX(renew, KEY, ID, {INTEGER("ttl-ms")}, IF_BUYER);
 SYNTAX(release, KEY, ID, IF_REVISION, IF_BUYER);
 SYNTAX(cancel, KEY, ID, IF_REVISION, IF_BUYER);
+SYNTAX(consume, KEY, ID, IF_REVISION, IF_BUYER);
+SYNTAX(move, KEY,
+    {BLOCK("move", {STRING("id"), AFTER("FROM")},
+        {ONE_OF("where", {STRING("new-buyer"), AFTER("TO")}, {STRING("into-id"), AFTER("INTO")})},
+        {LINE, ANY_NUMBER}, REQUEST_KEY, IGNORE_LIMIT, IF_REVISION, IF_BUYER), ONE_OR_MORE});
+SYNTAX(bundle, {INTEGER("numkeys")}, {.name = "key", .type = VK_ARGUMENT_KEY, ONE_OR_MORE}, {STRING("buyer")},
+    {BLOCK("parts", {KEYWORD("part", "PART")}, {LINE, ONE_OR_MORE}), ONE_OR_MORE},
+    REQUEST_KEY, IGNORE_LIMIT, {KEYWORD("sameseats", "SAMESEATS"), OPTIONAL});
+
+SYNTAX(join, KEY, {STRING("buyer")}, {INTEGER("ttl-ms")}, {LINE}, REQUEST_KEY, IGNORE_LIMIT);
+SYNTAX(place, KEY, ID);
+SYNTAX(offer, KEY, {INTEGER("ttl-ms")});
 
 SYNTAX(limit, KEY, {ONE_OF("scope", SALE, AREA, QUOTA)}, {LIMIT("new-limit")});
+SYNTAX(add, KEY, {ONE_OF("scope", SALE, AREA, QUOTA)}, {INTEGER("units")});
+SYNTAX(assign, KEY, {INTEGER("channel")}, {INTEGER("seat"), ONE_OR_MORE});
+SYNTAX(merge, KEY, {INTEGER("from")}, {INTEGER("into")}, {INTEGER("in-ms"), OPTIONAL});
 SYNTAX(block, KEY, {INTEGER("seat"), ONE_OR_MORE});
 SYNTAX(unblock, KEY, {INTEGER("seat"), ONE_OR_MORE});
 SYNTAX(audit, KEY);
 
 SYNTAX(inspect, KEY, ID, STALE);
-SYNTAX(holds, KEY, {INTEGER("cursor")}, {INTEGER("count"), AFTER("COUNT"), OPTIONAL}, STALE);
-SYNTAX(count, KEY, {ONE_OF("scope", SALE, AREA, QUOTA, CATEGORY), OPTIONAL});
-SYNTAX(seats, KEY, {BLOCK("range", {INTEGER("first")}, {INTEGER("count")}), OPTIONAL});
+SYNTAX(holds, KEY, {INTEGER("cursor")}, {INTEGER("count"), AFTER("COUNT"), OPTIONAL}, IF_BUYER, STALE);
+SYNTAX(holder, KEY, {INTEGER("seat")});
+SYNTAX(count, KEY, {ONE_OF("scope", SALE, AREA, QUOTA, CATEGORY, CHANNEL), OPTIONAL});
+SYNTAX(seats, KEY, RANGE);
+SYNTAX(channels, KEY, RANGE);
 SYNTAX(info, KEY);
-SYNTAX(describe, KEY, {ONE_OF("what", {INTEGER("seat"), AFTER("SEAT")}, AREA)});
+SYNTAX(describe, KEY,
+    {ONE_OF("what", {INTEGER("seat"), AFTER("SEAT")}, AREA, {INTEGER("tariff"), AFTER("TARIFF")}, CHANNEL)});
 SYNTAX(find, KEY,
     {ONE_OF("what",
         {BLOCK("seat", {STRING("section")}, {STRING("row")}, {STRING("label")},

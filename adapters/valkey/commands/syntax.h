@@ -9,6 +9,8 @@ extern const vk_argument syntax_create[], syntax_hold[], syntax_buy[], syntax_am
     syntax_exchange[], syntax_confirm[], syntax_renew[], syntax_release[], syntax_cancel[],
     syntax_limit[], syntax_block[], syntax_unblock[], syntax_inspect[], syntax_count[],
     syntax_info[], syntax_find[], syntax_describe[], syntax_holds[], syntax_seats[], syntax_audit[],
-    syntax_apply[];
+    syntax_apply[], syntax_consume[], syntax_move[], syntax_bundle[], syntax_join[], syntax_place[],
+    syntax_offer[], syntax_add[], syntax_assign[], syntax_merge[], syntax_holder[],
+    syntax_channels[];
 
 #endif

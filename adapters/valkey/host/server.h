@@ -44,6 +44,7 @@ enum {
     VK_KEY_UPDATE = 1 << 5,
     VK_KEY_INSERT = 1 << 6,
     VK_KEY_AT_INDEX = 2,
+    VK_KEYS_COUNTED = 3,
 
     VK_ARGUMENT_OPTIONAL = 1 << 0,
     VK_ARGUMENT_MULTIPLE = 1 << 1,
@@ -82,7 +83,7 @@ typedef struct vk_key_spec {
         } keyword;
     } begin;
     int find_kind; /* 0: the one key at `begin` */
-    int find[3];
+    int find[3];   /* VK_KEYS_COUNTED: the count's and the first key's offsets, and the step */
 } vk_key_spec;
 
 typedef enum vk_argument_type {
@@ -129,6 +130,8 @@ typedef struct vk_command_info {
     CALL(void, SetModuleOptions, (vk_context *, int)) \
     CALL(void, Log, (vk_context *, const char *, const char *, ...)) \
     CALL(int, CreateCommand, (vk_context *, const char *, vk_handler *, const char *, int, int, int)) \
+    CALL(int, IsKeysPositionRequest, (vk_context *)) \
+    CALL(void, KeyAtPosWithFlags, (vk_context *, int, int)) \
     CALL(vk_command *, GetCommand, (vk_context *, const char *)) \
     CALL(int, SetCommandInfo, (vk_command *, const vk_command_info *)) \
     CALL(vk_type *, CreateDataType, (vk_context *, const char *, int, vk_type_methods *)) \
@@ -164,6 +167,7 @@ typedef struct vk_command_info {
     CALL(void, FreeCallReply, (vk_reply *)) \
     CALL(int, ReplyWithError, (vk_context *, const char *)) \
     CALL(int, ReplyWithSimpleString, (vk_context *, const char *)) \
+    CALL(int, ReplyWithNull, (vk_context *)) \
     CALL(int, ReplyWithLongLong, (vk_context *, long long)) \
     CALL(int, ReplyWithDouble, (vk_context *, double)) \
     CALL(int, ReplyWithCString, (vk_context *, const char *)) \

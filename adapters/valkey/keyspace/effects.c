@@ -1,5 +1,6 @@
 #include "keyspace/effects.h"
 
+#include "value/lines.h"
 #include "value/snapshot.h"
 
 static buffer effects;
@@ -15,9 +16,30 @@ static void replicate(void *context, const char *frame, size_t size)
     server.Replicate(to->context, "HF.APPLY", "sb", to->name, frame, size);
 }
 
-buffer *effect_add(const sale_object *self, entry_kind kind)
+buffer *effect_add(sale_object *self, entry_kind kind)
 {
+    self->offers_due = self->own.offer_ttl_ms != 0;
     return begin_entry(&effects, self->clock_ms, kind);
+}
+
+void effect_hold(sale_object *self, const hf_hold *hold)
+{
+    const stored_hold live = stored_hold_at(hold, hold_lines, self->clock_ms);
+    put_stored_hold(effect_add(self, ENTRY_HOLD), &live);
+    sale_object_track_deadline(self, hold);
+}
+
+void effect_end(sale_object *self, hf_hold_id id)
+{
+    put_fixed64(effect_add(self, ENTRY_END), id);
+}
+
+uint32_t effect_limit(sale_object *self, hf_scope scope, uint32_t id)
+{
+    uint32_t limit = HF_NO_LIMIT;
+    hf_sale_get_limit(self->sale, scope, id, &limit);
+    put_limit(effect_add(self, ENTRY_LIMIT), scope, id, limit);
+    return limit;
 }
 
 bool effects_are_large(void)

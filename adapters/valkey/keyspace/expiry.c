@@ -7,12 +7,13 @@
 #include "keyspace/effects.h"
 #include "keyspace/keys.h"
 #include "keyspace/notices.h"
+#include "keyspace/offers.h"
 #include "value/lines.h"
 
 #include <string.h>
 
 enum {
-    BATCH = 1024,        /* expiries, and notices, in one turn of the server's loop */
+    BATCH = 1024,        /* expiries, offers and notices, each, in one turn of the server's loop */
     RETRY_MS = 100,      /* while this node may not write, or the stream refuses */
     MAX_SLEEP_MS = 1000, /* timers run on the monotonic clock, and the wall clock can jump */
 };
@@ -37,13 +38,18 @@ static void expire_due(vk_context *context, vk_string *name, sale_object *self, 
          most--) {
         const stored_hold lapsed = stored_hold_at(&hold, hold_lines, now_ms);
         put_stored_hold(effect_add(self, ENTRY_EXPIRE), &lapsed);
-        sale_object_add_notice(self, &lapsed);
+        sale_object_add_notice(self, TOPIC_EXPIRED, &lapsed);
         if (effects_are_large())
             effects_send(context, name);
     }
     effects_send(context, name);
     sale_object_set_clock(self, most ? now_ms : self->clock_ms);
+    const uint32_t closed = self->closed_channels;
     sale_object_find_due(self);
+    if (self->closed_channels != closed) {
+        effect_add(self, ENTRY_TICK);
+        effects_send(context, name);
+    }
 }
 
 void expiry_catch_up(vk_context *context, vk_string *name, sale_object *self, uint64_t now_ms)
@@ -75,7 +81,9 @@ static uint64_t next_work_ms(const sale_object *self)
 {
     if (self->stopped)
         return NEVER;
-    return self->outbox.count ? 0 : self->due_ms;
+    const bool has_notices =
+        self->outboxes[TOPIC_EXPIRED].count || self->outboxes[TOPIC_OFFERS].count;
+    return has_notices || self->offers_due ? 0 : self->due_ms;
 }
 
 void expiry_schedule(vk_context *context, const vk_string *name, sale_object *self, uint64_t now_ms)
@@ -125,20 +133,27 @@ static bool owns(vk_context *context, vk_string *name)
             server_call_succeeded(server.Call(context, "EXISTS", "s", name)));
 }
 
-/* Expires holds and delivers notices. Returns when the timer should next fire, or NEVER. */
+/* Expires holds, makes offers and delivers notices. Returns when the timer should next fire, or
+ * NEVER. */
 static uint64_t do_due_work(vk_context *context, vk_string *name, sale_object *self,
                             uint64_t now_ms, bool owned)
 {
     sale_object_find_due(self);
+    self->offers_due = self->offers_due && offers_count_waiting(self);
     if (next_work_ms(self) > now_ms)
         return next_work_ms(self);
     if (!owned)
         return now_ms + RETRY_MS;
     if (self->due_ms <= now_ms)
         expire_due(context, name, self, now_ms, BATCH);
-    if (self->outbox.count && !notices_deliver(context, name, self, BATCH))
-        return now_ms + RETRY_MS;
-    return next_work_ms(self);
+    if (self->offers_due && self->due_ms > now_ms) {
+        sale_object_set_clock(self, now_ms);
+        offers_make_due(context, name, self, BATCH);
+    }
+    bool delivered = true;
+    for (topic about = 0; about < TOPICS; about++)
+        delivered &= notices_deliver(context, name, self, about, BATCH);
+    return delivered ? next_work_ms(self) : now_ms + RETRY_MS;
 }
 
 static void on_timer(vk_context *context, void *data)

@@ -1,5 +1,5 @@
 /* Expires a sale's holds and advances its clock. That happens before each command, and on a timer,
- * so that notices are written even when no commands arrive. */
+ * so that offers are made and notices are written even when no commands arrive. */
 #ifndef HOLDFAST_VALKEY_EXPIRY_H
 #define HOLDFAST_VALKEY_EXPIRY_H
 
@@ -13,7 +13,8 @@ void expiry_register(vk_context *context);
  * `now_ms`. Only on a primary. */
 void expiry_catch_up(vk_context *context, vk_string *name, sale_object *self, uint64_t now_ms);
 
-/* Makes sure that a timer fires by the sale's next deadline, or at once if notices are waiting. */
+/* Makes sure that a timer fires by the sale's next deadline, or at once if it has offers to make or
+ * notices to deliver. */
 void expiry_schedule(vk_context *context, const vk_string *name, sale_object *self,
                      uint64_t now_ms);
 

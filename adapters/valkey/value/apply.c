@@ -30,7 +30,7 @@ static hf_status apply_hold(sale_object *self, reader *in, hf_error *error)
     hf_hold *hold = &stored.hold;
     hold->venue_fingerprint = self->fingerprint;
     hold->age_ms = at_ms > stored.start_ms ? at_ms - stored.start_ms : 0;
-    if (hold->state == HF_HOLD_HELD) {
+    if (has_deadline(hold)) {
         /* At least 1: with 0 the engine would expire the hold here, which only a primary may do. */
         const uint64_t ms_left = stored.deadline_ms > at_ms ? stored.deadline_ms - at_ms : 1;
         hold->ms_left = ms_left < UINT32_MAX ? (uint32_t)ms_left : UINT32_MAX;
@@ -55,7 +55,16 @@ static hf_status apply_expire(sale_object *self, reader *in)
     const hf_status status = hf_sale_release(self->sale, lapsed.hold.id, HF_ANY_REVISION);
     if (status != HF_OK && status != HF_GONE)
         return status;
-    sale_object_add_notice(self, &lapsed);
+    sale_object_add_notice(self, TOPIC_EXPIRED, &lapsed);
+    return HF_OK;
+}
+
+static hf_status apply_offer(sale_object *self, reader *in)
+{
+    const stored_hold offer = get_stored_hold(in);
+    if (in->failed)
+        return HF_INVALID;
+    sale_object_add_notice(self, TOPIC_OFFERS, &offer);
     return HF_OK;
 }
 
@@ -73,6 +82,26 @@ static hf_status apply_block(sale_object *self, reader *in, bool block)
     if (in->failed)
         return HF_INVALID;
     return block ? hf_sale_block(self->sale, seat) : hf_sale_unblock(self->sale, seat);
+}
+
+static hf_status apply_assign(sale_object *self, reader *in)
+{
+    const uint32_t seat = get_u32(in);
+    const uint32_t channel = get_u32(in);
+    return in->failed ? HF_INVALID : hf_sale_assign(self->sale, seat, channel);
+}
+
+static hf_status apply_merge(sale_object *self, reader *in)
+{
+    const uint32_t from = get_u32(in);
+    const uint32_t into = get_u32(in);
+    const uint64_t at_ms = get_varint(in, self->clock_ms + UINT32_MAX);
+    if (in->failed)
+        return HF_INVALID;
+    const uint32_t in_ms = at_ms > self->clock_ms ? (uint32_t)(at_ms - self->clock_ms) : 0;
+    const hf_status status = hf_sale_restore_merge(self->sale, from, into, in_ms);
+    sale_object_find_due(self);
+    return status;
 }
 
 static hf_status apply_entry(sale_object *self, reader *in, uint64_t at_ms, hf_error *error)
@@ -98,7 +127,19 @@ static hf_status apply_entry(sale_object *self, reader *in, uint64_t at_ms, hf_e
     case ENTRY_EXPIRE:
         return apply_expire(self, in);
     case ENTRY_DELIVERED:
-        outbox_remove(&self->outbox, get_u32(in));
+        outbox_remove(&self->outboxes[TOPIC_EXPIRED], get_u32(in));
+        return HF_OK;
+    case ENTRY_OFFER:
+        return apply_offer(self, in);
+    case ENTRY_ANNOUNCED:
+        outbox_remove(&self->outboxes[TOPIC_OFFERS], get_u32(in));
+        return HF_OK;
+    case ENTRY_ASSIGN:
+        return apply_assign(self, in);
+    case ENTRY_MERGE:
+        return apply_merge(self, in);
+    case ENTRY_TICK:
+        sale_object_find_due(self);
         return HF_OK;
     case ENTRY_LIMIT:
         return apply_limit(self, in);
@@ -119,6 +160,7 @@ hf_status apply_frame(sale_object *self, const char *frame, size_t size, hf_erro
     const uint64_t at_ms = get_varint(&in, MAX_TIME_MS);
     if (self->sale && !in.failed)
         sale_object_set_clock(self, at_ms);
+    self->offers_due = self->own.offer_ttl_ms != 0;
     error->message[0] = '\0';
     hf_status status;
     do

@@ -7,7 +7,7 @@ stored_hold stored_hold_at(const hf_hold *hold, const hf_line *lines, uint64_t a
     return (stored_hold){
         .hold = *hold,
         .start_ms = hold->age_ms < at_ms ? at_ms - hold->age_ms : 0,
-        .deadline_ms = hold->state == HF_HOLD_HELD ? at_ms + hold->ms_left : 0,
+        .deadline_ms = has_deadline(hold) ? at_ms + hold->ms_left : 0,
         .lines = lines,
     };
 }
@@ -15,7 +15,7 @@ stored_hold stored_hold_at(const hf_hold *hold, const hf_line *lines, uint64_t a
 void put_stored_hold(buffer *out, const stored_hold *self)
 {
     put_fixed64(out, self->hold.id);
-    put_varint(out, self->hold.state == HF_HOLD_SOLD);
+    put_varint(out, self->hold.state == HF_HOLD_WAITING ? 2 : self->hold.state == HF_HOLD_SOLD);
     put_varint(out, self->hold.revision);
     put_varint(out, self->hold.buyer);
     put_varint(out, self->hold.key);
@@ -53,6 +53,13 @@ void put_limit(buffer *out, hf_scope scope, uint32_t id, uint32_t limit)
     put_varint(out, limit);
 }
 
+void put_merge(buffer *out, uint32_t from, uint32_t into, uint64_t at_ms)
+{
+    put_varint(out, from);
+    put_varint(out, into);
+    put_varint(out, at_ms);
+}
+
 buffer *begin_entry(buffer *frame, uint64_t clock_ms, entry_kind kind)
 {
     if (frame->size == 0) {
@@ -65,9 +72,10 @@ buffer *begin_entry(buffer *frame, uint64_t clock_ms, entry_kind kind)
 
 stored_hold get_stored_hold(reader *in)
 {
+    static const hf_hold_state states[] = {HF_HOLD_HELD, HF_HOLD_SOLD, HF_HOLD_WAITING};
     stored_hold self = {.lines = hold_lines};
     self.hold.id = get_fixed64(in);
-    self.hold.state = get_flag(in) ? HF_HOLD_SOLD : HF_HOLD_HELD;
+    self.hold.state = states[get_varint(in, 2)];
     self.hold.revision = get_u32(in);
     self.hold.buyer = get_varint(in, UINT64_MAX);
     self.hold.key = get_varint(in, UINT64_MAX);

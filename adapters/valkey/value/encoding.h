@@ -9,19 +9,26 @@
  *   IMAGE      max_notices offer_ttl_ms has_tariffs image[b]: the library's image (docs/saving.md)
  *              of the sale at the frame's time
  *   HOLD       hold: inserts or replaces a hold
- *   END        id[64]: a hold was released or cancelled
+ *   END        id[64]: takes a hold out
  *   EXPIRE     hold: a hold expired, and its notice joins the outbox
  *   DELIVERED  count: that many notices left the outbox, for the stream or by being dropped
+ *   OFFER      hold: the notice of an offer joins the offers' outbox
+ *   ANNOUNCED  count: as DELIVERED, for that outbox
  *   LIMIT      scope id limit
  *   BLOCK      seat
  *   UNBLOCK    seat
+ *   ASSIGN     seat channel
+ *   MERGE      from into at_ms
+ *   TICK       nothing but the frame's time, which has reached that of a merge
  *   STOPPED    cause[s]: ends the snapshot of a stopped sale, and is the whole snapshot of one that
  *              was stopped before it could be defined
  *
- *   hold       id[64] sold revision buyer key request_digest[64] start_ms deadline_ms (0 if sold)
- *              lines, each: kind id units tariff
+ *   hold       id[64] state (0 held or lapsed, 1 sold, 2 waiting) revision buyer key
+ *              request_digest[64] start_ms deadline_ms (0 if sold) lines, each: kind id units
+ * tariff
  *
- * Version 1 has DEFINE in place of IMAGE (see version1.h), and none of the kinds after it. */
+ * Version 1 has DEFINE in place of IMAGE (see version1.h), and none of the kinds that follow IMAGE
+ * in entry_kind. */
 #ifndef HOLDFAST_VALKEY_ENCODING_H
 #define HOLDFAST_VALKEY_ENCODING_H
 
@@ -52,6 +59,11 @@ typedef enum entry_kind {
     ENTRY_UNBLOCK,
     ENTRY_STOPPED,
     ENTRY_IMAGE,
+    ENTRY_OFFER,
+    ENTRY_ANNOUNCED,
+    ENTRY_ASSIGN,
+    ENTRY_MERGE,
+    ENTRY_TICK,
 } entry_kind;
 
 /* Starts an entry, after the frame's header if the frame is empty. Returns `frame`, to which the
@@ -65,6 +77,11 @@ typedef struct stored_hold {
     const hf_line *lines;
 } stored_hold;
 
+static inline bool has_deadline(const hf_hold *hold)
+{
+    return hold->state == HF_HOLD_HELD || hold->state == HF_HOLD_WAITING;
+}
+
 /* Converts a hold that the engine described when the sale's clock read `at_ms`. */
 stored_hold stored_hold_at(const hf_hold *hold, const hf_line *lines, uint64_t at_ms);
 void put_stored_hold(buffer *out, const stored_hold *self);
@@ -75,5 +92,6 @@ void put_own_settings(buffer *out, const own_settings *self);
 own_settings get_own_settings(reader *in);
 
 void put_limit(buffer *out, hf_scope scope, uint32_t id, uint32_t limit);
+void put_merge(buffer *out, uint32_t from, uint32_t into, uint64_t at_ms);
 
 #endif

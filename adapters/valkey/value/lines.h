@@ -10,7 +10,7 @@
  * it. */
 extern hf_line hold_lines[HF_SALE_MAX_LINES];
 
-/* Writes granted lines in the syntax of a request: "SEAT 4 SEAT 5 TARIFF 1 POOL 2 10". */
+/* Writes lines in the syntax of a request: "SEAT 4 SEAT 5 TARIFF 1 POOL 2 10". */
 void put_lines_text(buffer *out, const hf_line *lines, uint32_t count);
 
 #endif

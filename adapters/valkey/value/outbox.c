@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-void outbox_add(outbox *self, const stored_hold *lapsed)
+void outbox_add(outbox *self, const stored_hold *notice)
 {
-    put_stored_hold(&self->bytes, lapsed);
+    put_stored_hold(&self->bytes, notice);
     self->count++;
 }
 

@@ -91,6 +91,7 @@ static hf_status finish_start(sale_object *self, hf_status status, hf_error *err
     hf_venue_info info;
     hf_venue_get_info(hf_sale_venue(self->sale), &info);
     self->fingerprint = info.fingerprint;
+    self->offers_due = self->own.offer_ttl_ms != 0;
     sale_object_find_due(self);
     return HF_OK;
 }
@@ -141,13 +142,15 @@ void sale_object_destroy(sale_object *self)
     if (self->stopped)
         stopped_sales--;
     hf_sale_destroy(self->sale);
-    buffer_free(&self->outbox.bytes);
+    for (topic about = 0; about < TOPICS; about++)
+        buffer_free(&self->outboxes[about].bytes);
     server.Free(self);
 }
 
 size_t sale_object_bytes(const sale_object *self)
 {
-    return sizeof *self + self->bytes + self->outbox.bytes.capacity;
+    return sizeof *self + self->bytes + self->outboxes[TOPIC_EXPIRED].bytes.capacity +
+           self->outboxes[TOPIC_OFFERS].bytes.capacity;
 }
 
 void sale_object_set_clock(sale_object *self, uint64_t at_ms)
@@ -162,19 +165,32 @@ void sale_object_find_due(sale_object *self)
     hf_sale_get_stats(self->sale, &stats);
     self->due_ms =
         stats.next_deadline_ms == UINT32_MAX ? NEVER : self->clock_ms + stats.next_deadline_ms;
+    uint32_t closed = 0;
+    for (uint32_t from = 0, into, in_ms; from < HF_SALE_CHANNELS; from++) {
+        if (hf_sale_get_merge(self->sale, from, &into, &in_ms) != HF_OK)
+            continue;
+        if (in_ms == 0)
+            closed |= 1U << from;
+        else if (self->clock_ms + in_ms < self->due_ms)
+            self->due_ms = self->clock_ms + in_ms;
+    }
+    /* A wall clock that is set back must not open a channel again. */
+    if (closed != self->closed_channels)
+        self->epoch_ms = self->clock_ms;
+    self->closed_channels = closed;
 }
 
 void sale_object_track_deadline(sale_object *self, const hf_hold *hold)
 {
     const uint64_t deadline_ms = self->clock_ms + hold->ms_left;
-    if (hold->state == HF_HOLD_HELD && deadline_ms < self->due_ms)
+    if (has_deadline(hold) && deadline_ms < self->due_ms)
         self->due_ms = deadline_ms;
 }
 
-void sale_object_add_notice(sale_object *self, const stored_hold *lapsed)
+void sale_object_add_notice(sale_object *self, topic about, const stored_hold *notice)
 {
     if (self->own.max_notices)
-        outbox_add(&self->outbox, lapsed);
+        outbox_add(&self->outboxes[about], notice);
 }
 
 void sale_object_stop(sale_object *self, const char *cause)

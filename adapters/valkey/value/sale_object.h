@@ -21,12 +21,14 @@ typedef struct sale_object {
     uint64_t clock_ms;
     uint64_t reading_ms; /* what the engine's clock reads: `clock_ms`, except while holds expire */
     bool has_read_epoch;
-    uint64_t due_ms;   /* no deadline is earlier than this */
+    uint64_t due_ms;   /* no deadline or pending merge is earlier than this */
     uint64_t timer_ms; /* when the sale's timer fires, or NEVER */
     uint64_t timer_id; /* of the timer that was set last; earlier ones do nothing when they fire */
-    uint64_t epoch_ms; /* the engine reads any earlier time as this one */
+    uint64_t epoch_ms; /* `clock_ms` never goes back past this */
     uint64_t fingerprint;
-    outbox outbox;
+    uint32_t closed_channels; /* a bit for each, as sale_object_find_due last saw them */
+    bool offers_due; /* the module makes the offers, and the sale has changed since it tried */
+    outbox outboxes[TOPICS];
     uint64_t dropped_notices;
     size_t bytes, max_bytes; /* allocated for the venue and the sale, and the bound on that */
     hf_sale_settings settings;
@@ -57,14 +59,14 @@ size_t sale_object_bytes(const sale_object *self);
 /* `at_ms` must be before every deadline in the sale. */
 void sale_object_set_clock(sale_object *self, uint64_t at_ms);
 
-/* Works out `due_ms` afresh. */
+/* Works out `due_ms` and `closed_channels` afresh. */
 void sale_object_find_due(sale_object *self);
 
 /* Lowers `due_ms`, if needed, for a hold that has just been granted or restored. */
 void sale_object_track_deadline(sale_object *self, const hf_hold *hold);
 
-/* Queues the notice of an expired hold, unless the sale's notices are turned off. */
-void sale_object_add_notice(sale_object *self, const stored_hold *lapsed);
+/* Queues a notice, unless the sale's notices are turned off. */
+void sale_object_add_notice(sale_object *self, topic about, const stored_hold *notice);
 
 /* Marks a sale to which this node could not apply one of its primary's changes. Such a copy may
  * show a sold seat as free, so from then on it refuses commands, ignores effects and expires

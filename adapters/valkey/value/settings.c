@@ -6,11 +6,12 @@ void settings_add_quota(settings *self, uint32_t limit)
     self->options.quota_count++;
 }
 
-void settings_add_tariff(settings *self)
+hf_tariff *settings_add_tariff(settings *self)
 {
     put_bytes(&self->tariffs, &(hf_tariff){0}, sizeof(hf_tariff));
     self->options.tariff_count++;
     self->own.has_tariffs = true;
+    return (hf_tariff *)self->tariffs.data + self->options.tariff_count - 1;
 }
 
 void settings_add_tariff_quota(settings *self, uint32_t quota)

@@ -22,7 +22,8 @@ typedef struct settings {
 } settings;
 
 void settings_add_quota(settings *self, uint32_t limit);
-void settings_add_tariff(settings *self);
+/* The result is valid until the next tariff is added. */
+hf_tariff *settings_add_tariff(settings *self);
 /* Makes the tariff that was added last draw on `quota`. */
 void settings_add_tariff_quota(settings *self, uint32_t quota);
 

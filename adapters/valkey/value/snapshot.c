@@ -18,12 +18,12 @@ static buffer *snapshot_add(snapshot *self, entry_kind kind)
     return begin_entry(&self->frame, self->object->clock_ms, kind);
 }
 
-static void add_outbox(snapshot *self)
+static void add_outbox(snapshot *self, topic about, entry_kind kind)
 {
-    reader in = outbox_read(&self->object->outbox);
+    reader in = outbox_read(&self->object->outboxes[about]);
     while (in.left) {
-        const stored_hold lapsed = get_stored_hold(&in);
-        put_stored_hold(snapshot_add(self, ENTRY_EXPIRE), &lapsed);
+        const stored_hold notice = get_stored_hold(&in);
+        put_stored_hold(snapshot_add(self, kind), &notice);
     }
 }
 
@@ -31,7 +31,8 @@ static void add_sale(snapshot *self)
 {
     put_own_settings(snapshot_add(self, ENTRY_IMAGE), &self->object->own);
     sale_object_save(self->object, &self->frame);
-    add_outbox(self);
+    add_outbox(self, TOPIC_EXPIRED, ENTRY_EXPIRE);
+    add_outbox(self, TOPIC_OFFERS, ENTRY_OFFER);
 }
 
 void snapshot_write(const sale_object *self, frame_sink *sink, void *context)
