@@ -104,7 +104,7 @@ test("stock that comes back goes to the parties in turn, each offer to one calle
   const second = await s.id(`HF.JOIN e 3 ${HOUR} POOL 2 15`);
   assert.deepEqual(await s.map(`HF.PLACE e ${second}`), { place: 2, line: "POOL 2 15" });
   await s.refuses(`HF.JOIN e 4 ${HOUR} BEST ANY 2`, /^FULL parties wait for WAITINGLISTS/);
-  await s.refuses(`HF.JOIN e 4 ${HOUR} SEAT 0 TARIFF 0`, /^INVALID a party waits for one/);
+  await s.refuses(`HF.JOIN e 4 ${HOUR} SEAT 0 TARIFF 0`, /^INVALID a buyer other than 0 waits for one/);
   await s.refuses(`HF.CONFIRM e ${first}`, /^INVALID /);
   await s.refuses(`HF.PLACE e ${all}`, /^INVALID the hold is not an entry/);
   assert.equal(await s.run(`HF.OFFER e ${HOUR}`), null);

@@ -116,6 +116,25 @@ test("a promoted replica makes the offer that was due, and repeats none", async 
   assert.deepEqual((await replica.awaitNotices("e", 2, "offers")).map(({ key }) => key), entries);
 });
 
+test("a replica learns which parties lost their entries on the way to an offer", async (t) => {
+  const primary = await Server.during(t, QUIET_PRIMARY);
+  const replica = await follow(t, primary);
+  await primary.call("HF.CREATE", "e", MAP, "WAITINGLISTS", 1, "BUYERLIMIT", 2);
+  await primary.run("HF.LIMIT e AREA 2 0");
+  const join = (buyer) => primary.id(`HF.JOIN e ${buyer} ${HOUR} POOL 2 2`);
+  await join(1);
+  assert.equal(await primary.run(`HF.OFFER e ${HOUR}`), null);
+  await primary.run(`HF.RELEASE e ${await join(2)}`);
+  const [served] = [await join(3), await join(4)];
+  for (const buyer of [1, 4]) await primary.run(`HF.BUY e ${buyer} SEAT ${buyer}`);
+  await primary.run("HF.ADD e AREA 2 4");
+  assert.equal((await primary.map(`HF.OFFER e ${HOUR}`)).key, served);
+  assert.equal(await primary.run(`HF.OFFER e ${HOUR}`), null);
+  await catchUp(primary);
+  assert.equal((await replica.map("HF.INFO e")).waiting, 0);
+  assert.deepEqual(await picture(replica.client, "e"), await picture(primary.client, "e"));
+});
+
 // The sales are short of records, lists and stock, so that a step which took a copy more room than
 // its primary would stop that copy.
 test("a replica and a replay follow random steps in crowded sales", async (t) => {

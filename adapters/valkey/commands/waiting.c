@@ -11,8 +11,9 @@ static void refuse_join(invocation *self, hf_status status, const hf_refusal *wh
         fail(self, status, "the sale was created without WAITINGLISTS");
     else if (status == HF_INVALID)
         fail(self, status,
-             "a party waits for one BEST or POOL line of this sale, of up to MAXLINES seats or %u "
-             "units; KEY and BUYERLIMIT need a buyer other than 0",
+             "a buyer other than 0 waits for one BEST or POOL line of this sale, of up to MAXLINES "
+             "seats or %u "
+             "units",
              HF_SALE_MAX_WAITING_UNITS);
     else if (status == HF_FULL && !has_max_holds(self))
         fail(self, status, "parties wait for WAITINGLISTS different lines already");
@@ -38,6 +39,8 @@ void command_join(invocation *self)
         refuse_join(self, status, &why);
         return;
     }
+    if (!entry.repeat)
+        offers_note_entry(self->object, entry.id);
     effect_hold(self->object, &entry);
     commit(self);
     reply_grant(self, &entry);

@@ -7,6 +7,9 @@
 
 uint32_t offers_count_waiting(const sale_object *self);
 
+/* Call it for each new entry of the waiting list. */
+void offers_note_entry(sale_object *self, hf_hold_id id);
+
 /* hf_sale_offer, with the lines in hold_lines. It adds the effects, of which there can be some even
  * if it makes no offer. No hold may be due. */
 hf_status offers_make_next(sale_object *self, uint32_t ttl_ms, hf_hold *offer);

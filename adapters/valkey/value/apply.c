@@ -46,6 +46,12 @@ static hf_status apply_end(sale_object *self, reader *in)
     return status == HF_ALREADY_SOLD ? hf_sale_cancel(self->sale, id, HF_ANY_REVISION) : status;
 }
 
+static hf_status apply_left(sale_object *self, reader *in)
+{
+    const hf_status status = hf_sale_release(self->sale, get_fixed64(in), HF_ANY_REVISION);
+    return status == HF_GONE ? HF_OK : status;
+}
+
 static hf_status apply_expire(sale_object *self, reader *in)
 {
     const stored_hold lapsed = get_stored_hold(in);
@@ -124,6 +130,8 @@ static hf_status apply_entry(sale_object *self, reader *in, uint64_t at_ms, hf_e
         return apply_hold(self, in, error);
     case ENTRY_END:
         return apply_end(self, in);
+    case ENTRY_LEFT:
+        return apply_left(self, in);
     case ENTRY_EXPIRE:
         return apply_expire(self, in);
     case ENTRY_DELIVERED:
@@ -160,6 +168,7 @@ hf_status apply_frame(sale_object *self, const char *frame, size_t size, hf_erro
     const uint64_t at_ms = get_varint(&in, MAX_TIME_MS);
     if (self->sale && !in.failed)
         sale_object_set_clock(self, at_ms);
+    self->has_roll = false;
     self->offers_due = self->own.offer_ttl_ms != 0;
     error->message[0] = '\0';
     hf_status status;

@@ -10,6 +10,7 @@
  *              of the sale at the frame's time
  *   HOLD       hold: inserts or replaces a hold
  *   END        id[64]: takes a hold out
+ *   LEFT       id[64]: the same, for an entry of the waiting list that may be gone already
  *   EXPIRE     hold: a hold expired, and its notice joins the outbox
  *   DELIVERED  count: that many notices left the outbox, for the stream or by being dropped
  *   OFFER      hold: the notice of an offer joins the offers' outbox
@@ -64,6 +65,7 @@ typedef enum entry_kind {
     ENTRY_ASSIGN,
     ENTRY_MERGE,
     ENTRY_TICK,
+    ENTRY_LEFT,
 } entry_kind;
 
 /* Starts an entry, after the frame's header if the frame is empty. Returns `frame`, to which the

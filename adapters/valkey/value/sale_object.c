@@ -144,12 +144,14 @@ void sale_object_destroy(sale_object *self)
     hf_sale_destroy(self->sale);
     for (topic about = 0; about < TOPICS; about++)
         buffer_free(&self->outboxes[about].bytes);
+    buffer_free(&self->roll);
     server.Free(self);
 }
 
 size_t sale_object_bytes(const sale_object *self)
 {
-    return sizeof *self + self->bytes + self->outboxes[TOPIC_EXPIRED].bytes.capacity +
+    return sizeof *self + self->bytes + self->roll.capacity +
+           self->outboxes[TOPIC_EXPIRED].bytes.capacity +
            self->outboxes[TOPIC_OFFERS].bytes.capacity;
 }
 

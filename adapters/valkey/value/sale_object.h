@@ -28,6 +28,8 @@ typedef struct sale_object {
     uint64_t fingerprint;
     uint32_t closed_channels; /* a bit for each, as sale_object_find_due last saw them */
     bool offers_due; /* the module makes the offers, and the sale has changed since it tried */
+    bool has_roll;
+    buffer roll; /* see keyspace/offers.c */
     outbox outboxes[TOPICS];
     uint64_t dropped_notices;
     size_t bytes, max_bytes; /* allocated for the venue and the sale, and the bound on that */
