@@ -39,7 +39,7 @@ static const command_class scans = {"readonly", "read slow", READS, false};
     COMMAND(consume, writes, -3, "Ends a sold hold whose goods have left for good") \
     COMMAND(move, writes, -6, "Passes seats and units between holds, all or nothing") \
     COMMAND(bundle, bundles, -7, "Sells seats and units of several sales, all or nothing") \
-    COMMAND(join, writes, -7, "Puts a party on the waiting list") \
+    COMMAND(join, writes, -6, "Puts a party on the waiting list") \
     COMMAND(offer, writes, 3, "Makes the waiting list's next offer") \
     COMMAND(add, writes, -4, "Moves the limit of the sale, a pool or a quota") \
     COMMAND(assign, writes, -4, "Puts seats in a channel, all or nothing") \

@@ -50,7 +50,7 @@ void put_decimal(buffer *out, uint64_t value)
     put_bytes(out, digits + first, sizeof digits - first);
 }
 
-void put_varint(buffer *out, uint64_t value)
+void put_long_varint(buffer *out, uint64_t value)
 {
     char *next = reserve(out, MAX_VARINT_BYTES);
     for (; value >= 0x80; value >>= 7)

@@ -18,7 +18,15 @@ void put_decimal(buffer *out, uint64_t value);
 
 /* A variable-length integer: seven bits a byte, lowest first, with the top bit set on every byte
  * but the last. */
-void put_varint(buffer *out, uint64_t value);
+void put_long_varint(buffer *out, uint64_t value);
+static inline void put_varint(buffer *out, uint64_t value)
+{
+    if (value < 0x80 && out->size < out->capacity)
+        out->data[out->size++] = (char)value;
+    else
+        put_long_varint(out, value);
+}
+
 /* Eight bytes, little-endian. For ids and hashes, which a varint would make longer. */
 void put_fixed64(buffer *out, uint64_t value);
 /* Writes the text and its terminating zero byte. */
