@@ -91,10 +91,10 @@ static bool is_alike(const part *a, const part *b)
 
 static bool open_parts(invocation *self, bundle *job)
 {
-    for (uint32_t i = 0; i < job->count && take_end(self); i++) {
+    for (uint32_t i = 0; i < job->count; i++) {
         part *next = turn_to(self, job, i);
         if (!open_to_write(self))
-            break;
+            return false;
         next->object = self->object;
         for (uint32_t earlier = 0; earlier < i; earlier++)
             if (job->parts[earlier].object == next->object)
@@ -103,7 +103,7 @@ static bool open_parts(invocation *self, bundle *job)
             fail(self, HF_INVALID,
                  "needs the first part's seat map, and its lines on any tariffs, for SAMESEATS");
     }
-    return !self->failed;
+    return job->count && !self->failed;
 }
 
 /* ---- buying ---- */
@@ -248,7 +248,7 @@ void command_bundle(invocation *self)
 {
     static bundle job;
     take_bundle(self, &job);
-    if (!open_parts(self, &job))
+    if (!take_end(self) || !open_parts(self, &job))
         return;
     if (!(job.asked.flags & HF_SAME_SEATS ? buy_same_seats : buy_as_asked)(self, &job)) {
         for (uint32_t i = 0; i < job.count; i++)
