@@ -56,7 +56,8 @@ test("a replica, a replay and a snapshot each take all that a full primary grant
     const [id, lines] = [ids[random(ids.length)], pool(1 + random(random(2) ? 8 : 64))];
     const texts = [`CONFIRM e ${id}`, `CONFIRM e ${id}${lines}`, `RENEW e ${id} ${HOUR + step}`,
       `AMEND e ${id}${lines}`, `EXCHANGE e ${id}${lines}`, `RELEASE e ${id}`, `CANCEL e ${id}`,
-      `HOLD e 3 1${lines}`, `HOLD e 3 ${HOUR}${lines} KEY ${1 + random(4)}`, `BUY e 4${lines}`];
+      `HOLD e 3 1${lines}`, `HOLD e 3 ${HOUR}${lines} KEY ${1 + random(4)}`, `BUY e 4${lines}`,
+      `MOVE e FROM ${id} TO 5`, `MOVE e FROM ${id} TO 5 POOL 1 1`, `CONSUME e ${id}`];
     const kind = random(texts.length);
     await primary.run(`HF.${texts[kind]}`).then(() => granted.add(kind),
       ({ message }) => assert.match(message, /^(FULL|GONE|ALREADY_SOLD|NOT_SOLD|KEY_CONFLICT) /));

@@ -141,6 +141,22 @@ for (const version of [1, 2]) {
   });
 }
 
+// It has each kind of entry that version 2 added, and ends with an entry that has since lapsed.
+test("a version 2 log of a presale replays", async (t) => {
+  const dir = scratchDir();
+  copyFileSync(fixture("v2-presale.aof"), join(dir, "appendonly.aof"));
+  const s = await Server.during(t, LOGGING, { dir });
+  assert.deepEqual((await s.awaitNotices("p", 1)).map(({ buyer }) => buyer), ["4"]);
+  const { seats, channels, holds, tariffs, merges, settings } = await picture(s.client, "p");
+  assert.deepEqual([seats, channels], [".....ssb........", "1110000000000000"]);
+  assert.deepEqual(holds.map(({ buyer, state, lines }) => `${buyer} ${state} ${lines}`).sort(),
+    ["1 sold SEAT 5 SEAT 6", "2 sold POOL 2 3"]);
+  assert.deepEqual(tariffs[1], ["quotas", [], "buyer_limit", 2, "channels", [1]]);
+  assert.deepEqual(merges[2], ["closed", 1, "into", 1, "merge_ms", 0]);
+  assert.deepEqual([settings.offer_ttl_ms, settings.waiting_lists], [HOUR, 2]);
+  assert.equal((await s.notices("p", "offers")).length, 1);
+});
+
 test("a payload has the library's image, whose checksum finds a changed byte", async (t) => {
   const s = await Server.during(t, ["--rdbcompression", "no"]);
   await s.run("DEBUG SET-SKIP-CHECKSUM-VALIDATION 1");
