@@ -13,7 +13,7 @@ foreach(example IN LISTS examples)
   string(APPEND code "\n${text}")
 endforeach()
 
-foreach(page catalog holds saving waiting-room)
+foreach(page bundles catalog holds moves presale saving shop waiting-list waiting-room)
   read_unindented(${ROOT}/docs/${page}.md rest)
   set(count 0)
   while(rest MATCHES "```c(\n[^`]*)```(.*)")
