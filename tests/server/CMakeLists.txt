@@ -35,7 +35,7 @@ foreach(name access api browsers disk fuzz http limits me misread_maps payments 
         webhook)
   server_test(${name} system)
 endforeach()
-foreach(name channels codes lookups moves operating proxy stock waiting)
+foreach(name bundles channels codes lookups moves operating proxy stock waiting)
   server_test(${name} system)
 endforeach()
 foreach(name changes damage feed provider versions)

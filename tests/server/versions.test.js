@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
-import { E, HALL, PIT, fixture, refusesToStart, rowsVenue, scratchFile, source, sql, start, using } from "./harness.js";
+import { E, G, HALL, PIT, changes, fixture, refusesToStart, rowsVenue, scratchFile, source, sql, start, using } from "./harness.js";
 
 const idsOf = (name) => JSON.parse(fs.readFileSync(source(`tests/server/fixtures/${name}.json`)));
 const annsLines = { buyer: "ann", seats: [0, 1], pools: [{ area: PIT, units: 2 }] };
@@ -80,8 +80,18 @@ async function fill(s) {
   await s.buy([7], {}, "/events/past");
   await s.expect(204, "POST", "/events/past/block", { seats: [6] });
   await s.expect(204, "DELETE", "/events/past");
+  await s.expect(201, "PUT", G, { tariffs: [[], { channels: [1] }], back_end_tariffs: [1] });
+  await s.expect(204, "POST", `${G}/channels/assign`, { seats: [9], channel: 1 });
+  await s.expect(204, "POST", `${G}/access-codes`, { codes: ["club"], tariff: 1, max_buyers: 1 });
+  await s.expect(200, "POST", `${G}/access`, { code: "club", buyer: "ann" });
+  const given = await s.buy([0, 1], {}, G);
+  await s.expect(200, "POST", `${G}/moves`, { moves: [{ from: id(given), seats: [0], buyer: "bob" }] });
+  const { code } = await s.expect(201, "POST", `${given}/passes`);
+  await s.expect(201, "PUT", "/events/encore");
+  const parts = ["gala", "encore"].map((event) => ({ event, seats: [2] }));
+  const bundle = (await s.expect(201, "POST", "/bundles", { buyer: "ann", parts })).parts[0].id;
   await s.stop();
-  return { sold, refunded: id(refunded), lapsed: id(lapsed), cart: id(cart) };
+  return { sold, refunded: id(refunded), lapsed: id(lapsed), cart: id(cart), code, bundle };
 }
 
 async function expectVersion2(t, db, ids) {
@@ -91,6 +101,12 @@ async function expectVersion2(t, db, ids) {
   await expectWhole(s, ids);
   await s.expect(201, "PUT", "/events/past");
   assert.equal(await s.states(8, "/events/past"), "ffffffbs");
+  await s.expect("409 restricted", "POST", `${G}/holds`, { buyer: "bob", seats: [9] });
+  await s.expect("409 code_used_up", "POST", `${G}/access`, { code: "club", buyer: "bob" });
+  await s.expect(200, "POST", `${G}/passes/claim`, { code: ids.code, buyer: "bob" });
+  assert.deepEqual((await s.get(`${G}/orders?buyer=bob`)).orders.flatMap(changes), ["received +0", "received +1"]);
+  await s.expect(200, "POST", `${G}/holds/${ids.bundle}/confirm`, { payment: "bundle" });
+  assert.equal(await s.states(3, "/events/encore"), "ffs");
 }
 
 test("the calls that made the fixture of version 2 still make what it has", async (t) => {

@@ -2,6 +2,7 @@
 #include "api/handlers.h"
 #include "common/integer.h"
 #include "dispatch/writer_thread.h"
+#include "storage/bundles.h"
 #include "storage/mirror.h"
 
 #include <inttypes.h>
@@ -50,6 +51,7 @@ static const char *kind_name(hf_feed_kind kind)
         [HF_FEED_BLOCK] = "block",       [HF_FEED_UNBLOCK] = "unblock",
         [HF_FEED_PASSED_ON] = "pass_on", [HF_FEED_CONSUME] = "consume",
         [HF_FEED_ASSIGN] = "assign",     [HF_FEED_MERGE] = "merge",
+        [HF_FEED_BUNDLE] = "bundle",
     };
     return kind < sizeof names / sizeof *names && names[kind] ? names[kind] : "other";
 }
@@ -71,6 +73,10 @@ static void write_hold(const struct server *server, const char *event, const hf_
         json_write_flag(json, "waiting", true);
     if (hold->state == HF_HOLD_HELD || hold->state == HF_HOLD_WAITING)
         json_write_number(json, "ms_left", hold->ms_left);
+    if (entry->kind == HF_FEED_BUNDLE) {
+        const struct name bundle = bundle_name(server, event, hold->id);
+        json_write_string(json, "bundle", bundle.text);
+    }
     lines_copy(&order.lines, entry->lines, hold->line_count);
     lines_write(&order.lines, json);
 }

@@ -22,6 +22,7 @@ handler site_health, site_page, site_admin, site_asset, site_openapi, site_sessi
 
 /* In box_office/. */
 handler access_guess, access_enter, access_list_codes, access_add_codes, access_remove_codes;
+handler bundle_create;
 handler lookup_read_query, lookup_orders;
 handler moves_post;
 handler pass_create, pass_preview, pass_claim, pass_withdraw;

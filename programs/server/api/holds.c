@@ -6,6 +6,8 @@
 #include "dispatch/idempotency.h"
 #include "dispatch/identity.h"
 
+#include <holdfast/group.h>
+
 #include <inttypes.h>
 
 static const struct answer pass_to_writer = {ANSWER_FROM_WRITER, NULL};
@@ -136,6 +138,10 @@ struct answer hold_amend(struct request *request)
     hf_refusal why;
     const hf_status status = hf_sale_amend(request->event->sale, &change, &hold, &why);
     browser_end_change(request, status == HF_OK ? hold.id : 0);
+    uint32_t parts;
+    if (status == HF_INVALID &&
+        hf_sale_get_bundle(request->event->sale, request->id, NULL, 0, &parts) == HF_OK)
+        return problem(409, "in_bundle", "A part of a bundle cannot change until it is sold.");
     return status == HF_OK ? describe(request, 200, &hold, &granted, false)
                            : refusal_of_lines(request->event, status, &asked, &why);
 }

@@ -1,13 +1,16 @@
 /* Decides each payment once. The writer thread handles confirms one at a time and reads the ledger
- * first, so a duplicate gets the first decision, whatever has become of the seats. */
+ * first, so a duplicate gets the first decision, whatever has become of the seats.
+ * A payment for one part of a bundle decides all of them, and enters the ledger of each event. */
 #include "api/handlers.h"
 #include "api/refusals.h"
 #include "base/fields.h"
 #include "dispatch/writer_thread.h"
+#include "storage/bundles.h"
 #include "storage/mirror.h"
 #include "storage/outbox.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct payment {
@@ -18,14 +21,26 @@ struct payment {
      * for a hold that the server no longer knows. */
     const char *buyer;
     struct lines lines;
+    struct bundle *bundle; /* NULL unless the hold is, or lapsed as, a part of one */
 };
+
+/* What the event's ledger has for the payment, or NULL. */
+static json_t *find_entry(const struct payment *payment, const char *event)
+{
+    return database_row(payment->request->server->database,
+                        "SELECT hold, refusal FROM payments WHERE event = ? AND payment = ?",
+                        "[ss]", event, payment->id);
+}
 
 static void enter_in_ledger(const struct payment *payment, json_t *refusal)
 {
     const struct request *request = payment->request;
-    database_write(request->server->database, "INSERT INTO payments VALUES (?, ?, ?, ?, ?)",
-                   "[ssIO?I]", request->event_name, payment->id, (json_int_t)request->id, refusal,
-                   (json_int_t)wall_ms());
+    const struct bundle *bundle = payment->bundle;
+    for (uint32_t i = 0; i < (bundle ? bundle->count : 1); i++)
+        database_write(request->server->database, "INSERT INTO payments VALUES (?, ?, ?, ?, ?)",
+                       "[ssIO?I]", bundle ? bundle->parts[i].event_name : request->event_name,
+                       payment->id, (json_int_t)(bundle ? bundle->parts[i].order.id : request->id),
+                       refusal, (json_int_t)wall_ms());
 }
 
 static struct answer with_repeat(struct answer answer, bool repeat)
@@ -46,16 +61,47 @@ static struct answer refuse(const struct payment *payment, struct answer why)
     return with_repeat((struct answer){410, why.body}, false);
 }
 
+static void record_sale(const struct payment *payment, struct sale_event *event,
+                        struct order *order)
+{
+    const struct server *server = payment->request->server;
+    snprintf(order->payment.text, sizeof order->payment.text, "%s", payment->id);
+    mirror_note_order(server, event->name, order);
+    if (order->late)
+        outbox_withdraw(server, event->name, order->id);
+    hf_room *room = atomic_load(&event->room);
+    if (room)
+        hf_room_leave(room, order->hold.buyer); /* makes way for the next visitor */
+}
+
+/* Only this thread changes a sold hold, so these are the lines that were confirmed. */
+static void read_sold(const struct sale_event *event, hf_hold_id id, struct order *order)
+{
+    hf_sale_inspect(event->sale, id, &order->hold, order->lines.at, MAX_LINES);
+    order->lines.count = order->hold.line_count;
+}
+
 static struct answer sell(const struct payment *payment, struct order *order)
 {
     const struct request *request = payment->request;
-    snprintf(order->payment.text, sizeof order->payment.text, "%s", payment->id);
-    mirror_note_order(request->server, request->event_name, order);
+    struct bundle *bundle = payment->bundle;
+    record_sale(payment, request->event, order);
+    for (uint32_t i = 0; bundle && i < bundle->count; i++) {
+        struct bundle_part *part = &bundle->parts[i];
+        if (part->event == request->event)
+            continue;
+        read_sold(part->event, order->late ? part->order.hold.id : part->order.id, &part->order);
+        part->order.buyer = order->buyer;
+        part->order.late = order->late;
+        record_sale(payment, part->event, &part->order);
+    }
     enter_in_ledger(payment, NULL);
-    hf_room *room = atomic_load(&request->event->room);
-    if (room)
-        hf_room_leave(room, order->hold.buyer); /* makes way for the next visitor */
     return (struct answer){200, order_describe(order, false)};
+}
+
+static struct answer conflict(void)
+{
+    return problem(409, "payment_conflict", "This payment was sent for another hold.");
 }
 
 static struct answer repeat(const struct request *request, const json_t *entry,
@@ -63,7 +109,7 @@ static struct answer repeat(const struct request *request, const json_t *entry,
 {
     const json_t *refusal = json_object_get(entry, "refusal");
     if ((hf_hold_id)integer_at(entry, "hold") != request->id)
-        return problem(409, "payment_conflict", "This payment was sent for another hold.");
+        return conflict();
     if (!json_is_null(refusal))
         return with_repeat((struct answer){410, json_deep_copy(refusal)}, true);
     if (!order)
@@ -106,11 +152,67 @@ static bool take_as_described(const struct payment *payment, struct order *order
     return true;
 }
 
+/* Reads the notice of the hold, and of each part of its bundle. False if any is missing. */
+static bool recall(const struct payment *payment, struct order *order)
+{
+    const struct request *request = payment->request;
+    bool known = outbox_recall(request->server, request->event_name, request->id, order);
+    for (uint32_t i = 0; known && payment->bundle && i < payment->bundle->count; i++) {
+        struct bundle_part *part = &payment->bundle->parts[i];
+        known = outbox_recall(request->server, part->event_name, part->order.id, &part->order) &&
+                part->order.lines.count > 0;
+        part->asked = part->order.lines;
+    }
+    return known;
+}
+
+/* These two take a lapsed order's lines again. The money is taken already, so the buyer limit does
+ * not apply. Any result but HF_OK sets `refusal`. */
+static hf_status buy_again(const struct payment *payment, struct order *order,
+                           struct answer *refusal)
+{
+    const struct sale_event *event = payment->request->event;
+    const struct lines asked = order->lines;
+    const hf_request wanted = {
+        .buyer = order->hold.buyer,
+        .lines = asked.at,
+        .line_count = asked.count,
+        .flags = HF_IGNORE_BUYER_LIMIT,
+    };
+    hf_refusal why;
+    const hf_status status = hf_sale_buy(event->sale, &wanted, &order->hold, &why);
+    if (status != HF_OK)
+        *refusal = refusal_of_lines(event, status, &asked, &why);
+    return status;
+}
+
+static hf_status buy_bundle_again(const struct payment *payment, struct order *order,
+                                  struct answer *refusal)
+{
+    const struct request *request = payment->request;
+    const hf_bundle terms = {
+        .buyer = order->hold.buyer, .ttl_ms = MAX_LIFETIME_MS, .flags = HF_IGNORE_BUYER_LIMIT};
+    const struct bundle_part *part;
+    hf_refusal why;
+    hf_status status = bundle_hold(request->server, payment->bundle, terms, &part, &why);
+    if (status == HF_OK) {
+        for (part = payment->bundle->parts; part->event != request->event;)
+            part++;
+        /* Only a max_lifetime_ms of next to nothing can make it lapse again. */
+        if (hf_sale_confirm(part->event->sale, part->order.hold.id, HF_ANY_REVISION,
+                            &order->hold) != HF_OK)
+            status = HF_BUSY;
+    }
+    if (status != HF_OK)
+        *refusal = refusal_of_part(part->event, status, &part->asked, &why);
+    return status;
+}
+
 static struct answer decide_late(const struct payment *payment)
 {
     const struct request *request = payment->request;
     struct order order = {.id = request->id};
-    const bool known = outbox_recall(request->server, request->event_name, request->id, &order);
+    const bool known = recall(payment, &order);
     if (database_failed(request->server->database))
         return problem_database_stalled();
     /* The notice of a hold that has only just lapsed comes with the next commit. */
@@ -118,32 +220,24 @@ static struct answer decide_late(const struct payment *payment)
         hf_sale_sweep(request->event->sale, SIZE_MAX);
         return (struct answer){ANSWER_AFTER_COMMIT, NULL};
     }
-    if ((!known && !take_as_described(payment, &order)) || order.lines.count == 0)
+    /* A description is of one hold, and so cannot stand in for a bundle. */
+    if ((!known && (payment->bundle || !take_as_described(payment, &order))) ||
+        order.lines.count == 0)
         return refuse(payment, refusal_of_hold(HF_GONE));
     struct answer refusal;
     if (!is_as_paid(payment, &order, &refusal))
         return refusal;
     const uint32_t revision = order.hold.revision;
 
-    const struct lines asked = order.lines;
-    const hf_request wanted = {
-        .buyer = order.hold.buyer,
-        .lines = asked.at,
-        .line_count = asked.count,
-        .flags = HF_IGNORE_BUYER_LIMIT, /* the money is taken already */
-        .granted = order.lines.at,
-        .room = MAX_LINES,
-    };
-    hf_refusal why;
-    hf_status status = hf_sale_buy(request->event->sale, &wanted, &order.hold, &why);
+    const hf_status status =
+        (payment->bundle ? buy_bundle_again : buy_again)(payment, &order, &refusal);
     if (status == HF_BUSY || status == HF_FULL || status == HF_BEHIND)
-        return refusal_of_hold(status); /* undecided: the back end will send it again */
+        return refusal; /* undecided: the back end will send it again */
     if (status != HF_OK)
-        return refuse(payment, refusal_of_lines(request->event, status, &asked, &why));
-    order.lines.count = order.hold.line_count;
+        return refuse(payment, refusal);
+    read_sold(request->event, order.hold.id, &order);
     order.hold.revision = revision;
     order.late = true;
-    outbox_withdraw(request->server, request->event_name, request->id);
     return sell(payment, &order);
 }
 
@@ -174,11 +268,60 @@ static struct answer decide(const struct payment *payment)
     if (order.hold.repeat)
         return refuse(payment, refusal_of_hold(HF_ALREADY_SOLD));
 
-    /* Only this thread changes a sold hold, so these are the lines that were confirmed. */
-    hf_sale_inspect(sale, request->id, &order.hold, order.lines.at, MAX_LINES);
-    order.lines.count = order.hold.line_count;
+    read_sold(request->event, request->id, &order);
     order.buyer = buyer_name(request->server, order.hold.buyer);
     return sell(payment, &order);
+}
+
+/* For an event that is not open. The request may be one that stands for another part's event. */
+static struct answer refuse_if_retired(const struct payment *payment, const struct request *request)
+{
+    struct answer closed;
+    return event_is_retired(request, &closed)
+               ? refuse(payment, problem(410, "retired", "The event is no longer on sale."))
+               : closed;
+}
+
+static struct answer decide_bundle(const struct payment *payment)
+{
+    const struct bundle_part *first = payment->bundle->parts, *closed = NULL;
+    bool was_seen = false;
+    for (const struct bundle_part *part = first; part < first + payment->bundle->count; part++) {
+        json_t *entry = find_entry(payment, part->event_name);
+        was_seen |= entry != NULL;
+        json_decref(entry);
+        closed = part->event ? closed : part;
+    }
+    if (database_failed(payment->request->server->database))
+        return problem_database_stalled();
+    if (was_seen)
+        return conflict();
+    if (!closed)
+        return decide(payment);
+    struct request in_closed = *payment->request;
+    memcpy(in_closed.event_name, closed->event_name, sizeof in_closed.event_name);
+    return refuse_if_retired(payment, &in_closed);
+}
+
+/* For a payment that is not in the ledger, of a hold that has no order. */
+static struct answer decide_new(struct payment *payment)
+{
+    struct request *request = payment->request;
+    uint32_t parts;
+    if (!request->event ||
+        hf_sale_get_bundle(request->event->sale, request->id, NULL, 0, &parts) != HF_NOT_FOUND)
+        payment->bundle = bundle_load(request->server, request->event_name, request->id);
+    if (!payment->bundle && database_failed(request->server->database))
+        return problem_database_stalled();
+    if (!payment->bundle)
+        return request->event ? decide(payment) : refuse_if_retired(payment, request);
+    const struct answer answer = decide_bundle(payment);
+    free(payment->bundle);
+    /* It has made orders under other ids too, so no request about any order may share its commit.
+     */
+    if (answer.status == 200)
+        request->id = 0;
+    return answer;
 }
 
 static bool read_payment(struct request *request, struct payment *payment)
@@ -186,6 +329,7 @@ static bool read_payment(struct request *request, struct payment *payment)
     hf_error *error = &request->error;
     fields_require(error, request->body, "payment");
     payment->request = request;
+    payment->bundle = NULL;
     payment->id = field_name(error, request->body, "payment");
     payment->revision = field_revision(error, request->body);
     payment->buyer = field_name(error, request->body, "buyer");
@@ -210,9 +354,7 @@ struct answer payment_confirm(struct request *request)
         order.hold.state == HF_HOLD_HELD;
     const bool ordered =
         !held && order_load(request->server, request->event_name, request->id, &order);
-    json_t *entry =
-        database_row(database, "SELECT hold, refusal FROM payments WHERE event = ? AND payment = ?",
-                     "[ss]", request->event_name, payment.id);
+    json_t *entry = find_entry(&payment, request->event_name);
     struct answer answer;
     if (database_failed(database))
         answer = problem_database_stalled();
@@ -223,10 +365,8 @@ struct answer payment_confirm(struct request *request)
     else if (ordered)
         answer =
             refuse(&payment, problem(410, "already_paid", "Another payment bought this hold."));
-    else if (request->event)
-        answer = decide(&payment);
-    else if (event_is_retired(request, &answer))
-        answer = refuse(&payment, problem(410, "retired", "The event is no longer on sale."));
+    else
+        answer = decide_new(&payment);
     json_decref(entry);
     return answer;
 }

@@ -147,3 +147,14 @@ struct answer refusal_of_lines(const struct sale_event *event, hf_status status,
         return refusal_of_hold(status);
     return refusal_of_buyer_limit(event, asked->at[why->line].tariff, why);
 }
+
+struct answer refusal_of_part(const struct sale_event *event, hf_status status,
+                              const struct lines *asked, const hf_refusal *why)
+{
+    struct answer answer = refusal_of_lines(event, status, asked, why);
+    if (answer.status == 409) {
+        answer.body = json_written_to_object(answer.body);
+        json_object_set_new(answer.body, "event", json_string(event->name));
+    }
+    return answer;
+}

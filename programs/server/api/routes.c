@@ -16,6 +16,7 @@ const struct route routes[] = {
     /* Carts. */
     {GET, "/events/{event}/me", BUYER, "", me_get, NULL, 0},
     {POST, "/events/{event}/holds", BUYER, LINE_FIELDS " buyer ttl_ms", hold_create, order_get, 0},
+    {POST, "/bundles", BACK_END, "buyer parts same_seats ttl_ms", NULL, bundle_create, NO_ORDERS},
     {GET, "/events/{event}/holds/{id}", BUYER, "", hold_get, order_get, EVENT_MAY_BE_CLOSED},
     {PUT, "/events/{event}/holds/{id}", BUYER, LINE_FIELDS " revision", hold_amend, NULL, 0},
     {DELETE, "/events/{event}/holds/{id}", BUYER, "revision", hold_release, NULL, 0},

@@ -2,6 +2,8 @@
 
 #include "model/limits.h"
 
+#include <holdfast/group.h>
+
 #include <inttypes.h>
 
 static bool places_are_alike(const hf_place *a, const hf_place *b)
@@ -89,6 +91,17 @@ static bool copy_holds(hf_sale *from, hf_sale *to, hf_error *error)
     return true;
 }
 
+/* A copy of a bundle's part would be an ordinary hold, which could be paid for alone. Of a hold
+ * that has lapsed meanwhile, it is too late to tell whether it was one. */
+static void drop_bundle_parts(hf_sale *from, hf_sale *to)
+{
+    hf_hold_id id;
+    uint32_t parts;
+    for (uint64_t cursor = 0; hf_sale_next_hold(to, &cursor, &id) == HF_OK;)
+        if (hf_sale_get_bundle(from, id, NULL, 0, &parts) != HF_NOT_FOUND)
+            hf_sale_release(to, id, HF_ANY_REVISION);
+}
+
 static hf_image image_of(hf_sale *sale)
 {
     hf_image image = {0};
@@ -119,6 +132,7 @@ bool carry_over(hf_sale *from, hf_sale *to, struct carried_limits limits, hf_ren
     copy_channels(moved, to);
     const bool ok = copy_holds(moved, to, error);
     hf_sale_destroy(moved);
+    drop_bundle_parts(from, to);
     return ok;
 }
 

@@ -43,3 +43,14 @@ CREATE TABLE passes (
     UNIQUE (event, code)
 );
 CREATE INDEX passes_of_order ON passes (event, order_id);
+
+-- The holds that were made together in the last month. `bundle` is the first one's event and id.
+CREATE TABLE bundle_parts (
+    event      TEXT NOT NULL,
+    hold       INTEGER NOT NULL,
+    bundle     TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    PRIMARY KEY (event, hold)
+) WITHOUT ROWID;
+CREATE INDEX parts_of_bundle ON bundle_parts (bundle);
+CREATE INDEX bundle_age ON bundle_parts (created_at);

@@ -3,6 +3,7 @@
 #include "base/fields.h"
 #include "http/loops.h"
 #include "model/carry.h"
+#include "storage/bundles.h"
 #include "storage/codes.h"
 #include "storage/database.h"
 #include "storage/offering.h"
@@ -93,7 +94,13 @@ static void fill_sale(struct opening *o, hf_sale *source)
         hf_sale_destroy(event->sale);
         event_take_sale(event, o->kept);
     } else if (source) {
+        /* An event that stayed closed may share held bundles with those that are selling. */
+        const bool must_pause = o->kept && !o->live;
+        if (must_pause)
+            http_pause(o->server->loops);
         carry_over(source, event->sale, limits_to_carry(o, source), &o->numbers, o->error);
+        if (must_pause)
+            http_resume(o->server->loops);
         hf_sale_sweep(source, SIZE_MAX);
     } else if (o->stored) {
         rebuild_version_1(o->server, o->name, event->sale, !o->new_settings, o->error);
@@ -148,6 +155,9 @@ static void record(void *context)
     struct opening *o = context;
     const struct sale_event *event = o->event;
     struct database *database = o->server->database;
+    /* First, because their notices are renumbered too. */
+    if (o->kept && o->kept != event->sale)
+        bundles_release(o->server, o->kept, true);
     if (o->stored &&
         (uint64_t)integer_at(o->stored, "venue_fingerprint") != event->size.fingerprint) {
         renumber_rows(o->server, o->name, &o->numbers);
@@ -244,6 +254,7 @@ static void retire(void *context)
     struct database *database = o->server->database;
     hf_sale *sale = o->live->sale;
     o->stored = database_row(database, "SELECT sale FROM events WHERE name = ?", "[s]", o->name);
+    bundles_release(o->server, sale, false);
     atomic_store(&o->live->retired, true);
     hf_catalog_retire(o->server->catalog, o->name);
     /* Viewers and pollers keep the event, and look at `retired` before they use its sale. */
