@@ -10,7 +10,8 @@ enum {
 };
 
 enum {
-    DOUBLES /* an area */
+    DOUBLES = 0, /* an area */
+    LONGEST_STAY = 3,
 };
 
 static hf_group *hotel;
@@ -19,7 +20,7 @@ static hf_sale *nights[NIGHTS];
 static hf_status hold_stay(uint32_t arrival, uint32_t length, hf_hold *holds, hf_refusal *why)
 {
     const hf_line room = {.kind = HF_LINE_POOL, .id = DOUBLES, .units = 1};
-    hf_part parts[NIGHTS];
+    hf_part parts[LONGEST_STAY];
     for (uint32_t i = 0; i < length; i++)
         parts[i] = (hf_part){.sale = nights[arrival + i], .lines = &room, .line_count = 1};
     const hf_bundle stay = {.ttl_ms = 10 * MINUTE, .parts = parts, .part_count = length};
@@ -28,7 +29,7 @@ static hf_status hold_stay(uint32_t arrival, uint32_t length, hf_hold *holds, hf
 
 static void book(void)
 {
-    hf_hold holds[NIGHTS];
+    hf_hold holds[LONGEST_STAY];
     hf_refusal why;
     EXPECT(hold_stay(MONDAY, 3, holds, &why) == HF_OK);
     EXPECT(hold_stay(WEDNESDAY, 2, holds, &why) == HF_OK);
