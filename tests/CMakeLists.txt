@@ -13,6 +13,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 # Full optimization would cost the tests more time to compile than it saves them in running.
 set(TEST_OPTIMIZATION $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
 
+# Under a sanitizer the tests spend their time in the engine, so it alone is worth optimizing.
+if(HOLDFAST_SANITIZE AND CMAKE_BUILD_TYPE STREQUAL None)
+  target_compile_options(holdfast_objects PRIVATE -O1)
+endif()
+
 # Builds the programs of all tests but those labelled slow or scheduled.
 add_custom_target(quick_tests)
 

@@ -27,6 +27,7 @@ static _Alignas(64) char stacks[SCHEDULE_MAX_THREADS][STACK_BYTES];
 /* Present under AddressSanitizer, which must be told of each change of stack. */
 __attribute__((weak)) void __sanitizer_start_switch_fiber(void **, const void *, size_t);
 __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *, const void **, size_t *);
+__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *, size_t);
 
 static void arrive(void)
 {
@@ -67,6 +68,9 @@ void fiber_reset(unsigned fiber, void (*body)(void))
     fibers[fiber].fresh = true;
     fibers[fiber].stack = stacks[fiber - 1];
     fibers[fiber].stack_bytes = STACK_BYTES;
+    /* The frames that this drops never returned, so they left their red zones behind. */
+    if (__asan_unpoison_memory_region)
+        __asan_unpoison_memory_region(stacks[fiber - 1], STACK_BYTES);
 }
 
 void fiber_switch(unsigned to)

@@ -75,18 +75,21 @@ Test(command, the_table_gives_the_mean_and_range_of_the_seeds)
     cr_assert(strstr(r.text, "exponential") && strstr(r.text, "log-normal"));
 }
 
-/* Seed 1 alone advises 12 minutes, and the twenty seeds 10. */
+/* Seed 1 alone advises 12 minutes, and four seeds 10. */
 Test(command, the_table_and_the_json_give_the_same_advice)
 {
     cr_assert_eq(number(sim_json("--sweep 10m,12m --seeds 1"), "best_ttl_ms"), 720000);
-    const json_t *run = sim_json("--sweep 10m,12m");
+    const json_t *run = sim_json("--sweep 10m,12m --seeds 4");
     cr_assert_eq(number(run, "best_ttl_ms"), 600000);
-    cr_assert_eq(number(run, "sweep_seeds"), 20);
+    cr_assert_eq(number(run, "sweep_seeds"), 4);
     char advice[64];
     (void)snprintf(advice, sizeof advice, "10 min sells most.\nIt fails %g%% of them.",
                    number(first_of(run, "sweep_means"), "failed_percent"));
-    const result table = sim("--sweep 10m,12m");
+    const result table = sim("--sweep 10m,12m --seeds 4");
     cr_assert(strstr(table.text, advice), "no %s in %s", advice, table.text);
+    /* By default, too, both use the same seeds. */
+    cr_assert_eq(number(sim_json("--sweep 4m --buyers 9"), "sweep_seeds"), 20);
+    cr_assert(strstr(sim("--sweep 4m --buyers 9").text, "over seeds 1 to 20."));
 }
 
 Test(command, the_failure_rate_is_over_the_payments_of_all_seeds)

@@ -1,5 +1,6 @@
 /* What the simulation finds. Statistical bounds lie at least six standard deviations out. */
 #include "program.h"
+#include "support/check.h"
 #include "support/random.h"
 
 #include <criterion/criterion.h>
@@ -18,7 +19,7 @@ static unsigned seed(const char *test)
 Test(model, the_pattern_holds_on_any_seed)
 {
     const unsigned first = seed("pattern");
-    for (unsigned s = first; s < first + 40; s++) {
+    for (unsigned s = first; s < first + 40 / FEWER; s++) {
         const json_t *run = sim_json("--seed %u", s);
         cr_assert_gt(figure(run, "none", FAILED), figure(run, "short", FAILED), "seed %u", s);
         cr_assert_gt(figure(run, "short", FAILED), figure(run, "long", FAILED), "seed %u", s);

@@ -172,7 +172,9 @@ int main(void)
     for (int run = 0; run < RUNS; run++) {
         enter_scratch();
         CHECK(mkdir("live", 0700) == 0);
-        digest_count = synced = cut_count = 0;
+        digest_count = 0;
+        synced = 0;
+        cut_count = 0;
         cut_odds = 1; /* at every step of making the file */
         cut_random = random_next(&random);
         disk_track("live");
