@@ -109,10 +109,19 @@ ALWAYS_INLINE bool try_swap_two(_Atomic uint64_t *at, uint64_t from, uint64_t to
 #if defined(__x86_64__) && !defined(HOLDFAST_SCHEDULED) && !defined(__SANITIZE_THREAD__)
     uint64_t low = from, high = from;
     bool swapped;
+#ifdef __clang__
+    /* In a realigned frame with an array of variable length, clang reaches the locals through rbx,
+     * and yet lets an operand overwrite it. So rbx is borrowed here, and put back. */
+    __asm__ volatile("xchg %%rsi, %%rbx; lock cmpxchg16b (%%rdi); xchg %%rsi, %%rbx"
+                     : "=@ccz"(swapped), "+a"(low), "+d"(high)
+                     : "D"(at), "S"(to), "c"(to)
+                     : "memory");
+#else
     __asm__ volatile("lock cmpxchg16b %1"
                      : "=@ccz"(swapped), "+m"(*(__uint128_t *)at), "+a"(low), "+d"(high)
                      : "b"(to), "c"(to)
                      : "memory");
+#endif
     return swapped;
 #else
     (void)at, (void)from, (void)to;
