@@ -86,14 +86,17 @@ static int64_t room_left(const pool_search *s, uint32_t position)
            demanded_of(s->demand, scope_at(s->sale, position));
 }
 
-/* What the pool's leaf should be, or 0 if the party does not fit. */
+/* What the pool's leaf should be, or 0 if the party does not fit or a change gives units of it up.
+ */
 static uint64_t rate_pool(void *context, uint32_t position)
 {
     packing_search *p = context;
     const uint64_t exact = measure_packing(p, position);
     if (exact != tree_leaf_bound(&p->tree, position))
         hfi_tree_narrow(&p->tree, position, measure_packing, p);
-    return room_left(p->search, position) >= p->search->units ? exact : 0;
+    const pool_search *s = p->search;
+    const bool gives_up = demanded_of(s->demand, scope_at(s->sale, position)) < 0;
+    return !gives_up && room_left(s, position) >= s->units ? exact : 0;
 }
 
 static bool take_if_wanted(void *context, uint32_t position)
