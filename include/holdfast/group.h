@@ -97,8 +97,8 @@ typedef struct hf_bundle {
  *
  * Refusals are those of hf_sale_hold, and `why->line` counts through the parts' lines. A repeat of
  * only some parts is HF_KEY_CONFLICT. A refusal may have written to `granted`. HF_NO_ROOM sets
- * every part's `line_count`. HF_FULL also if max_bundles are held, or the bundle is too long for an
- * empty feed. */
+ * every part's `line_count`. HF_FULL also if the bundle is too long for an empty feed, or if
+ * max_bundles are held, are being made, or have lapsed unnoticed in sales that it does not name. */
 hf_status hf_group_hold(hf_group *group, const hf_bundle *bundle, hf_hold *out, hf_refusal *why);
 
 typedef struct hf_part_id {

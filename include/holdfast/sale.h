@@ -348,9 +348,12 @@ hf_status hf_sale_seat_channels(const hf_sale *sale, uint32_t first, uint32_t co
  * While a waiting party could be served, calls that would take from its scope, or use up a quota or
  * capacity that the parties need, get HF_RESTRICTED. Holders may still keep or shrink their lines.
  * So after stock has come back, or a hold's deadline has passed, call hf_sale_offer until it
- * answers HF_NOT_FOUND. Stock that no waiting party can use stays on public sale. Whether a party
- * can use it is judged without what an overlapping call is taking, or began to give back before the
- * party joined. */
+ * answers HF_NOT_FOUND. Where threads overlap, do so after such a refusal too, or from a timer: the
+ * refused call may have had the stock in hand while an offer looked for it.
+ *
+ * Stock that no waiting party can use stays on public sale. That is judged without what an
+ * overlapping call is taking, began to give back before the party joined, or has been giving back
+ * for HF_STALL_MS. */
 
 /* The request has a buyer and one line, of any kind but HF_LINE_SEAT; ttl_ms is how long the party
  * will wait, and `granted` is ignored. Repeats are answered as in hold. HF_OVER_LIMIT: the line
