@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    USUAL_TARIFFS = 6
+};
+
 static bool one_in(uint64_t *random, uint32_t odds)
 {
     return !random_below(random, odds);
@@ -29,7 +33,7 @@ static uint32_t any_channel(uint64_t *random)
 static void add_rules(generated_sale *sale, const profile *kind, uint32_t scale, uint64_t *random)
 {
     hf_sale_options *options = &sale->options;
-    const bool limited = !kind->seating_only && one_in(random, 2);
+    const bool limited = one_in(random, 2);
     for (hf_tariff *it = sale->tariffs; it < sale->tariffs + options->tariff_count; it++) {
         it->buyer_limit = limited && one_in(random, 2) ? 1 + random_below(random, scale / 2) : 0;
         for (uint32_t n = random_below(random, 4); n; n--)
@@ -38,6 +42,19 @@ static void add_rules(generated_sale *sale, const profile *kind, uint32_t scale,
     options->index_buyers = one_in(random, 2);
     options->max_waiting_lists = kind->waiting ? 1 + random_below(random, 8) : 0;
     options->strict_waiting = kind->waiting && one_in(random, 3);
+}
+
+/* Each tariff takes another set of channels. At times they are more than the sale has indexes for.
+ */
+static void add_audiences(generated_sale *sale, uint64_t *random)
+{
+    sale->options.tariff_count =
+        one_in(random, 2) ? MODEL_TARIFFS : 1 + random_below(random, USUAL_TARIFFS);
+    for (uint32_t t = 0; t < sale->options.tariff_count; t++) {
+        sale->tariffs[t] = (hf_tariff){0};
+        for (uint32_t n = 0; n < GENERATED_CHANNELS; n++)
+            sale->tariffs[t].channels |= ((t + 1) >> n & 1) << generated_channel(n);
+    }
 }
 
 void generate_sale(generated_sale *sale, const profile *kind, uint64_t *random)
@@ -50,11 +67,8 @@ void generate_sale(generated_sale *sale, const profile *kind, uint64_t *random)
                                  .max_lines = CALL_LINES,
                                  .quota_limits = sale->quota_limits,
                                  .tariffs = sale->tariffs};
-    if (kind->seating_only && kind->rules) {
-        memset(sale->tariffs, 0, sizeof sale->tariffs);
-        options->tariff_count = MODEL_TARIFFS;
-        add_rules(sale, kind, scale, random);
-    }
+    if (kind->seating_only && kind->rules)
+        add_audiences(sale, random);
     if (kind->seating_only)
         return;
     options->max_holds = 1 + random_below(random, kind->most_holds);
@@ -65,7 +79,7 @@ void generate_sale(generated_sale *sale, const profile *kind, uint64_t *random)
     options->max_lifetime_ms = one_in(random, 3) ? 1 + random_below(random, 150) : 0;
     options->max_expired = one_in(random, 2) ? random_below(random, 4) : kind->steps;
     options->quota_count = random_below(random, one_in(random, 5) ? MODEL_QUOTAS + 1 : 4);
-    options->tariff_count = random_below(random, MODEL_TARIFFS + 1);
+    options->tariff_count = random_below(random, USUAL_TARIFFS + 1);
     for (uint32_t q = 0; q < options->quota_count; q++)
         sale->quota_limits[q] =
             one_in(random, 6) ? HF_NO_LIMIT : random_below(random, scale * options->quota_count);

@@ -166,6 +166,8 @@ static doubt doubt_for(uint64_t index)
         if (has(other->after, index))
             continue;
         d.details = true;
+        d.hidden +=
+            other->last_ms - other->first_ms >= HF_STALL_MS && moves_stock(i) ? ANY_NUMBER : 0;
         d.hidden += began_before_a_party_joined(i) ? ANY_NUMBER : 0;
         d.hidden += other->call.verb <= CONFIRM_PART ? units_of(&other->call) : 0;
         d.past_limits |= past->limits_may_lag &&

@@ -11,7 +11,7 @@
 enum {
     MODEL_HOLDS = 1024,
     MODEL_QUOTAS = 24,
-    MODEL_TARIFFS = 6
+    MODEL_TARIFFS = 14
 };
 
 /* Calls and answers must outlive the holds that point into them. */

@@ -163,11 +163,14 @@ static void look_up(const answer *inspected)
 {
     const hf_hold *hold = &inspected->hold;
     answer found;
+    uint8_t state;
     for (uint32_t i = 0; i < hold->line_count; i++)
         if (inspected->lines[i].kind == HF_LINE_SEAT) {
             operation_perform(sale, &(operation){.verb = HOLDER, .target = inspected->lines[i].id},
                               &found);
             schedule_assert(found.hold.id == hold->id);
+            schedule_assert(hf_sale_seat_states(sale, inspected->lines[i].id, 1, &state) == HF_OK);
+            schedule_assert(state == (hold->state == HF_HOLD_SOLD ? HF_SEAT_SOLD : HF_SEAT_HELD));
         }
     operation_perform(sale, &(operation){.verb = HOLDS_OF, .id = hold->id, .buyer = hold->buyer},
                       &found);

@@ -42,6 +42,7 @@ static hf_hold_id holder_of(uint32_t seat)
 {
     hf_hold_id id;
     CHECK(hf_sale_seat_holder(sale, seat, &id) == HF_OK);
+    CHECK(state_of(sale, seat) == HF_SEAT_SOLD);
     return id;
 }
 

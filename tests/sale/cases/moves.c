@@ -32,6 +32,15 @@ const race move_races[] = {
      {"move A>B s0; cancel B", "hold C s0; holder s1"},
      BRIEFLY},
 
+    {"a long merge is watched as its lines are reused",
+     "buy A s0 s1 s2 s3 s4 p1; buy B s5 q1",
+     {"move A+B", "holder s4; cancel B; buy C s4 s3 s2 s1 s5 p1 q1; holder s0"},
+     BRIEFLY},
+    {"a stalled rival meets a seat on its way",
+     "buy A s0 s1; buy B s2",
+     {"hold C s0; holder s0", "move A+B s0; move B>D s0; move D+A"},
+     BRIEFLY},
+
     /* Either end is sold, ends or changes. */
     {"a split meets release", "hold A s0 s1 p2", {"move A>B s0 p1", "release A; hold C s0"}},
     {"a split meets confirm", "hold A s0 p2", {"move A>B p1 rev=1", "confirm A rev=1"}},
