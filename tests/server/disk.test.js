@@ -40,6 +40,22 @@ for (const [fault, begin] of Object.entries(faults)) {
     assert.equal(await (await s.again()).states(3), "ssh");
   });
 
+  test(`${fault}: a claim of a pass is not acknowledged, and happens once on recovery`, async (t) => {
+    let s = await begin(t);
+    const { code } = await s.expect(201, "POST", `${await s.buy([0, 1])}/passes`, { seats: [1] });
+    const claim = (expected, buyer) => s.expect(expected, "POST", `${E}/passes/claim`, { code, buyer });
+    s.break();
+    await claim(STALLED, "bob");
+    await claim(STALLED, "cy");
+    s.mend();
+    await healthy(s);
+    assert.equal((await claim(200, "bob")).repeat, true);
+    await s.kill();
+    s = await s.again();
+    await claim("410 claimed", "cy");
+    assert.deepEqual((await s.get(`${E}/orders?seat=1`)).orders.map(({ buyer, history }) => [buyer, history.length]), [["bob", 1]]);
+  });
+
   test(`${fault}: a refund is not acknowledged, and happens once on recovery`, async (t) => {
     let s = await begin(t);
     const order = await s.buy([0, 1, 2], { pools: [{ area: PIT, units: 3 }] });

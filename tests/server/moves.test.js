@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { E, G, PIT, changes, idOf, range, start, until } from "./harness.js";
+import { E, G, PIT, changes, idOf, range, seededRandom, start, until } from "./harness.js";
 import { mock } from "./webhook_mock.js";
 
 const move = (s, expected, moves, more, headers) => s.expect(expected, "POST", `${E}/moves`, { moves, ...more }, headers);
@@ -57,6 +57,48 @@ test("carts split and merge too, but not with orders, and bad moves are refused"
     await move(s, "400 invalid", bad);
   assert.deepEqual((await move(s, 200, [{ from, into: cart.id }])).holds[0].seats.sort(), [0, 1]);
   assert.equal((await s.expect(200, "POST", `${E}/holds/${cart.id}/confirm`, { payment: "p" })).buyer, "bob");
+});
+
+// An order's history, played from the start, gives what it has.
+function replay({ history }) {
+  const seats = new Set();
+  for (const { added, removed } of history) {
+    for (const seat of removed.seats) assert.ok(seats.delete(seat));
+    for (const seat of added.seats) seats.add(seat);
+  }
+  return [...seats].sort();
+}
+
+test("moves that race refunds and a kill leave every order as its history says", async (t) => {
+  const below = seededRandom();
+  let s = await start(t);
+  for (const first of range(5)) await s.buy(range(6, 6 * first));
+  const acknowledged = [];
+  const holderOf = async (seat) => (await s.get(`${E}/orders?seat=${seat}`)).orders[0]?.id;
+  async function act() {
+    const seat = below(30);
+    const [from, into] = [await holderOf(seat), await holderOf(below(30))];
+    if (!from || !into) return;
+    if (seat % 4 === 0) return s.send("POST", `${E}/holds/${from}/refund`, { seats: [seat] });
+    const give = { from, seats: [seat] };
+    const moves = [[{ ...give, into }], [{ ...give, buyer: "42" }], [{ ...give, into }, { from: into, into: from }]][below(3)];
+    const { status, body } = await s.send("POST", `${E}/moves`, { moves });
+    assert.ok([200, 409, 410].includes(status), JSON.stringify(body));
+    if (status === 200) acknowledged.push(...body.holds);
+  }
+  const ends = range(6).map(async () => {
+    for (;;) await act();
+  }).map((client) => client.catch((error) => error));
+  await Promise.race([...ends, until(() => acknowledged.length >= 60)]);
+  await s.kill();
+  for (const error of await Promise.all(ends)) assert.match(error.code, /ECONN|EPIPE/, error);
+
+  s = await s.again();
+  const { orders, next } = await s.get(`${E}/orders?buyer=42&limit=200`);
+  assert.equal(next, undefined);
+  for (const order of orders) assert.deepEqual(replay(order), order.state === "sold" ? order.seats.sort() : []);
+  for (const { id, revision } of acknowledged) assert.ok(orders.find((order) => order.id === id).revision >= revision);
+  await s.expect(200, "POST", `${E}/audit`);
 });
 
 const use = (who, expected, verb, { code }) => who.expect(expected, "POST", `${G}/passes/${verb}`, { code });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { E, G, PIT, range, start, until, watch } from "./harness.js";
+import { E, G, PIT, range, sql, start, until, watch } from "./harness.js";
 import { mock } from "./webhook_mock.js";
 
 const pit = (units) => ({ pools: [{ area: PIT, units }] });
@@ -51,6 +51,22 @@ test("an offer that lapses goes to the next party, with no request to prompt it"
   const told = (kind) => service.requests.filter((notice) => notice.kind === kind).map(({ buyer }) => buyer);
   assert.deepEqual([told("offered"), told("expired")], [["ann", "bob"], ["ann", "bob"]]);
   await s.hold([], pit(1), G);
+});
+
+test("entries and offers outlast a crash, and no offer is made again", async (t) => {
+  const { s: first, order } = await soldOut(t, { offer_ttl_ms: 600000 });
+  for (const buyer of ["ann", "bob"]) await join(first, 201, { buyer, ...pit(1) });
+  await first.expect(200, "POST", `${order}/refund`, pit(1));
+  const { id } = await offerTo(first);
+  await first.get(order); // which waits for the offer's commit
+  await first.kill();
+  const s = await first.again();
+  const { entries, offers } = await s.get(`${G}/waiting`);
+  assert.deepEqual([entries.map(({ buyer }) => buyer), offers.map((offer) => [offer.id, offer.buyer])], [["bob"], [[id, "ann"]]]);
+  await s.expect(200, "POST", `${order}/refund`, pit(1));
+  assert.ok((await offerTo(s, "?buyer=bob")).ms_left <= 600000);
+  await s.stop();
+  assert.equal(sql(s.db, "SELECT group_concat(buyer) FROM outbox WHERE kind = 'offered'"), "ann,bob");
 });
 
 test("a strict list saves stock up for its first party", async (t) => {

@@ -199,7 +199,7 @@ static hf_status buy_bundle_again(const struct payment *payment, struct order *o
         for (part = payment->bundle->parts; part->event != request->event;)
             part++;
         /* Only a max_lifetime_ms of next to nothing can make it lapse again. */
-        if (hf_sale_confirm(part->event->sale, part->order.hold.id, HF_ANY_REVISION,
+        if (hf_sale_confirm(request->event->sale, part->order.hold.id, HF_ANY_REVISION,
                             &order->hold) != HF_OK)
             status = HF_BUSY;
     }

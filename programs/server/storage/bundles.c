@@ -20,7 +20,7 @@ struct bundle *bundle_allocate(uint32_t count)
 hf_status bundle_hold(const struct server *server, struct bundle *bundle, hf_bundle terms,
                       const struct bundle_part **refused, hf_refusal *why)
 {
-    hf_part parts[HF_GROUP_MAX_PARTS];
+    hf_part *parts = must(calloc(bundle->count, sizeof *parts));
     hf_hold holds[HF_GROUP_MAX_PARTS];
     for (uint32_t i = 0; i < bundle->count; i++) {
         struct bundle_part *part = &bundle->parts[i];
@@ -32,6 +32,7 @@ hf_status bundle_hold(const struct server *server, struct bundle *bundle, hf_bun
     *why = (hf_refusal){0};
     const hf_status status =
         hf_group_hold(hf_store_group(database_store(server->database)), &terms, holds, why);
+    free(parts);
     for (uint32_t i = 0; status == HF_OK && i < bundle->count; i++) {
         bundle->parts[i].order.hold = holds[i];
         bundle->parts[i].order.lines.count = holds[i].line_count;
