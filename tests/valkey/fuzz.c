@@ -54,6 +54,8 @@ static void check_snapshot(const sale_object *original)
 {
     sale_object *loaded = sale_object_create(SIZE_MAX);
     snapshot_write(original, load_frame, loaded);
+    if (!original->sale)
+        loaded->clock_ms = original->clock_ms; /* which is not stored without a sale */
     buffer before = {0}, after = {0};
     snapshot_write(original, keep_frame, &before);
     snapshot_write(loaded, keep_frame, &after);
