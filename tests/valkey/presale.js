@@ -12,8 +12,8 @@ export async function presale(server, key, options = "") {
   await run(`CONSUME # ${await id("BUY # 1 SEAT 3 TARIFF 1 POOL 2 2 TARIFF 1")}`);
   const circle = await id("BUY # 2 BEST 1 6 PACK");
   const [[gift]] = await run(`MOVE # FROM ${circle} TO 3 SEAT 10 SEAT 11 KEY gift`);
-  const member = await id("BUY # 4 SEAT 0 TARIFF 1 POOL 2 2 TARIFF 1");
-  // The first record is free again, so that the entries' order is not that of their records.
+  const [[member]] = await run(`MOVE # FROM ${await id("BUY # 40 SEAT 0 TARIFF 1 POOL 2 2 TARIFF 1")} TO 4`);
+  // The second entry can take the record of the one that left, which is ahead of the first's.
   const left = await id(`JOIN # 5 ${100 * HOUR} BEST 1 2`);
   const first = await id(`JOIN # 6 ${100 * HOUR} BEST 1 2 KEY wait`);
   await run(`RELEASE # ${left}`);
