@@ -32,8 +32,6 @@ static hf_store *store_new(const hf_store_options *options)
     (void)pthread_cond_init(&store->work, &monotonic);
     (void)pthread_condattr_destroy(&monotonic);
     (void)pthread_cond_init(&store->turns.passed, NULL);
-    (void)pthread_cond_init(&store->rounds.end[0], NULL);
-    (void)pthread_cond_init(&store->rounds.end[1], NULL);
     (void)pthread_mutex_init(&store->mutex, NULL);
     (void)pthread_mutex_init(&store->reader_mutex, NULL);
     return store;
@@ -54,8 +52,6 @@ static void store_free(hf_store *store, bool closed_cleanly)
     vector_free(&store->watches);
     (void)pthread_cond_destroy(&store->work);
     (void)pthread_cond_destroy(&store->turns.passed);
-    (void)pthread_cond_destroy(&store->rounds.end[0]);
-    (void)pthread_cond_destroy(&store->rounds.end[1]);
     (void)pthread_mutex_destroy(&store->mutex);
     (void)pthread_mutex_destroy(&store->reader_mutex);
     free(store);

@@ -17,6 +17,7 @@
 #include <holdfast/store.h>
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <time.h>
 
 /* A checkpoint that has been taken into memory, and is being written a few parts at a time. */
@@ -51,12 +52,16 @@ typedef struct writer {
 typedef struct rounds {
     uint64_t wanted;  /* the last that a mark stands for */
     uint64_t claimed; /* the last that has a thread to lead it */
-    uint64_t started, ended;
-    uint64_t durable; /* the last that succeeded */
+    uint64_t started;
+    /* A thread that waits for a round reads these without the mutex. */
+    _Atomic uint64_t ended;
+    _Atomic uint64_t durable; /* the last that succeeded */
     uint64_t started_at_ms;
     hf_status failure; /* of the last that failed */
     hf_error cause;
-    pthread_cond_t end[2]; /* by the round's parity, so that an end wakes only its own waiters */
+    /* Futexes that count the ends of rounds, by their parity, so that an end wakes only its own
+     * waiters. */
+    _Atomic uint32_t ends[2];
 } rounds;
 
 /* Guarded by `mutex`. Turns are given in the order of asking. */

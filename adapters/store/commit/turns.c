@@ -3,7 +3,10 @@
 #include "base/fail.h"
 #include "commit/checkpoint.h"
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The static functions are called with the mutex held, unless they say otherwise. */
@@ -69,6 +72,7 @@ void hfi_store_pass_turn(hf_store *store)
     store_unlock(store);
 }
 
+/* Returns without the mutex. */
 static void lead_round(hf_store *store, uint64_t round)
 {
     rounds *r = &store->rounds;
@@ -83,30 +87,34 @@ static void lead_round(hf_store *store, uint64_t round)
 
     store_lock(store);
     const bool marks_waited = r->wanted > r->durable;
-    r->ended = round;
     if (status == HF_OK) {
         r->durable = round;
     } else {
         r->failure = status;
         r->cause = cause;
     }
+    r->ended = round;
     announce_batches(store, marks_waited);
     end_turn(store);
-    /* Woken under the mutex, the waiters would only queue for it, ahead of the next leader. */
     store_unlock(store);
-    (void)pthread_cond_broadcast(&r->end[round % 2]);
-    store_lock(store);
+    r->ends[round % 2]++;
+    (void)syscall(SYS_futex, &r->ends[round % 2], FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
-/* Leads the next round or waits for it, and gives its number. */
+/* Leads the next round or waits for it, and gives its number. Returns without the mutex: woken by a
+ * condition variable, a crowd would queue for that, one switch of threads after another. */
 static uint64_t join_next_round(hf_store *store)
 {
     rounds *r = &store->rounds;
     const uint64_t round = r->started + 1;
-    if (r->claimed < round)
+    if (r->claimed < round) {
         lead_round(store, round);
-    while (r->ended < round)
-        (void)pthread_cond_wait(&r->end[round % 2], &store->mutex);
+        return round;
+    }
+    store_unlock(store);
+    _Atomic uint32_t *ends = &r->ends[round % 2];
+    for (uint32_t seen = *ends; r->ended < round; seen = *ends)
+        (void)syscall(SYS_futex, ends, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
     return round;
 }
 
@@ -123,8 +131,13 @@ hf_status hf_store_sync(hf_store *store, hf_error *error)
         return FAIL(error, HF_INVALID, "the store is NULL");
     store_lock(store);
     hf_status status = refuse_inside_hook(store, error);
-    if (status == HF_OK)
-        status = outcome_of(&store->rounds, join_next_round(store), error);
+    if (status == HF_OK) {
+        const uint64_t round = join_next_round(store);
+        if (store->rounds.durable >= round)
+            return HF_OK;
+        store_lock(store);
+        status = outcome_of(&store->rounds, round, error);
+    }
     store_unlock(store);
     return status;
 }
@@ -177,8 +190,10 @@ static void *run_thread(void *argument)
     while (!store->closing) {
         const uint64_t due_ms = r->started_at_ms + store->options.flush_ms;
         const bool round_is_due = r->wanted > r->claimed || system_ms(CLOCK_MONOTONIC) >= due_ms;
-        if (round_is_due)
+        if (round_is_due) {
             (void)join_next_round(store);
+            store_lock(store);
+        }
         if (store->checkpoint_wanted) {
             take_checkpoint_step(store);
         } else if (!round_is_due) {
