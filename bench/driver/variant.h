@@ -32,15 +32,16 @@ typedef struct variant {
     family family;
     const void *calls;
     uint32_t features;
-    const char *only_in;    /* the one workload that it is for; NULL: all */
-    bool on_request;        /* runs only when --variant names it */
-    bool one_guard;         /* one lock, or one thread, guards the whole store */
-    uint32_t own_threads;   /* threads that it runs beside the callers, each on a core of its own */
-    bool ours;              /* Holdfast itself, in process or behind a socket */
-    bool baseline;          /* a reference to measure against; never named the winner */
-    bool slow;              /* a database: gets a smaller rush and a lower fixed rate */
-    bool networked;         /* each call crosses a socket */
-    const char *durability; /* what survives a crash; NULL: nothing */
+    const char *only_in;  /* the one workload that it is for; NULL: all */
+    bool on_request;      /* runs only when --variant names it */
+    bool one_guard;       /* one lock, or one thread, guards the whole store */
+    uint32_t own_threads; /* threads that it runs beside the callers, each on a core of its own */
+    bool ours;            /* Holdfast itself, in process or behind a socket */
+    bool baseline;        /* a reference to measure against; never named the winner */
+    bool slow;            /* a database: gets a smaller rush and a lower fixed rate */
+    bool networked;       /* each call crosses a socket */
+    const char *pid_setting; /* the environment variable that may have its server's process id */
+    const char *durability;  /* what survives a crash; NULL: nothing */
 
     /* Optional: why it cannot run here, or NULL if it can. */
     const char *(*unavailable)(void);

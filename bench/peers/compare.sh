@@ -86,9 +86,9 @@ start_servers() {
             load=(--loadmodule "$(realpath "$module")")
         fi
         start_redis redis "$program" "${load[@]}" --appendonly no
-        redis_address[off]=127.0.0.1:$port
+        redis_address[off]=127.0.0.1:$port redis_pid[off]=$pid
         start_redis durable-redis "$program" "${load[@]}" --appendonly yes --appendfsync always
-        redis_address[on]=127.0.0.1:$port
+        redis_address[on]=127.0.0.1:$port redis_pid[on]=$pid
         "$program" --version
     fi
     if usable holdfast-server "$build/bin/holdfast-server" "$build/bin/holdfast-server"; then
@@ -102,6 +102,7 @@ start_servers() {
 set_durability() {
     export HOLDFAST_BENCH_POSTGRES=${postgres_address:+$postgres_address options=-csynchronous_commit=$1}
     export HOLDFAST_BENCH_REDIS=${redis_address[$1]:-}
+    export HOLDFAST_BENCH_POSTGRES_PID=$postgres_pid HOLDFAST_BENCH_REDIS_PID=${redis_pid[$1]:-}
 }
 
 # measure NAME TITLE 'VARIANT...' OPTION...
@@ -140,7 +141,7 @@ compare() {
 
 networked=()
 postgres_address=
-declare -A redis_address=()
+declare -A redis_address=() redis_pid=()
 unset "${!HOLDFAST_BENCH_@}" "${!PG@}"
 make_scratch
 start_servers

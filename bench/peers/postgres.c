@@ -246,6 +246,7 @@ static const char *unavailable(void)
         .features = FEATURE_POOLS,                                                                 \
         .on_request = true,                                                                        \
         .slow = true,                                                                              \
+        .pid_setting = ADDRESS "_PID",                                                             \
         .networked = true,                                                                         \
         .durability = durability,                                                                  \
         .unavailable = unavailable,                                                                \

@@ -205,6 +205,7 @@ static const variant redis_peer = {
     .on_request = true,
     .slow = true,
     .networked = true,
+    .pid_setting = "HOLDFAST_BENCH_REDIS_PID",
     .durability = redis_durability,
     .unavailable = unavailable,
     .create = create,

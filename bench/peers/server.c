@@ -1,10 +1,8 @@
 /* holdfast-server as a web shop's back end calls it: HTTP and JSON over a connection that stays
  * open.
  */
-#include "peers/peer.h"
+#include "peers/http_link.h"
 
-#include <curl/curl.h>
-#include <inttypes.h>
 #include <jansson.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -16,7 +14,7 @@
 #define TOKEN "HOLDFAST_BENCH_SERVER_TOKEN"
 
 enum {
-    TEXT_BYTES = 512,
+    TEXT_BYTES = HTTP_TEXT_BYTES,
     FIRST_ERROR = 300,
     CONFLICT = 409,
     GONE = 410,
@@ -24,103 +22,53 @@ enum {
     ATTEMPTS = 8,
 };
 
-typedef struct http_link {
-    const peer *peer;
-    CURL *curl;
-    struct curl_slist *headers;
-    char event[TEXT_BYTES]; /* its URL */
-    char *reply;
-    size_t reply_size;
-} http_link;
-
-static size_t gather(char *bytes, size_t size, size_t count, void *context)
-{
-    http_link *link = context;
-    const size_t added = size * count;
-    char *grown = realloc(link->reply, link->reply_size + added + 1);
-    if (!grown)
-        return 0;
-    link->reply = grown;
-    memcpy(grown + link->reply_size, bytes, added);
-    link->reply_size += added;
-    return added;
-}
-
-/* `path` follows the event's URL. The status, or 0 after failing the benchmark. */
-static long request_once(http_link *link, const char *method, const char *path, const char *body)
-{
-    char url[2 * TEXT_BYTES];
-    (void)snprintf(url, sizeof url, "%s%s", link->event, path);
-    curl_easy_setopt(link->curl, CURLOPT_URL, url);
-    curl_easy_setopt(link->curl, CURLOPT_CUSTOMREQUEST, method);
-    if (body)
-        curl_easy_setopt(link->curl, CURLOPT_POSTFIELDS, body);
-    else
-        curl_easy_setopt(link->curl, CURLOPT_HTTPGET, 1L);
-    link->reply_size = 0;
-    const CURLcode code = curl_easy_perform(link->curl);
-    long status = 0;
-    if (code == CURLE_OK)
-        curl_easy_getinfo(link->curl, CURLINFO_RESPONSE_CODE, &status);
-    else
-        bench_fail("%s: %s", url, curl_easy_strerror(code));
-    return status;
-}
-
-/* False for a refusal, which fails the benchmark unless `refusable`. */
+/* False for a refusal, which fails the benchmark unless `refusable`. `path` follows the event's. */
 static bool request(http_link *link, const char *method, const char *path, const char *body,
                     bool refusable)
 {
-    long status = UNAVAILABLE;
+    int status = UNAVAILABLE;
     for (int attempt = 0; attempt < ATTEMPTS && status == UNAVAILABLE; attempt++)
-        status = request_once(link, method, path, body);
+        status = http_call(link, method, path, body ? body : "");
     if (status >= FIRST_ERROR && !(refusable && (status == CONFLICT || status == GONE)))
-        bench_fail("%s %s%s answered %ld %.*s", method, link->event, path, status,
-                   (int)link->reply_size, link->reply ? link->reply : "");
+        bench_fail("%s %s%s answered %d %s", method, link->prefix, path, status, link->reply);
     return status && status < FIRST_ERROR;
 }
 
-static json_t *reply_of(const http_link *link)
+static bool hold(void *handle, peer_cart *wanted, const hf_request *asked)
 {
-    return json_loadb(link->reply, link->reply_size, 0, NULL);
-}
-
-static bool hold(void *link, peer_cart *wanted, const hf_request *asked)
-{
+    static const char before_id[] = "\"id\":\"";
+    http_link *link = handle;
     char body[TEXT_BYTES];
-    char *end = body + sprintf(body, "{\"buyer\":\"%" PRIu64 "\",\"ttl_ms\":%u,", asked->buyer,
-                               asked->ttl_ms);
+    char *end = put_decimal(stpcpy(body, "{\"buyer\":\""), asked->buyer);
+    end = put_decimal(stpcpy(end, "\",\"ttl_ms\":"), asked->ttl_ms);
     if (wanted->pooled) {
-        (void)sprintf(end, "\"pools\":[{\"area\":%u,\"units\":%u}]}", wanted->place, wanted->units);
+        end = put_decimal(stpcpy(end, ",\"pools\":[{\"area\":"), wanted->place);
+        stpcpy(put_decimal(stpcpy(end, ",\"units\":"), wanted->units), "}]}");
     } else {
         for (uint32_t i = 0; i < wanted->units; i++)
-            end += sprintf(end, "%s%u", i ? "," : "\"seats\":[", wanted->place + i);
-        (void)sprintf(end, "]}");
+            end = put_decimal(stpcpy(end, i ? "," : ",\"seats\":["), wanted->place + i);
+        stpcpy(end, "]}");
     }
     if (!request(link, "POST", "/holds", body, true))
         return false;
-    json_t *grant = reply_of(link);
-    const char *id = json_string_value(json_object_get(grant, "id"));
-    wanted->id = id ? peer_number(id) : 0;
-    json_decref(grant);
+    const char *id = strstr(link->reply, before_id);
+    wanted->id = id ? strtoull(id + strlen(before_id), NULL, 10) : 0;
     return wanted->id || bench_fail("the server's grant has no id");
 }
 
 static bool apply_verb(void *link, hf_hold_id id, verb action)
 {
     static const char *const endings[VERB_COUNT] = {"/confirm", "", "/refund"};
-    char path[TEXT_BYTES], body[TEXT_BYTES] = "{}";
-    (void)snprintf(path, sizeof path, "/holds/%" PRIu64 "%s", id, endings[action]);
-    if (action == RELEASE)
-        return request(link, "DELETE", path, NULL, true);
-    if (action == CONFIRM)
-        (void)snprintf(body, sizeof body, "{\"payment\":\"%" PRIu64 "\"}", id);
-    return request(link, "POST", path, body, true);
+    char path[TEXT_BYTES], body[TEXT_BYTES];
+    stpcpy(put_decimal(stpcpy(path, "/holds/"), id), endings[action]);
+    stpcpy(put_decimal(stpcpy(body, "{\"payment\":\""), id), "\"}");
+    return request(link, action == RELEASE ? "DELETE" : "POST", path,
+                   action == CONFIRM ? body : NULL, true);
 }
 
 static json_t *fetch(http_link *link, const char *path)
 {
-    return request(link, "GET", path, NULL, false) ? reply_of(link) : NULL;
+    return request(link, "GET", path, NULL, false) ? json_loads(link->reply, 0, NULL) : NULL;
 }
 
 static void read_seats(void *link, uint8_t *states, uint32_t seats)
@@ -148,43 +96,20 @@ static void audit(void *link)
 static void *open_link(void *store)
 {
     static const peer calls = {hold, apply_verb, read_seats, pool_taken, audit};
-    http_link *link = bench_allocate(1, sizeof *link);
+    char event[TEXT_BYTES];
+    (void)snprintf(event, sizeof event, "/events/%s", ((remote_store *)store)->name);
+    http_link *link = http_open(peer_setting(ADDRESS), peer_setting(TOKEN), event);
     link->peer = &calls;
-    (void)snprintf(link->event, sizeof link->event, "%s/events/%s", peer_setting(ADDRESS),
-                   ((remote_store *)store)->name);
-    char authorization[TEXT_BYTES];
-    (void)snprintf(authorization, sizeof authorization, "Authorization: Bearer %s",
-                   peer_setting(TOKEN));
-    const char *const headers[] = {authorization, "Content-Type: application/json", "Accept:"};
-    for (size_t i = 0; i < COUNT_OF(headers); i++)
-        link->headers = curl_slist_append(link->headers, headers[i]);
-
-    link->curl = curl_easy_init();
-    curl_easy_setopt(link->curl, CURLOPT_HTTPHEADER, link->headers);
-    curl_easy_setopt(link->curl, CURLOPT_PROXY, "");
-    curl_easy_setopt(link->curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(link->curl, CURLOPT_TIMEOUT, (long)PEER_TIMEOUT_S);
-    curl_easy_setopt(link->curl, CURLOPT_WRITEFUNCTION, gather);
-    curl_easy_setopt(link->curl, CURLOPT_WRITEDATA, link);
-    /* Connects before the timing starts. Any answer will do. */
-    request_once(link, "GET", "/queue", NULL);
+    /* Has the server accept the connection before the timing starts. Any answer will do. */
+    http_call(link, "GET", "/queue", "");
     return link;
-}
-
-static void close_link(void *handle)
-{
-    http_link *link = handle;
-    curl_easy_cleanup(link->curl);
-    curl_slist_free_all(link->headers);
-    free(link->reply);
-    free(link);
 }
 
 static void request_alone(remote_store *store, const char *method, const char *body)
 {
     http_link *link = open_link(store);
     request(link, method, "", body, false);
-    close_link(link);
+    http_close(link);
 }
 
 static void seat_map_path(const remote_store *store, char path[PATH_MAX])
@@ -220,7 +145,7 @@ static const char *unavailable(void)
         return "set " ADDRESS " to http://HOST:PORT, " TOKEN " to its token, and " VENUES
                " to its --venues folder";
     json_object_seed(0);
-    return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? NULL : "libcurl did not start";
+    return NULL;
 }
 
 static const variant server_peer = {
@@ -233,11 +158,12 @@ static const variant server_peer = {
     .on_request = true,
     .slow = true,
     .networked = true,
-    .durability = "sales and refunds (SQLite, synchronous FULL)",
+    .pid_setting = "HOLDFAST_BENCH_SERVER_PID",
+    .durability = "sales and refunds (a store)",
     .unavailable = unavailable,
     .create = create,
     .destroy = destroy,
     .open = open_link,
-    .close = close_link,
+    .close = http_close,
 };
 REGISTER_VARIANT(server_peer)

@@ -115,5 +115,5 @@ start_holdfast_server() {
         die "holdfast-server did not start: $(tail -n 5 "$scratch/server.log")"
     HOLDFAST_BENCH_SERVER=$(sed -n 's/^Listening on //p' "$scratch/server.log")
     export HOLDFAST_BENCH_SERVER HOLDFAST_BENCH_SERVER_TOKEN=$secret
-    export HOLDFAST_BENCH_SERVER_VENUES=$home/venues
+    export HOLDFAST_BENCH_SERVER_VENUES=$home/venues HOLDFAST_BENCH_SERVER_PID=$pid
 }

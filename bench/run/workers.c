@@ -2,6 +2,7 @@
 
 #include "driver/host_work.h"
 #include "driver/machine.h"
+#include "run/server_cpu.h"
 #include "run/stall.h"
 
 #include <math.h>
@@ -27,6 +28,8 @@ typedef struct control {
     alignas(CACHE_LINE) pthread_mutex_t lock;
     pthread_cond_t changed;
     uint32_t unready, unfinished;
+    cpu_times cpu_at_start;
+    atomic_bool measured; /* no thread is being timed any more */
 } control;
 
 typedef struct worker_thread {
@@ -133,10 +136,11 @@ static void run_timed_part(const control *c, worker *w, event_counters counters)
         w->events.of[e] -= before.of[e];
 }
 
-static void report_ready(control *c)
+static void report_ready(control *c, const trial *t)
 {
     pthread_mutex_lock(&c->lock);
     if (--c->unready == 0) {
+        c->cpu_at_start = cpu_times_read(t->variant);
         atomic_store(&c->start_ns, stopwatch_ns());
         pthread_cond_signal(&c->changed);
     }
@@ -159,7 +163,7 @@ static void *work(void *argument)
     machine_pin(w->index % cores_for_callers(t));
     const bool connected = worker_connect(w);
     const event_counters counters = events_open();
-    report_ready(c);
+    report_ready(c, t);
     while (!atomic_load(&c->start_ns))
         sched_yield();
 
@@ -170,7 +174,7 @@ static void *work(void *argument)
 
     /* `finish` takes stock and keeps it, which would change the workload of threads that are
      * still being timed. */
-    while (!atomic_load(&c->stop))
+    while (!atomic_load(&c->measured))
         sleep_ns(NS_PER_MS / 4);
     if (!bench_has_failed() && t->workload->hooks->finish)
         t->workload->hooks->finish(w);
@@ -194,6 +198,22 @@ static void supervise(control *c, const trial *t)
         clock_update_tick();
     }
     pthread_mutex_unlock(&c->lock);
+}
+
+/* While the connections are open, since a server may have a process for each. */
+static void measure_cpu(control *c, trial *t)
+{
+    pthread_mutex_lock(&c->lock);
+    while (c->unfinished)
+        pthread_cond_wait(&c->changed, &c->lock);
+    pthread_mutex_unlock(&c->lock);
+    const cpu_times end = cpu_times_read(t->variant);
+    const call_counts total = trial_total(t);
+    const double calls = (double)(total.grants + total.refusals + total.others);
+    if (!end.known || t->paced_rate)
+        return;
+    trial_add_figure(t, "server_cpu_us", (end.server_us - c->cpu_at_start.server_us) / calls);
+    trial_add_figure(t, "client_cpu_us", (end.client_us - c->cpu_at_start.client_us) / calls);
 }
 
 static void control_init(control *c, const trial *t)
@@ -231,6 +251,9 @@ void workers_run(trial *t)
     else
         atomic_store(&c.start_ns, stopwatch_ns());
     atomic_store(&c.stop, true);
+    if (started == t->threads && t->variant->pid_setting)
+        measure_cpu(&c, t);
+    atomic_store(&c.measured, true);
     for (uint32_t i = 0; i < started; i++)
         pthread_join(threads[i].thread, NULL);
     free(threads);

@@ -78,6 +78,9 @@ test_report() {
     expect_row durable-sales pg-skip-locked "sales and refunds"
     expect_row durable-sales holdfast-module "every write"
     expect_row durable-sales holdfast-server "sales and refunds"
+    ! was_served holdfast-server ||
+        grep -q '^sale-rush,holdfast-server,.*server_cpu_us=[0-9.]*[1-9]' "$scratch/results/durable-sales.csv" ||
+        fail "the server's CPU is not reported"
     ! grep -q ,network, "$scratch/results/in-process.csv" || fail "a network figure is among the others"
 }
 
