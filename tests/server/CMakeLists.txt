@@ -43,6 +43,8 @@ foreach(name changes damage feed provider versions)
 endforeach()
 server_test(crash stress)
 server_test(page slow)
+# It is many tests in one process, because they share a browser.
+set_tests_properties(server_page PROPERTIES TIMEOUT 900)
 
 if(NOT TARGET holdfast-server OR NOT HAVE_LIBFUZZER)
   return()
