@@ -79,10 +79,12 @@ test("moves that race refunds and a kill leave every order as its history says",
     const seat = below(30);
     const [from, into] = [await holderOf(seat), await holderOf(below(30))];
     if (!from || !into) return;
-    if (seat % 4 === 0) return s.send("POST", `${E}/holds/${from}/refund`, { seats: [seat] });
     const give = { from, seats: [seat] };
     const moves = [[{ ...give, into }], [{ ...give, buyer: "42" }], [{ ...give, into }, { from: into, into: from }]][below(3)];
-    const { status, body } = await s.send("POST", `${E}/moves`, { moves });
+    const [{ status, body }] = await Promise.all([
+      s.send("POST", `${E}/moves`, { moves }),
+      seat % 2 && s.send("POST", `${E}/holds/${from}/refund`, { seats: [seat] }),
+    ]);
     assert.ok([200, 409, 410].includes(status), JSON.stringify(body));
     if (status === 200) acknowledged.push(...body.holds);
   }

@@ -296,11 +296,10 @@ static struct answer decide_bundle(const struct payment *payment)
         return problem_database_stalled();
     if (was_seen)
         return conflict();
-    if (!closed)
-        return decide(payment);
-    struct request in_closed = *payment->request;
-    memcpy(in_closed.event_name, closed->event_name, sizeof in_closed.event_name);
-    return refuse_if_retired(payment, &in_closed);
+    struct request asked = *payment->request;
+    if (closed)
+        memcpy(asked.event_name, closed->event_name, sizeof asked.event_name);
+    return closed || !asked.event ? refuse_if_retired(payment, &asked) : decide(payment);
 }
 
 /* For a payment that is not in the ledger, of a hold that has no order. */
