@@ -158,7 +158,7 @@ ALWAYS_INLINE hf_status restore_unopposed(call *c, const hf_hold *hold, const li
         (void)buyer_enter(c, &buyer, hold->id, d.total.units);
     /* Only now, since a tariff's count may share the bucket that `buyer` has read. */
     if (UNLIKELY(sale->has_tariff_limits))
-        hfi_rules_restore(sale, c->thread, &r->body);
+        (void)hfi_tariffs_charge(sale, c->thread, &r->body, HF_IGNORE_BUYER_LIMIT);
     note_record_used(sale, hold->id);
     sale->restored_holds++;
     return HF_OK;

@@ -63,9 +63,7 @@ ALWAYS_INLINE hf_status attempt_request(call *c, const hf_request *request, hf_h
     const uint32_t seat_count = pack_lines(sale, request->lines, count, lines, seats, known);
     if (known.simple_limits && UNLIKELY(!share_a_simple_tariff(sale, lines, count)))
         return HF_BUSY;
-    if (known.limits && has_rules(sale) &&
-        ((known.simple_limits && (sale->waiting || sale->has_tariff_limits)) ||
-         !hfi_rules_allow(sale, request, c->now_ms)))
+    if (known.limits && has_rules(sale) && !hfi_rules_allow(sale, request, c->now_ms))
         return HF_BUSY;
     demand_add(&d, sale, lines, count, 1, known);
     need last;

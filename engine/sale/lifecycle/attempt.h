@@ -37,8 +37,7 @@ ALWAYS_INLINE bool keeps_the_rules(const call *c, const claim *wanted, shape kno
 {
     if (!known.limits || !has_rules(c->sale))
         return true;
-    const uint32_t flags = wanted->flags | (is_general(known) ? 0 : UNLESS_ANYONE_WAITS);
-    return hfi_rules_take(c->sale, c->thread, wanted->hold.id, flags, c->now_ms);
+    return hfi_rules_still_allow(c->sale, wanted->hold.id, !is_general(known), c->now_ms);
 }
 
 /* Takes the entry, the seats and the units, and says how far it got. */
@@ -48,11 +47,16 @@ ALWAYS_INLINE progress take_stock(call *c, const claim *wanted, shape known)
     if (known.limits && is_indexed(c->sale, hold->key) &&
         UNLIKELY(!buyer_enter(c, wanted->buyer, hold->id, wanted->demand->total.units)))
         return HAS_RECORD;
+    const body *b = &record_of(c->sale, hold->id)->body;
+    if (limits_tariffs(c->sale, known) && !hfi_tariffs_charge(c->sale, c->thread, b, wanted->flags))
+        return HAS_ENTRY;
     demand_reserve(c, wanted->demand, known);
     if (UNLIKELY(!take_seats(c, wanted->seats, wanted->seat_count, hold->id, known) ||
                  !demand_complete(c, wanted->demand, wanted->seat_count != 0, known) ||
                  !keeps_the_rules(c, wanted, known))) {
         demand_undo(c, wanted->demand, known);
+        if (limits_tariffs(c->sale, known))
+            hfi_tariffs_refund(c->sale, c->thread, b, 0);
         return HAS_ENTRY;
     }
     /* Areas count the seats before the grant, so that no release can subtract them first. */

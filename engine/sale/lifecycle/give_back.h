@@ -67,6 +67,11 @@ ALWAYS_INLINE bool has_feed(const hf_sale *sale, shape known)
     return known.limits && UNLIKELY(sale->feed);
 }
 
+ALWAYS_INLINE bool limits_tariffs(const hf_sale *sale, shape known)
+{
+    return known.limits && UNLIKELY(sale->has_tariff_limits);
+}
+
 /* For the last call that uses the record of an ended hold. */
 ALWAYS_INLINE void leave_last(const call *c, uint32_t index, status last, shape known)
 {
@@ -125,8 +130,8 @@ ALWAYS_INLINE bool give_back(const call *c, hf_hold_id id, status ended, progres
         if (so_far >= HAS_ENTRY && known.seats)
             free_seats(sale, room.lines, count, id, ended, known);
     }
-    if (so_far == HAS_STOCK && has_any_limits(known) && UNLIKELY(sale->has_tariff_limits))
-        hfi_rules_give(sale, c->thread, b, set);
+    if (so_far == HAS_STOCK && limits_tariffs(sale, known))
+        hfi_tariffs_refund(sale, c->thread, b, set);
     const uint64_t key = known.limits ? LOAD(&b->key, RELAXED) : 0;
     if (so_far >= HAS_ENTRY && known.limits && is_indexed(sale, key)) {
         buyer_lookup buyer;
@@ -147,9 +152,8 @@ ALWAYS_INLINE bool end_hold(call *c, hf_hold_id id, status seen, ending how, wor
     const uint64_t outer = known.seats ? seat_work_begin(c) : 0;
     key_announce(c);
     feed_writer *writer = has_feed(c->sale, known) ? hfi_feed_announce_record(c->sale, id) : NULL;
-    const uint64_t returning = has_any_limits(known) && UNLIKELY(c->sale->waiting)
-                                   ? hfi_return_begin(c->sale, call_now_ms(c))
-                                   : 0;
+    const uint64_t returning =
+        known.limits && UNLIKELY(c->sale->waiting) ? hfi_return_begin(c->sale, call_now_ms(c)) : 0;
     const status dead = status_ended(seen, how);
     const bool won = commit(record_of(c->sale, id), seen, dead, CONTESTED);
     if (LIKELY(won)) {

@@ -7,52 +7,64 @@
 
 bool hfi_rules_allow(const hf_sale *sale, const hf_request *request, uint64_t now_ms)
 {
-    (void)hfi_merges_seal(sale, now_ms);
+    merges_seal_if_any(sale, now_ms);
     for (const hf_line *l = request->lines; l < request->lines + request->line_count; l++)
         if (l->kind == HF_LINE_SEAT && !tariff_may_take(sale, l->tariff, l->id))
             return false;
     return !anyone_waits(sale);
 }
 
-/* With `takes`, charges the hold's buyer for its tariffs; otherwise takes that back. */
-static bool charge_tariffs(hf_sale *sale, thread_state *thread, const body *b, uint32_t set,
-                           uint32_t flags, bool takes)
-{
-    const call c = call_on(sale, thread);
-    const uint32_t count = body_line_count(b, set);
-    line lines[count + 1];
-    need items[most_charges(sale, count)];
-    body_read_lines(sale, b, set, lines, count);
-    charges all = charges_new(LOAD(&b->buyer, RELAXED), flags, items);
-    hfi_charges_add(sale, &all, lines, count, 1);
-    all = charges_by_tariff(all);
-    if (!takes)
-        hfi_charges_give(&c, &all, 1);
-    return !takes || hfi_charges_take(&c, &all);
-}
-
-bool hfi_rules_take(hf_sale *sale, thread_state *thread, hf_hold_id id, uint32_t flags,
-                    uint64_t now_ms)
+bool hfi_rules_still_allow(const hf_sale *sale, hf_hold_id id, bool unless_anyone_waits,
+                           uint64_t now_ms)
 {
     const body *b = &record_of(sale, id)->body;
     const uint32_t count = body_line_count(b, 0);
     line lines[count + 1];
     body_read_lines(sale, b, 0, lines, count);
-    (void)hfi_merges_seal(sale, now_ms);
+    merges_seal_if_any(sale, now_ms);
     for (const line *l = lines; l < lines + count; l++)
         if (!line_is_pool(*l) && !tariff_may_take(sale, line_tariff(*l), line_seat(*l)))
             return false;
-    if (flags & UNLESS_ANYONE_WAITS && anyone_waits(sale))
-        return false;
-    return !sale->has_tariff_limits || charge_tariffs(sale, thread, b, 0, flags, true);
+    return !unless_anyone_waits || !anyone_waits(sale);
 }
 
-void hfi_rules_restore(hf_sale *sale, thread_state *thread, const body *b)
+/* Adds the lines to the buyer's counts, or with `sign` -1 takes them off, one run of a tariff at a
+ * time. Returns how many lines it has done, which is fewer than `count` if a limit is in the way.
+ */
+ALWAYS_INLINE uint32_t count_runs(const call *c, const charges *of, const line *lines,
+                                  uint32_t count, int64_t sign)
 {
-    (void)charge_tariffs(sale, thread, b, 0, HF_IGNORE_BUYER_LIMIT, true);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        const uint32_t tariff = line_tariff(lines[first]);
+        int64_t units = 0;
+        for (; end < count && line_tariff(lines[end]) == tariff; end++)
+            units += line_units(lines[end]);
+        if (c->sale->tariff_rules[tariff].buyer_limit &&
+            !hfi_charge_one(c, of, tariff + 1, sign * units))
+            return first;
+    }
+    return count;
 }
 
-void hfi_rules_give(hf_sale *sale, thread_state *thread, const body *b, uint32_t set)
+bool hfi_tariffs_charge(hf_sale *sale, thread_state *thread, const body *b, uint32_t flags)
 {
-    (void)charge_tariffs(sale, thread, b, set, 0, false);
+    const call c = call_on(sale, thread);
+    const charges of = charges_new(LOAD(&b->buyer, RELAXED), flags, NULL);
+    const uint32_t count = body_line_count(b, 0);
+    line lines[count + 1];
+    body_read_lines(sale, b, 0, lines, count);
+    const uint32_t charged = count_runs(&c, &of, lines, count, 1);
+    if (charged < count)
+        (void)count_runs(&c, &of, lines, charged, -1);
+    return charged == count;
+}
+
+void hfi_tariffs_refund(hf_sale *sale, thread_state *thread, const body *b, uint32_t set)
+{
+    const call c = call_on(sale, thread);
+    const charges of = charges_new(LOAD(&b->buyer, RELAXED), 0, NULL);
+    const uint32_t count = body_line_count(b, set);
+    line lines[count + 1];
+    body_read_lines(sale, b, set, lines, count);
+    (void)count_runs(&c, &of, lines, count, -1);
 }

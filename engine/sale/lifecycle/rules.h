@@ -11,20 +11,16 @@
  * is open to its tariff. */
 bool hfi_rules_allow(const hf_sale *sale, const hf_request *request, uint64_t now_ms);
 
-/* hfi_rules_take's flags, beside HF_IGNORE_BUYER_LIMIT. */
-enum {
-    UNLESS_ANYONE_WAITS = 2
-};
+/* For an attempt that has all its stock: the same for its hold. Whether anybody waits counts only
+ * with `unless_anyone_waits`. */
+bool hfi_rules_still_allow(const hf_sale *sale, hf_hold_id id, bool unless_anyone_waits,
+                           uint64_t now_ms);
 
-/* For an attempt that has all its stock: checks the channels again, and charges the buyer for the
- * tariffs. False with nothing charged. */
-bool hfi_rules_take(hf_sale *sale, thread_state *thread, hf_hold_id id, uint32_t flags,
-                    uint64_t now_ms);
+/* Charges a new hold's buyer for its tariffs. `flags` are the request's. False, with nothing
+ * charged, if that would pass a limit. */
+bool hfi_tariffs_charge(hf_sale *sale, thread_state *thread, const body *b, uint32_t flags);
 
-/* Makes those charges for a restored hold, whatever the limits. */
-void hfi_rules_restore(hf_sale *sale, thread_state *thread, const body *b);
-
-/* Takes them back. */
-void hfi_rules_give(hf_sale *sale, thread_state *thread, const body *b, uint32_t set);
+/* Takes those charges back. */
+void hfi_tariffs_refund(hf_sale *sale, thread_state *thread, const body *b, uint32_t set);
 
 #endif

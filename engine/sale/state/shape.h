@@ -35,8 +35,7 @@ typedef struct shape {
     bool seats, pools; /* lines of that kind may occur */
     bool limits;       /* a key, quotas, a buyer index, a feed and rules may occur */
     /* The lines share a tariff, which draws on one quota at most. When the hold is made, its buyer
-     * or key has no entry in the buyer index yet. The sale has no waiting list, and no tariff with
-     * a buyer limit. */
+     * or key has no entry in the buyer index yet. */
     bool simple_limits;
     bool is_part; /* of a bundle; the code does not say this */
 } shape;
@@ -79,11 +78,6 @@ ALWAYS_INLINE bool is_leased(uint32_t scope, shape known)
 ALWAYS_INLINE bool is_general(shape known)
 {
     return known.code == SHAPE_GENERAL;
-}
-
-ALWAYS_INLINE bool has_any_limits(shape known)
-{
-    return known.limits && !known.simple_limits;
 }
 
 ALWAYS_INLINE bool is_pool_line(line l, shape known)

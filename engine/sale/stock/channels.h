@@ -83,13 +83,20 @@ uint32_t hfi_channel_at(const hf_sale *sale, uint32_t channel, uint64_t now_ms);
 /* Seals the merges that are due, and returns the set of channels whose merges are sealed. */
 uint32_t hfi_merges_seal(const hf_sale *sale, uint64_t now_ms);
 
+static inline void merges_seal_if_any(const hf_sale *sale, uint64_t now_ms)
+{
+    if (LOAD(&sale->channels->merging, SEQ_CST))
+        (void)hfi_merges_seal(sale, now_ms);
+}
+
 /* The channels whose seats have passed to one of `channels`, or stayed there, by sealed merges. */
 uint32_t hfi_channels_feeding(const hf_sale *sale, uint32_t channels);
 
 /* Goes by sealed merges. */
 static inline uint32_t seat_channel(const hf_sale *sale, uint32_t seat)
 {
-    return hfi_channel_at(sale, assigned_channel(sale, seat), SEALED_ONLY);
+    const uint32_t assigned = assigned_channel(sale, seat);
+    return merge_load(sale, assigned).bits ? hfi_channel_at(sale, assigned, SEALED_ONLY) : assigned;
 }
 
 static inline bool tariff_may_take(const hf_sale *sale, uint32_t tariff, uint32_t seat)

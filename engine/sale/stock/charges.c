@@ -19,9 +19,12 @@ static int64_t limit_of(const hf_sale *sale, const charges *all, uint32_t scope)
     return limit && !all->ignores_limits ? limit : INT64_MAX;
 }
 
-static lookup count_of(const hf_sale *sale, const charges *all, uint32_t scope)
+ALWAYS_INLINE lookup count_of(const hf_sale *sale, const charges *all, uint32_t scope)
 {
-    return hfi_lookup(sale, all->buyer, scope == ALL_TARIFFS ? 0 : name_of_tariff(scope - 1));
+    lookup l;
+    lookup_start(sale, all->buyer, scope == ALL_TARIFFS ? 0 : name_of_tariff(scope - 1), &l);
+    lookup_read(sale, &l);
+    return l;
 }
 
 int64_t hfi_charge_room(const hf_sale *sale, const charges *all, uint32_t scope)
@@ -29,7 +32,7 @@ int64_t hfi_charge_room(const hf_sale *sale, const charges *all, uint32_t scope)
     return limit_of(sale, all, scope) - (int64_t)count_of(sale, all, scope).value.units;
 }
 
-static bool count_add(const call *c, const charges *all, uint32_t scope, int64_t units)
+bool hfi_charge_one(const call *c, const charges *all, uint32_t scope, int64_t units)
 {
     for (;;) {
         const lookup l = count_of(c->sale, all, scope);
@@ -47,7 +50,7 @@ bool hfi_charges_take(const call *c, const charges *all)
     charges taken = *all;
     for (taken.count = 0; taken.count < all->count; taken.count++) {
         const need *next = &all->items[taken.count];
-        if (next->units > 0 && !count_add(c, all, next->scope, next->units)) {
+        if (next->units > 0 && !hfi_charge_one(c, all, next->scope, next->units)) {
             hfi_charges_give(c, &taken, 1);
             return false;
         }
@@ -59,5 +62,5 @@ void hfi_charges_give(const call *c, const charges *all, int64_t sign)
 {
     for (const need *n = all->items; n < all->items + all->count; n++)
         if (sign * n->units > 0)
-            (void)count_add(c, all, n->scope, -sign * n->units);
+            (void)hfi_charge_one(c, all, n->scope, -sign * n->units);
 }

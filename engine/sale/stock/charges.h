@@ -35,17 +35,11 @@ static inline charges charges_new(uint64_t buyer, uint32_t flags, need *items)
 void hfi_charges_add(const hf_sale *sale, charges *to, const line *lines, uint32_t count,
                      int64_t sign);
 
-/* The same charges without the count of all units, which a hold's entry in buyers.h carries. */
-static inline charges charges_by_tariff(charges all)
-{
-    const bool has_total = all.count && all.items[0].scope == ALL_TARIFFS;
-    all.items += has_total;
-    all.count -= has_total;
-    return all;
-}
-
 /* How many more units the buyer may have in an item's scope, which may be negative. */
 int64_t hfi_charge_room(const hf_sale *sale, const charges *all, uint32_t scope);
+
+/* Adds to the buyer's count in one scope, unless an increase would pass its limit. */
+bool hfi_charge_one(const call *c, const charges *all, uint32_t scope, int64_t units);
 
 /* Makes every increase, or else none because one would pass its limit. */
 bool hfi_charges_take(const call *c, const charges *all);
