@@ -24,7 +24,7 @@ typedef struct http_link {
 
 /* `address` is http://HOST:PORT. A link that could not connect fails every call. */
 http_link *http_open(const char *address, const char *token, const char *prefix);
-void http_close(void *link);
+void http_close(void *handle);
 
 /* The answer's status, or 0 after failing the benchmark. */
 int http_call(http_link *link, const char *method, const char *path, const char *body);

@@ -83,7 +83,7 @@ static hf_store *open_store(const hf_venue *venue, hf_sale **sale)
 static double reopen(hf_store *store, uint32_t sold)
 {
     hf_error error = {""};
-    hf_sale *sale;
+    hf_sale *sale = NULL;
     hf_count count = {0};
     expect(hf_store_close(store, &error), &error);
     const double start = stopwatch_seconds();
@@ -184,7 +184,7 @@ bulk_times run_bulk(uint32_t seats, bool outright)
 {
     const double start = stopwatch_seconds();
     hf_venue *venue = build_venue(seats);
-    hf_sale *sale;
+    hf_sale *sale = NULL;
     hf_store *store = open_store(venue, &sale);
     hf_venue_destroy(venue);
     if (!store)

@@ -18,11 +18,12 @@ async function startWithGala(t) {
   const s = await start(t, { args: ["--venues", path.dirname(map)] });
   const settings = { venue: path.basename(map) };
   await s.expect(201, "PUT", G, settings);
-  return { s, map, settings };
+  return { first: s, map, settings };
 }
 
 test("orders, carts, blocks and notices follow their seats onto an edited map", async (t) => {
-  let { s, map } = await startWithGala(t);
+  const { first, map } = await startWithGala(t);
+  let s = first;
   const [order, cart] = [await s.buy([0, 1], {}, G), await s.hold([2], { buyer: "ann" }, G)];
   await s.expect(204, "POST", `${G}/block`, { seats: [3] });
   const [lapsed, lost] = [await s.hold([4], { ttl_ms: 1 }, G), await s.hold([5], { ttl_ms: 1 }, G)];
@@ -44,7 +45,8 @@ test("orders, carts, blocks and notices follow their seats onto an edited map", 
 });
 
 test("a map that lacks a sold seat closes its event alone, until it is put right", async (t) => {
-  let { s, map, settings } = await startWithGala(t);
+  const { first, map, settings } = await startWithGala(t);
+  let s = first;
   const [order, cart] = [await s.buy([0], {}, G), await s.hold([1], {}, G)];
   await s.stop();
   writeMap(map, { B: [2, 3] });
@@ -64,7 +66,8 @@ test("a map that lacks a sold seat closes its event alone, until it is put right
 });
 
 test("a retired event leaves the store, and comes back onto an edited map less its refunds", async (t) => {
-  let { s, map, settings } = await startWithGala(t);
+  const { first, map, settings } = await startWithGala(t);
+  let s = first;
   const order = await s.buy([0, 1], {}, G);
   await s.expect(204, "POST", `${G}/block`, { seats: [2] });
   await s.expect(204, "DELETE", G);
@@ -79,7 +82,8 @@ test("a retired event leaves the store, and comes back onto an edited map less i
 });
 
 test("a pool's new size and the command line's new buyer limit apply at a restart", async (t) => {
-  let { s, map } = await startWithGala(t);
+  const { first, map } = await startWithGala(t);
+  let s = first;
   await s.hold([0], {}, G);
   await s.stop();
   writeMap(map, { B: [1, 2, 3, 4, 5, 6] }, 50);
@@ -124,8 +128,9 @@ test("the buyer limit changes under load, and no cart, order, place or viewer is
 });
 
 test("channels, the waiting list, moves and history outlast a kill, a new limit and an edited map", async (t) => {
-  let { s, map, settings } = await startWithGala(t);
-  settings = { ...settings, max_waiting_lists: 4 };
+  const gala = await startWithGala(t);
+  const [map, settings] = [gala.map, { ...gala.settings, max_waiting_lists: 4 }];
+  let s = gala.first;
   await s.expect(204, "DELETE", G);
   await s.expect(201, "PUT", G, settings);
   const order = await s.buy([0, 1], {}, G);

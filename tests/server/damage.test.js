@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
 import { E, fixture, range, refusesToStart, rowsVenue, scratchFile, sql, start, until, using } from "./harness.js";
+import { mock } from "./webhook_mock.js";
 
 const PAGE = 4096;
 
@@ -59,16 +60,27 @@ test("a write that can never succeed is logged and set aside, and other sales go
   assert.match(s.program.output, /set aside for good \(no\): INSERT INTO payments VALUES \('default', 'bad'/);
 });
 
-test("a page that is damaged under a running server stops only what needs it", async (t) => {
-  const s = await start(t);
-  const order = await s.buy([0, 1, 2]);
-  const page = Number(sql(s.db, "SELECT rootpage FROM sqlite_schema WHERE name = 'sold_seats'"));
+async function zeroPageOf(s, name) {
+  const page = Number(sql(s.db, `SELECT rootpage FROM sqlite_schema WHERE name = '${name}'`));
   // Another program's write makes the server read its pages again.
   await until(() => sql(s.db, "CREATE TABLE IF NOT EXISTS other (x); PRAGMA wal_checkpoint(TRUNCATE)") === "0|0|0");
   const file = fs.openSync(s.db, "r+");
   fs.writeSync(file, Buffer.alloc(PAGE), 0, PAGE, (page - 1) * PAGE);
   fs.closeSync(file);
   sql(s.db, "INSERT INTO other VALUES (1)");
+}
+
+test("an outbox that the webhook can no longer read does not stop sales", async (t) => {
+  const s = await start(t, await mock(t));
+  await zeroPageOf(s, "outbox_pending");
+  await until(async () => (await s.metric("set_aside_total")) > 0);
+  await s.buy([0]);
+});
+
+test("a page that is damaged under a running server stops only what needs it", async (t) => {
+  const s = await start(t);
+  const order = await s.buy([0, 1, 2]);
+  await zeroPageOf(s, "sold_seats");
 
   const hold = await s.hold([3]);
   await s.expect("503 record_stalled", "POST", `${hold}/confirm`, { payment: "p" });

@@ -15,7 +15,7 @@ typedef enum disk_fault {
     DISK_STALLS,       /* syncs wait until the fault is changed */
 } disk_fault;
 
-void disk_set_fault(disk_fault fault);
+void disk_set_fault(disk_fault next);
 
 /* Whether a sync is waiting. */
 bool disk_is_stalled(void);

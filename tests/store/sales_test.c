@@ -192,7 +192,7 @@ Test(sales, the_file_follows_the_live_state_and_not_the_history)
         for (int i = 0; i < HOLDS; i++)
             ids[i] = take_unit(find_sale(store, "gig"), 0);
         OK(hf_store_close(store, NULL));
-        cr_assert_gt(file_size(STORE_FILE), 2 * SMALL);
+        cr_assert_gt(file_size(STORE_FILE), (size_t)2 * SMALL);
 
         store = open_on_tick(options);
         cr_assert_eq(count_of(find_sale(store, "gig")).sold, HOLDS);

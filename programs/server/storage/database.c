@@ -128,17 +128,26 @@ static bool is_set_aside(const struct database *database, sqlite3_stmt *statemen
     return found;
 }
 
+static void note_unreadable(struct database *database, sqlite3_stmt *statement, const char *cause)
+{
+    if (!sqlite3_stmt_readonly(statement))
+        return;
+    database->unreadable = true;
+    fail(&database->failure, "%s", cause);
+}
+
 /* A statement that can never succeed would fail every later commit, since each one repeats it. So
- * it is logged and left out. After a broken constraint SQLite lets the transaction go on. */
+ * it is logged and left out. SQLite lets the transaction go on after a broken constraint, but not
+ * after a damaged page. */
 static void note_error(struct database *database, sqlite3_stmt *statement, int status)
 {
-    const bool repeated = database->repeatable || !sqlite3_stmt_readonly(statement);
     const bool hopeless = status == SQLITE_CONSTRAINT || status == SQLITE_CORRUPT ||
                           status == SQLITE_ERROR || status == SQLITE_TOOBIG;
-    if (status == SQLITE_CORRUPT || !hopeless || !repeated || sqlite3_get_autocommit(database->db))
+    if (status == SQLITE_CORRUPT || !hopeless || sqlite3_get_autocommit(database->db))
         note_failure(database);
-    if (!hopeless || !repeated)
+    if (!hopeless)
         return;
+    note_unreadable(database, statement, sqlite3_errmsg(database->db));
     hf_error why = {{0}};
     fail(&why, "%s", sqlite3_errmsg(database->db));
     char *text = sqlite3_expanded_sql(statement);
@@ -164,7 +173,7 @@ static bool run(struct database *database, const char *sql, const json_t *parame
         return false;
     }
     if (is_set_aside(database, statement)) {
-        database->unreadable |= sqlite3_stmt_readonly(statement);
+        note_unreadable(database, statement, "a page is damaged");
         return false;
     }
     do
