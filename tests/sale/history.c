@@ -144,15 +144,21 @@ static void doubt_from_frozen(doubt *d, const event *e, const event *frozen)
     d->notices += expiring;
 }
 
-/* The stock that such a call gives back may go to a passer-by. */
-static bool began_before_a_party_joined(uint64_t index)
+/* How much stock the call may keep out of a waiting party's sight. */
+static uint32_t hidden_by(uint64_t index)
 {
-    FOR_EACH(i, past->begun & ~past->events[index].after)
+    const event *e = &past->events[index];
+    uint32_t units = 0;
+    FOR_EACH(i, moves_stock(index) ? past->begun & ~(UINT64_C(1) << index) : 0)
     {
-        if (past->events[i].call.verb == JOIN && i != index && !has(past->events[i].after, index))
-            return moves_stock(index);
+        const event *join = &past->events[i];
+        if (join->call.verb != JOIN || has(join->after, index))
+            continue;
+        if (!has(e->after, i) || e->last_ms - e->first_ms >= HF_STALL_MS)
+            return ANY_NUMBER;
+        units = e->call.verb <= CONFIRM_PART ? units_of(&e->call) : 0;
     }
-    return false;
+    return units;
 }
 
 static doubt doubt_for(uint64_t index)
@@ -166,10 +172,7 @@ static doubt doubt_for(uint64_t index)
         if (has(other->after, index))
             continue;
         d.details = true;
-        d.hidden +=
-            other->last_ms - other->first_ms >= HF_STALL_MS && moves_stock(i) ? ANY_NUMBER : 0;
-        d.hidden += began_before_a_party_joined(i) ? ANY_NUMBER : 0;
-        d.hidden += other->call.verb <= CONFIRM_PART ? units_of(&other->call) : 0;
+        d.hidden += hidden_by(i);
         d.past_limits |= past->limits_may_lag &&
                          (other->call.verb == SET_LIMIT || other->call.verb == ADD_UNITS);
         if (are_duplicates(&e->call, &other->call) && !has(past->at_rest, index)) {

@@ -11,7 +11,7 @@
 enum {
     GAMES = 4,
     THREADS = 4,
-    ROUNDS = 8000,
+    ROUNDS = 24000 / FEWER,
     SLOTS = 4
 };
 

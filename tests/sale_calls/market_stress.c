@@ -7,10 +7,10 @@
 
 enum {
     THREADS = 4,
-    ROUNDS = 10000,
+    ROUNDS = 24000 / FEWER,
     PLAYERS = 5,
     PLAYERS_LIMIT = 20,
-    PARTIES = 6000,
+    PARTIES = 12000 / FEWER,
     HOUSE_SEATS = 10 /* the first row */
 };
 
