@@ -42,6 +42,27 @@ static bool written_race_passes(const race *r)
     return true;
 }
 
+/* Moves and offers take several times the steps of a hold. So CI gives the races on those, and on
+ * the other rules, this shorter search. */
+static bool passes_briefly(const race *r)
+{
+    const struct {
+        const char *part;
+        race_search search;
+    } searches[] = {
+        {"private", {.threads = WARM_THREADS, .preemptions = 1, .random_runs = 150}},
+        {"private", {.threads = NEW_THREADS, .only_random = true, .random_runs = 50}},
+        {"overflow", {.threads = OVERFLOW_THREADS, .only_random = true, .random_runs = 100}},
+        {"frozen", {.threads = WARM_THREADS, .freeze = true, .random_runs = 50}},
+        {"weak",
+         {.threads = WARM_THREADS, .only_random = true, .stale_reads = 1, .random_runs = 300}},
+    };
+    for (size_t i = 0; i < sizeof searches / sizeof *searches; i++)
+        if (part_is_wanted(searches[i].part) && !race_passes(r, searches[i].search))
+            return false;
+    return true;
+}
+
 #define ONE_OF(random, ...)                                                                        \
     ((const char *[]){__VA_ARGS__})[random_below(random, sizeof(const char *[]){__VA_ARGS__} /     \
                                                              sizeof(const char *))]
@@ -180,11 +201,15 @@ int main(int argc, char **argv)
     /* The usual run repeats itself; a deeper one also tries new cases and schedules. */
     if (!getenv("HOLDFAST_DEPTH"))
         (void)setenv("HOLDFAST_SEED", "1", 0);
-    const race *const lists[] = {written_races, lease_races,   buyer_races, pool_races,
-                                 rule_races,    waiting_races, move_races};
-    for (size_t i = 0; i < sizeof lists / sizeof(const race *); i++)
-        for (const race *r = lists[i]; r->name && (passed || !stop_at_first); r++)
-            passed &= written_race_passes(r);
+    const bool brief = !getenv("HOLDFAST_THOROUGH");
+    const struct {
+        const race *races;
+        bool brief;
+    } lists[] = {{written_races},     {lease_races},          {buyer_races},      {pool_races},
+                 {rule_races, brief}, {waiting_races, brief}, {move_races, brief}};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        for (const race *r = lists[i].races; r->name && (passed || !stop_at_first); r++)
+            passed &= lists[i].brief ? passes_briefly(r) : written_race_passes(r);
     passed = (passed || !stop_at_first) && made_up_races_pass() && passed;
     schedule_print_totals();
     return !passed;

@@ -42,8 +42,7 @@ static const race races[] = {
     /* One decision and one deadline. */
     {"a part is confirmed and a part released",
      LASTING,
-     {"0:confirm A", "1:release A; 0:hold B s0"},
-     .preemptions = 2},
+     {"0:confirm A", "1:release A; 0:hold B s0"}},
     {"two parts are confirmed", LASTING, {"0:confirm A; 1:inspect A", "1:confirm A; 0:cancel A"}},
     {"two parts are released",
      LASTING,
@@ -56,12 +55,10 @@ static const race races[] = {
      {"1:release A", "0:holder A s0; 2:renew A; 1:hold B s0; 0:inspect A"}},
     {"a confirm meets the other part's expiry",
      LAPSING,
-     {"0:confirm A", "wait 100; 1:hold B s0; 0:inspect A"},
-     .preemptions = 2},
+     {"0:confirm A", "wait 100; 1:hold B s0; 0:inspect A"}},
     {"a renewal meets the other part's expiry",
      LAPSING,
-     {"0:renew A ttl=5000", "wait 100; 1:sweep 9; 0:inspect A; 1:hold B s0"},
-     .preemptions = 2},
+     {"0:renew A ttl=5000", "wait 100; 1:sweep 9; 0:inspect A; 1:hold B s0"}},
     {"two parts are renewed", LAPSING, {"0:renew A ttl=5000", "1:renew A ttl=3000"}},
     {"a renewal meets the shortest lifetime",
      LAPSING "; wait 50",
@@ -100,7 +97,7 @@ static const race races[] = {
 
 static bool passes(const race *r)
 {
-    const unsigned most = r->preemptions ? r->preemptions : 1;
+    const unsigned most = getenv("HOLDFAST_THOROUGH") && !r->threads[2] ? 2 : 1;
     const race_search searches[] = {
         {.threads = WARM_THREADS, .preemptions = most, .random_runs = 200},
         {.threads = OVERFLOW_THREADS, .only_random = true, .random_runs = 100},
