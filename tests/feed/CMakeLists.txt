@@ -1,7 +1,7 @@
 # The group and its feed. The sale's tests lend their halls, scripts and model.
-set(replica replica.c replica_checks.c ../sale/hall.c ../sale/operation.c)
+set(replica replica.c replica_checks.c replica_steps.c ../sale/hall.c ../sale/operation.c)
 
-holdfast_unit_test(feed_calls SOURCES entries.c members.c memory.c LIBRARIES holdfast)
+holdfast_unit_test(feed_calls SOURCES entries.c members.c memory.c steps.c LIBRARIES holdfast)
 holdfast_stress_test(feed_stress SOURCES ${replica} stress.c LIBRARIES holdfast)
 target_compile_definitions(feed_stress PRIVATE CALL_LINES=2)
 
@@ -10,7 +10,8 @@ if(NOT HOLDFAST_SANITIZE MATCHES thread)
   holdfast_test_program(feed_model slow LIBRARIES holdfast
                         SOURCES ${replica} ../sale/generate.c ${model} model_test.c)
   holdfast_test_program(feed_races slow LIBRARIES holdfast_scheduled
-                        SOURCES ${replica} ../sale/script.c account.c cases.c race.c races_test.c)
+                        SOURCES ${replica} ../sale/script.c account.c cases.c cases_steps.c race.c
+                                races_test.c)
   target_compile_definitions(feed_races PRIVATE CALL_LINES=8)
   set_tests_properties(feed_races PROPERTIES TIMEOUT 900 COST 30)
 endif()

@@ -1,5 +1,7 @@
 #include "feed/account.h"
 
+#include "sale/script.h"
+
 /* Takes the lowest of the events in *bits out of it. NULL if there is none. */
 static const event *take_event(const history *past, uint64_t *bits)
 {
@@ -17,15 +19,27 @@ static uint64_t bit_of(const history *past, const event *e)
 
 /* ---- holds ---- */
 
+static bool is_merged_into(const history *past, hf_hold_id id)
+{
+    bool found = false;
+    for (uint64_t left = past->begun; left;) {
+        const operation *c = &take_event(past, &left)->call;
+        for (uint32_t i = 0; i < c->move_count; i++)
+            found |= c->moves[i].into == id;
+    }
+    return found;
+}
+
 /* Whether the deadline is at least what that call was told, unless it no longer matters. */
-static bool lasts_until(const replica *r, const replica_hold *h, const event *e, uint32_t ms_left)
+static bool lasts_until(const replica *r, const history *past, const replica_hold *h,
+                        const event *e, uint32_t ms_left)
 {
     const uint64_t told_ms = (uint64_t)e->first_ms + ms_left;
     return h->ending || h->hold.state == HF_HOLD_SOLD || h->due_ms >= told_ms ||
-           r->batch.now_ms >= told_ms;
+           r->batch.now_ms >= told_ms || is_merged_into(past, h->hold.id);
 }
 
-static const char *covers_answered_hold(const replica *r, const event *e)
+static const char *covers_answered_hold(const replica *r, const history *past, const event *e)
 {
     const hf_hold *told = &e->answer.hold;
     const replica_hold *h = replica_find(r, told->id);
@@ -33,14 +47,14 @@ static const char *covers_answered_hold(const replica *r, const event *e)
     DEMAND(h->hold.buyer == told->buyer && h->hold.key == told->key);
     DEMAND(told->state != HF_HOLD_SOLD || h->hold.state == HF_HOLD_SOLD);
     DEMAND(told->state != HF_HOLD_EXPIRED || (h->ending == HF_FEED_EXPIRE && !h->has_notice));
-    DEMAND(lasts_until(r, h, e, told->ms_left));
+    DEMAND(lasts_until(r, past, h, e, told->ms_left));
     DEMAND(h->hold.revision > told->revision || e->call.verb == CONFIRM ||
            (h->hold.line_count == told->line_count &&
             lines_are_equal(h->lines, e->answer.lines, told->line_count)));
     return NULL;
 }
 
-static const char *covers_named_hold(const replica *r, const event *e)
+static const char *covers_named_hold(const replica *r, const history *past, const event *e)
 {
     const replica_hold *h = replica_find(r, e->call.id);
     const hf_status status = e->answer.status;
@@ -51,7 +65,35 @@ static const char *covers_named_hold(const replica *r, const event *e)
         return NULL;
     DEMAND(e->call.verb != RELEASE || h->ending == HF_FEED_RELEASE);
     DEMAND(e->call.verb != CANCEL || h->ending == HF_FEED_CANCEL);
-    DEMAND(e->call.verb != RENEW || lasts_until(r, h, e, e->answer.number));
+    DEMAND(e->call.verb != CONSUME || h->ending == HF_FEED_CONSUME);
+    DEMAND(e->call.verb != RENEW || lasts_until(r, past, h, e, e->answer.number));
+    return NULL;
+}
+
+static const char *covers_move(const replica *r, const event *e)
+{
+    const uint64_t batch = replica_batch_of_move(r, e->call.moves[0].from, e->answer.received);
+    for (uint32_t i = 0; i < e->call.move_count; i++)
+        DEMAND(batch &&
+               replica_batch_of_move(r, e->call.moves[i].from, &e->answer.received[i]) == batch);
+    return NULL;
+}
+
+/* ---- channels ---- */
+
+static const char *covers_channel(const replica *r, const history *past, const event *e)
+{
+    const operation *c = &e->call;
+    const uint32_t channel =
+        c->verb == ASSIGN ? r->seats[c->target].channel : r->merges[c->target].into;
+    DEMAND(c->verb == ASSIGN || r->merges[c->target].asked);
+    bool is_this_or_later = false;
+    for (uint64_t left = past->begun & ~e->after; left;) {
+        const operation *other = &take_event(past, &left)->call;
+        is_this_or_later |=
+            other->verb == c->verb && other->target == c->target && other->number == channel;
+    }
+    DEMAND(is_this_or_later);
     return NULL;
 }
 
@@ -114,6 +156,60 @@ static uint32_t first_value(const history *past, const operation *c)
                                        : HF_NO_LIMIT;
 }
 
+static bool has_begun(const history *past, verb v)
+{
+    bool found = false;
+    for (uint64_t left = past->begun; left;)
+        found |= take_event(past, &left)->call.verb == v;
+    return found;
+}
+
+/* Otherwise the entries about a limit or a seat cannot be counted from the calls that set it. */
+static bool only_setters_act(const history *past)
+{
+    return !has_begun(past, CONSUME) && !has_begun(past, ADD_UNITS);
+}
+
+/* A limit that no call sets has fallen by just what is consumed, and has moved by all the additions
+ * among `calls` and any of the others. */
+static const char *covers_restocks(replica *r, const history *past, uint64_t calls, operation of)
+{
+    const replica_limit *l = replica_limit_of(r, of.scope, of.target);
+    if (setters_like(past, &of) || first_value(past, &of) == HF_NO_LIMIT)
+        return NULL;
+    uint64_t adds = 0;
+    for (uint64_t left = past->begun; left;) {
+        const event *e = take_event(past, &left);
+        const bool failed = past->returned & bit_of(past, e) && e->answer.status != HF_OK;
+        if (e->call.verb == ADD_UNITS && e->call.scope == of.scope && e->call.target == of.target &&
+            !failed)
+            adds |= bit_of(past, e);
+    }
+    const uint64_t open = adds & ~calls;
+    bool explained = false;
+    uint64_t chosen = 0;
+    do {
+        int64_t limit = (int64_t)first_value(past, &of) - (int64_t)l->consumed;
+        for (uint64_t left = chosen | (adds & calls); left;)
+            limit += (int32_t)take_event(past, &left)->call.number;
+        explained |= limit == l->limit;
+    } while ((chosen = (chosen - open) & open));
+    DEMAND(explained);
+    return NULL;
+}
+
+static const char *covers_all_restocks(replica *r, const history *past, uint64_t calls)
+{
+    static const operation limits[] = {
+        {.verb = SET_LIMIT, .scope = HF_SCOPE_SALE},
+        {.verb = SET_LIMIT, .scope = HF_SCOPE_AREA, .target = FIRST_POOL},
+        {.verb = SET_LIMIT, .scope = HF_SCOPE_QUOTA}};
+    const char *wrong = NULL;
+    for (size_t i = 0; i < sizeof limits / sizeof *limits && !wrong; i++)
+        wrong = covers_restocks(r, past, calls, limits[i]);
+    return wrong;
+}
+
 static bool is_setter(verb v)
 {
     return v == SET_LIMIT || v == BLOCK || v == UNBLOCK;
@@ -122,7 +218,7 @@ static bool is_setter(verb v)
 static int entries_about(replica *r, const operation *c)
 {
     return (int)(c->verb == BLOCK || c->verb == UNBLOCK
-                     ? r->seat_entries[c->target]
+                     ? r->seats[c->target].entries
                      : replica_limit_of(r, c->scope, c->target)->entries);
 }
 
@@ -150,19 +246,24 @@ static const char *covers_count(replica *r, const history *past, const event *e)
 
 const char *account_covers(replica *r, const history *past, uint64_t calls)
 {
-    const char *wrong = NULL;
+    const bool counts = only_setters_act(past);
+    const char *wrong = counts ? NULL : covers_all_restocks(r, past, calls);
     uint64_t swept = 0, cleared = 0, confirmed = 0;
     for (uint64_t left = calls; left;) {
         const event *e = take_event(past, &left);
         const verb v = e->call.verb;
         const bool ok = e->answer.status == HF_OK;
         if (names_a_hold(v) && !wrong)
-            wrong = covers_named_hold(r, e);
+            wrong = covers_named_hold(r, past, e);
         if (ok && e->answer.hold.id && !wrong)
-            wrong = covers_answered_hold(r, e);
-        if (ok && is_setter(v) && !wrong)
+            wrong = covers_answered_hold(r, past, e);
+        if (ok && v == MOVE && !wrong)
+            wrong = covers_move(r, e);
+        if (ok && (v == ASSIGN || v == MERGE) && !wrong)
+            wrong = covers_channel(r, past, e);
+        if (ok && counts && is_setter(v) && !wrong)
             wrong = covers_setter(r, past, e, calls);
-        if (ok && v == COUNT && !wrong)
+        if (ok && counts && v == COUNT && !wrong)
             wrong = covers_count(r, past, e);
         confirmed += ok && v == CONFIRM && !e->answer.hold.repeat;
         swept += v == SWEEP ? e->answer.number : 0;
@@ -173,7 +274,7 @@ const char *account_covers(replica *r, const history *past, uint64_t calls)
     return wrong;
 }
 
-const char *account_adds_nothing(replica *r, const history *past)
+const char *account_adds_nothing(replica *r, const history *past, bool destroys)
 {
     uint64_t most[VERBS] = {0};
     for (uint64_t left = past->begun; left;) {
@@ -182,20 +283,28 @@ const char *account_adds_nothing(replica *r, const history *past)
         const bool frozen = !(past->returned & bit_of(past, e));
         if (c->verb == CLEAR_POOL)
             most[CLEAR_POOL] += frozen ? past->options->max_holds : e->answer.number;
-        else
-            most[c->verb] += frozen || (e->answer.status == HF_OK && !e->answer.hold.repeat);
-        if (is_setter(c->verb) && (frozen || e->answer.status == HF_OK)) {
+        else if (frozen || (e->answer.status == HF_OK && !e->answer.hold.repeat))
+            most[c->verb] += c->verb == MOVE ? c->move_count : 1;
+        if (only_setters_act(past) && is_setter(c->verb) && (frozen || e->answer.status == HF_OK)) {
             const uint64_t setters = setters_like(past, c);
             const int exact = changes_by(past, setters, setters, first_value(past, c));
             DEMAND(entries_about(r, c) <= (exact < 0 ? __builtin_popcountll(setters) : exact));
         }
     }
     const uint64_t *entries = r->entries;
-    DEMAND(entries[HF_FEED_HOLD] <= most[HOLD] + most[BUY]);
-    DEMAND(entries[HF_FEED_CHANGE] <= most[AMEND] + most[EXCHANGE] + most[CONFIRM_PART]);
+    DEMAND(entries[HF_FEED_HOLD] <= most[HOLD] + most[BUY] + most[JOIN] + most[OFFER] + most[MOVE]);
+    DEMAND(entries[HF_FEED_CHANGE] <=
+           most[AMEND] + most[EXCHANGE] + most[CONFIRM_PART] + 2 * most[MOVE]);
+    DEMAND(entries[HF_FEED_PASSED_ON] <= most[MOVE] + most[OFFER] &&
+           entries[HF_FEED_CONSUME] <= most[CONSUME]);
+    DEMAND(entries[HF_FEED_ASSIGN] <= most[ASSIGN] && entries[HF_FEED_MERGE] <= most[MERGE]);
+    /* An offer also releases the parties that are past a limit. */
+    const uint64_t dropped = past->options->buyer_limit ? most[JOIN] : 0;
     DEMAND(entries[HF_FEED_RENEW] <= most[RENEW] && entries[HF_FEED_CONFIRM] <= most[CONFIRM]);
     DEMAND(entries[HF_FEED_RELEASE] + entries[HF_FEED_CANCEL] <=
-           most[RELEASE] + most[CANCEL] + most[CLEAR_POOL]);
-    DEMAND(entries[HF_FEED_BLOCK] <= most[BLOCK] && entries[HF_FEED_UNBLOCK] <= most[UNBLOCK]);
+           most[RELEASE] + most[CANCEL] + most[CLEAR_POOL] + dropped +
+               (destroys ? entries[HF_FEED_BUNDLE] : 0));
+    DEMAND(entries[HF_FEED_BLOCK] <= most[BLOCK] + SCRIPT_SEATS * most[CONSUME] &&
+           entries[HF_FEED_UNBLOCK] <= most[UNBLOCK]);
     return NULL;
 }

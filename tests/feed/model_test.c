@@ -13,6 +13,9 @@ static const profile profiles[] = {
     {"a crowded hall", 400, STEPS, 3, 8, 10, 4, 6, false},
     {"many holds", 60, STEPS, 12, 20, 300, 3, 8, false},
     {"holds of many lines", 40, STEPS, 8, 150, 12, 70, 20, false},
+    {"rules in a crowded hall", 150, STEPS, 3, 8, 16, 4, 6, .rules = true},
+    {"rules for holds of many lines", 15, STEPS, 8, 150, 12, 70, 20, .rules = true},
+    {"waiting in a crowded hall", 200, STEPS, 3, 8, 30, 3, 6, .rules = true, .waiting = true},
 };
 
 static generated_sale generated;
@@ -21,6 +24,28 @@ static replica host;
 static operation calls[STEPS];
 static answer answers[STEPS];
 static uint64_t made[VERBS]; /* successes, apart from repeats; for clear_pool, the holds ended */
+static uint64_t met[HF_FEED_MERGE + 1]; /* entries of all sequences */
+
+/* The holds that the moves made, and those that they changed or emptied. */
+static struct {
+    uint64_t made, changed;
+} moved;
+
+static void count_moved_holds(const operation *c)
+{
+    hf_hold_id ends[2 * CALL_MOVES];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < 2 * c->move_count; i++) {
+        const hf_hold_id id = i % 2 ? c->moves[i / 2].into : c->moves[i / 2].from;
+        uint32_t at = 0;
+        while (at < count && ends[at] != id)
+            at++;
+        if (id && at == count)
+            ends[count++] = id;
+        moved.made += !id;
+    }
+    moved.changed += count;
+}
 
 static const char *holds_agree(void)
 {
@@ -31,9 +56,12 @@ static const char *holds_agree(void)
     for (const model_hold *expected = m.holds; expected < m.holds + m.hold_count; expected++) {
         const replica_hold *h = replica_find(&host, expected->id);
         DEMAND(h && h->hold.state == expected->state && h->hold.revision == expected->revision);
-        DEMAND(expected->state != HF_HOLD_HELD || (int64_t)h->due_ms == expected->deadline_ms);
-        DEMAND(h->hold.line_count == expected->line_count &&
-               lines_are_equal(h->lines, expected->lines, expected->line_count));
+        DEMAND(!can_lapse(expected) || (int64_t)h->due_ms == expected->deadline_ms);
+        DEMAND(expected->most_lines
+                   ? model_same_goods(h->lines, h->hold.line_count, expected->lines,
+                                      expected->line_count)
+                   : h->hold.line_count == expected->line_count &&
+                         lines_are_equal(h->lines, expected->lines, expected->line_count));
     }
     return NULL;
 }
@@ -41,17 +69,22 @@ static const char *holds_agree(void)
 static const char *entries_agree(void)
 {
     const uint64_t *entries = host.entries;
-    DEMAND(entries[HF_FEED_HOLD] == made[HOLD] + made[BUY]);
-    DEMAND(entries[HF_FEED_CHANGE] == made[AMEND] + made[EXCHANGE] + made[CONFIRM_PART]);
+    DEMAND(entries[HF_FEED_HOLD] == made[HOLD] + made[BUY] + made[JOIN] + made[OFFER] + moved.made);
+    DEMAND(entries[HF_FEED_CHANGE] + entries[HF_FEED_PASSED_ON] ==
+           made[AMEND] + made[EXCHANGE] + made[CONFIRM_PART] + made[OFFER] + moved.changed);
     DEMAND(entries[HF_FEED_CONFIRM] == made[CONFIRM] && entries[HF_FEED_RENEW] <= made[RENEW]);
-    DEMAND(entries[HF_FEED_RELEASE] + entries[HF_FEED_CANCEL] ==
-           made[RELEASE] + made[CANCEL] + made[CLEAR_POOL]);
+    DEMAND(entries[HF_FEED_CONSUME] == made[CONSUME]);
+    DEMAND(entries[HF_FEED_ASSIGN] <= made[ASSIGN] && entries[HF_FEED_MERGE] <= made[MERGE]);
+    /* An offer also releases the parties that are past a limit. */
+    const uint64_t ended = entries[HF_FEED_RELEASE] + entries[HF_FEED_CANCEL];
+    const uint64_t asked = made[RELEASE] + made[CANCEL] + made[CLEAR_POOL];
+    DEMAND(ended >= asked && ended <= asked + made[JOIN]);
     return NULL;
 }
 
 static const char *read_and_compare(hf_group *group, hf_sale *sale, bool is_swept)
 {
-    const char *wrong = replica_read(&host, group);
+    const char *wrong = replica_read(&host, 1, group);
     wrong = wrong ? wrong : entries_agree();
     wrong = wrong ? wrong : replica_matches_walk(&host, group);
     if (wrong || !is_swept)
@@ -73,7 +106,10 @@ static const char *take_step(hf_group *group, hf_sale *sale, hf_tick *tick, uint
     if (c->verb == WAIT)
         hf_tick_set(tick, (uint64_t)(m.now_ms += c->number));
     operation_perform(sale, c, a);
-    made[c->verb] += c->verb == CLEAR_POOL ? a->number : a->status == HF_OK && !a->hold.repeat;
+    const bool is_new = a->status == HF_OK && !a->hold.repeat && !a->received[0].repeat;
+    made[c->verb] += c->verb == CLEAR_POOL ? a->number : is_new;
+    if (is_new && c->verb == MOVE)
+        count_moved_holds(c);
     const char *wrong = model_step(&m, c, a, &(doubt){0});
     model_expire_due(&m);
     if (wrong || (c->verb != STATS && random_below(random, 16)))
@@ -92,9 +128,10 @@ static void run_sequence(const profile *kind, uint64_t *random)
     generated.options.group = group;
     CHECK(hf_sale_create(&generated.options, &sale, NULL) == HF_OK);
     model_start(&m, &generated.hall, &generated.options);
-    replica_open(&host, &generated.hall, &generated.options, STEPS);
+    replica_open(&host, sale, &generated.hall, &generated.options, STEPS);
     for (verb v = HOLD; v < VERBS; v++)
         made[v] = 0;
+    moved.made = moved.changed = 0;
     for (uint32_t step = 0; step < STEPS; step++) {
         generate_call(&m, kind, calls, answers, step, random);
         const char *wrong = take_step(group, sale, &tick, step, random);
@@ -104,6 +141,8 @@ static void run_sequence(const profile *kind, uint64_t *random)
             (void)fprintf(stderr, "FAILED %s: %s\n", kind->name, wrong);
         CHECK(!wrong);
     }
+    for (hf_feed_kind kind = HF_FEED_HOLD; kind <= HF_FEED_MERGE; kind++)
+        met[kind] += host.entries[kind];
     replica_close(&host);
     hf_sale_destroy(sale);
     hf_group_destroy(group);
@@ -116,5 +155,7 @@ int main(void)
     for (size_t i = 0; i < sizeof profiles / sizeof *profiles; i++)
         for (uint32_t n = 0; n < profiles[i].sequences; n++)
             run_sequence(&profiles[i], &random);
+    for (hf_feed_kind kind = HF_FEED_HOLD; kind <= HF_FEED_MERGE; kind++)
+        CHECK(met[kind] || kind == HF_FEED_BUNDLE);
     return 0;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MADE_UP_RACES = 400,
+    MADE_UP_RACES = 600,
     SCRIPT_BYTES = 256
 };
 
@@ -26,23 +26,11 @@ static bool written_race_passes(const feed_race *r)
     return true;
 }
 
-/* Each ? stands for a hold, and each % for some lines. Holds A and B exist before the threads
- * start; C, D and E are the threads' own. Only one thread sets limits, so that each is reported. */
-static void add_call(char *script, uint64_t *random, char own_name, bool must_take)
+/* Each ? stands for a hold, each ! for a new one, and each % for some lines. Holds A and B exist
+ * before the threads start; C, D and E are the threads' own. */
+static void add_text(char *script, uint64_t *random, char own_name, const char *call)
 {
-    static const char *const calls[] = {
-        "hold ! %",        "hold ! % key=1",  "buy ! %",      "hold ! % ttl=3000",
-        "amend ? %",       "amend ? %",       "exchange ? %", "confirm_part ? %",
-        "renew ? ttl=200", "renew ? ttl=400", "confirm ?",    "confirm ?",
-        "release ?",       "release ?",       "cancel ?",     "inspect ?",
-        "wait 100",        "wait 1000",       "sweep 9",      "notice",
-        "block s1",        "unblock s1",      "clear pool",   "count pool",
-        "limit pool 1",    "limit pool 3",    "limit sale 3"};
     static const char *const lines[] = {"s0", "s1", "s0 s1", "s1 s2", "s2/1 p1", "p1", "p2", "b2"};
-    const uint32_t all = sizeof calls / sizeof *calls, taking = 4, limits = 3;
-    const char *call = calls[random_below(random, must_take         ? taking
-                                                  : own_name == 'C' ? all
-                                                                    : all - limits)];
     char *end = script + strlen(script);
     for (; *call; call++)
         if (*call == '%')
@@ -54,16 +42,53 @@ static void add_call(char *script, uint64_t *random, char own_name, bool must_ta
     (void)stpcpy(end, "; ");
 }
 
+/* Only one thread sets limits, so that each is reported. */
+static const char *plain_call(uint64_t *random, char own_name)
+{
+    static const char *const calls[] = {
+        "hold ! %",        "hold ! % key=1",  "buy ! %",      "hold ! % ttl=3000",
+        "amend ? %",       "amend ? %",       "exchange ? %", "confirm_part ? %",
+        "renew ? ttl=200", "renew ? ttl=400", "confirm ?",    "confirm ?",
+        "release ?",       "release ?",       "cancel ?",     "inspect ?",
+        "wait 100",        "wait 1000",       "sweep 9",      "notice",
+        "block s1",        "unblock s1",      "clear pool",   "count pool",
+        "limit pool 1",    "limit pool 3",    "limit sale 3"};
+    const uint32_t all = sizeof calls / sizeof *calls, taking = 4, limits = 3;
+    return calls[random_below(random, own_name < 'C'    ? taking
+                                      : own_name == 'C' ? all
+                                                        : all - limits)];
+}
+
+static const char *step_call(uint64_t *random, char own_name)
+{
+    static const char *const calls[] = {
+        "buy ! %",     "hold ! %",          "all hold ! %",     "all hold ! % ttl=300",
+        "join ! p1",   "join ! b2 buyer=2", "move ?>! buyer=2", "move ?>! %",
+        "move ?+?",    "move A+B % B+A",    "offer !",          "offer !",
+        "consume ?",   "consume ?",         "confirm ?",        "add pool 1",
+        "unblock s1",  "@1 confirm ?",      "@1 release ?",     "@1 renew ? ttl=500",
+        "@1 hold ! %", "@1 sweep 9",        "@1 notice",        "assign s1 1",
+        "assign s1 0", "merge ch1 0 ttl=50"};
+    const uint32_t all = sizeof calls / sizeof *calls, taking = 5;
+    return calls[random_below(random, own_name < 'C' ? taking : all)];
+}
+
+/* One in three has two sales, and mostly steps. */
 static bool made_up_race_passes(uint64_t seed)
 {
     uint64_t random = seed;
+    const bool steps = seed % 3 == 0;
     char name[40], before[SCRIPT_BYTES] = "", scripts[FEED_CALLERS][SCRIPT_BYTES] = {""};
     (void)snprintf(name, sizeof name, "made up %" PRIu64, seed);
-    add_call(before, &random, 'A', true);
-    add_call(before, &random, 'B', true);
-    for (int i = 0; i < 3 * FEED_CALLERS; i++)
-        add_call(scripts[i % FEED_CALLERS], &random, (char)('C' + i % FEED_CALLERS), false);
+    for (int i = -2; i < 3 * FEED_CALLERS; i++) {
+        const char own_name = (char)('C' + (i < 0 ? i : i % FEED_CALLERS));
+        const char *call =
+            (steps && random_below(&random, 4) ? step_call : plain_call)(&random, own_name);
+        add_text(i < 0 ? before : scripts[i % FEED_CALLERS], &random, own_name, call);
+    }
     feed_race r = {name, before, {scripts[0], scripts[1], scripts[2]}, .reads = 6};
+    r.sales = r.blocks = 1 + steps;
+    r.rules = steps;
     r.room = (feed_room)random_below(&random, 3);
     r.max_holds = 2 + random_below(&random, 4);
     r.max_expired = 1 + random_below(&random, 2);
@@ -96,8 +121,10 @@ int main(int argc, char **argv)
     /* The usual run repeats itself; a deeper one also tries new cases and schedules. */
     if (!getenv("HOLDFAST_DEPTH"))
         (void)setenv("HOLDFAST_SEED", "1", 0);
-    for (const feed_race *r = feed_races; r->name && (passed || !stop_at_first); r++)
-        passed &= written_race_passes(r);
+    const feed_race *const lists[] = {feed_races, feed_races_of_steps};
+    for (size_t i = 0; i < 2; i++)
+        for (const feed_race *r = lists[i]; r->name && (passed || !stop_at_first); r++)
+            passed &= written_race_passes(r);
     passed = (passed || !stop_at_first) && made_up_races_pass() && passed;
     schedule_print_totals();
     return !passed;

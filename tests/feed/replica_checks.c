@@ -4,13 +4,22 @@
 
 static bool is_blocked_in(const replica *r, uint32_t seat)
 {
-    return r->seat_entries[seat] % 2;
+    return r->seats[seat].entries % 2;
+}
+
+static uint32_t ms_until(const replica *r, uint64_t due_ms)
+{
+    return due_ms > r->batch.now_ms ? (uint32_t)(due_ms - r->batch.now_ms) : 0;
 }
 
 static uint32_t ms_left_of(const replica *r, const replica_hold *h)
 {
-    const bool runs = h->hold.state == HF_HOLD_HELD && h->due_ms > r->batch.now_ms;
-    return runs ? (uint32_t)(h->due_ms - r->batch.now_ms) : 0;
+    return h->ending || h->hold.state == HF_HOLD_SOLD ? 0 : ms_until(r, h->due_ms);
+}
+
+static bool is_held_part(const replica_hold *h)
+{
+    return h->next_part.id && !h->outcome;
 }
 
 /* ---- is it allowed? ---- */
@@ -54,6 +63,11 @@ static const char *add_lines(const replica *r, const replica_hold *h, usage *use
     return NULL;
 }
 
+static bool has_allowed(replica_limit l, uint64_t units)
+{
+    return l.consumed || units <= l.highest;
+}
+
 const char *replica_is_allowed(const replica *r)
 {
     usage used = {0};
@@ -69,11 +83,11 @@ const char *replica_is_allowed(const replica *r)
         live++;
     }
     DEMAND(live <= r->options->max_holds);
-    DEMAND(used.sale <= r->capacity.highest);
+    DEMAND(has_allowed(r->capacity, used.sale));
     for (uint32_t i = 0; i < r->hall->area_count; i++)
-        DEMAND(used.areas[i] <= r->pools[i].highest);
+        DEMAND(has_allowed(r->pools[i], used.areas[i]));
     for (uint32_t i = 0; i < r->options->quota_count; i++)
-        DEMAND(used.quotas[i] <= r->quotas[i].highest);
+        DEMAND(has_allowed(r->quotas[i], used.quotas[i]));
     return NULL;
 }
 
@@ -113,9 +127,36 @@ static const char *check_hold(const replica *r, const hf_hold *hold, const hf_li
     DEMAND(hold->buyer == h->hold.buyer && hold->key == h->hold.key);
     DEMAND(hold->request_digest == h->hold.request_digest);
     DEMAND(hold->venue_fingerprint == h->hold.venue_fingerprint);
-    DEMAND(hold->age_ms == r->batch.now_ms - h->start_ms && hold->ms_left == ms_left_of(r, h));
+    DEMAND(hold->age_ms == r->batch.now_ms - h->start_ms || r->sale_lags);
+    DEMAND(hold->ms_left == ms_left_of(r, h));
     DEMAND(hold->line_count == h->hold.line_count &&
            lines_are_equal(lines, h->lines, hold->line_count));
+    return NULL;
+}
+
+static const char *check_merge(const replica *r, uint32_t from, uint32_t into, uint32_t in_ms)
+{
+    const replica_merge *m = &r->merges[from];
+    DEMAND(m->asked && m->into == into && ms_until(r, m->due_ms) == in_ms);
+    return NULL;
+}
+
+static const char *check_channels(const replica *r, const hf_sale *sale)
+{
+    uint8_t channels[HALL_SEATS];
+    DEMAND(hf_sale_seat_channels(sale, 0, r->hall->seat_count, channels) == HF_OK);
+    for (uint32_t seat = 0; seat < r->hall->seat_count; seat++) {
+        uint32_t channel = r->seats[seat].channel;
+        for (uint32_t steps = 0; steps < HF_SALE_CHANNELS && r->merges[channel].asked &&
+                                 !ms_until(r, r->merges[channel].due_ms);
+             steps++)
+            channel = r->merges[channel].into;
+        DEMAND(channels[seat] == channel);
+    }
+    for (uint32_t from = 0, into, in_ms; from < HF_SALE_CHANNELS; from++)
+        DEMAND(hf_sale_get_merge(sale, from, &into, &in_ms) == HF_OK
+                   ? !check_merge(r, from, into, in_ms)
+                   : !r->merges[from].asked);
     return NULL;
 }
 
@@ -140,13 +181,22 @@ const char *replica_matches_sale(const replica *r, hf_sale *sale)
     DEMAND(hf_sale_seat_states(sale, 0, r->hall->seat_count, states) == HF_OK);
     for (uint32_t seat = 0; seat < r->hall->seat_count; seat++)
         DEMAND(is_blocked_in(r, seat) == (states[seat] == HF_SEAT_BLOCKED));
-    return for_each_limit(r, sale, check_limit);
+    const char *wrong = check_channels(r, sale);
+    return wrong || r->sale_lags ? wrong : for_each_limit(r, sale, check_limit);
 }
 
 static const char *replay_into(const replica *r, hf_sale *sale)
 {
-    for (uint32_t seat = 0; seat < r->hall->seat_count; seat++)
+    for (uint32_t seat = 0; seat < r->hall->seat_count; seat++) {
         DEMAND(!is_blocked_in(r, seat) || hf_sale_block(sale, seat) == HF_OK);
+        DEMAND(!r->seats[seat].channel ||
+               hf_sale_assign(sale, seat, r->seats[seat].channel) == HF_OK);
+    }
+    for (uint32_t from = 0; from < HF_SALE_CHANNELS; from++) {
+        const replica_merge m = r->merges[from];
+        DEMAND(!m.asked ||
+               hf_sale_restore_merge(sale, from, m.into, ms_until(r, m.due_ms)) == HF_OK);
+    }
     for (size_t i = 0; i < r->present_count; i++) {
         const replica_hold *h = r->present[i];
         hf_hold hold = h->hold;
@@ -175,26 +225,55 @@ const char *replica_replays(const replica *r)
     return wrong;
 }
 
+static size_t entries_in_state(const replica *r)
+{
+    size_t count = 1 + r->options->quota_count;
+    for (size_t i = 0; i < r->present_count; i++)
+        count += 1 + is_held_part(r->present[i]);
+    for (uint32_t i = 0; i < r->hall->area_count; i++)
+        count += r->hall->areas[i].pooled;
+    for (uint32_t seat = 0; seat < r->hall->seat_count; seat++)
+        count += is_blocked_in(r, seat) + (r->seats[seat].channel != 0);
+    for (uint32_t from = 0; from < HF_SALE_CHANNELS; from++)
+        count += r->merges[from].asked;
+    return count;
+}
+
+static const char *check_in_state(replica *r, const hf_feed_entry *e)
+{
+    const replica_limit *l = replica_limit_of(r, e->scope, e->id);
+    const replica_hold *h = replica_find(r, e->hold.id);
+    switch (e->kind) {
+    case HF_FEED_LIMIT:
+        DEMAND(l && l->limit == e->limit);
+        return NULL;
+    case HF_FEED_BLOCK:
+        DEMAND(is_blocked_in(r, e->id));
+        return NULL;
+    case HF_FEED_ASSIGN:
+        DEMAND(r->seats[e->id].channel == e->channel);
+        return NULL;
+    case HF_FEED_MERGE:
+        return check_merge(r, e->id, e->channel, e->in_ms);
+    case HF_FEED_BUNDLE:
+        DEMAND(h && is_held_part(h));
+        DEMAND(h->next_part.sale == e->next_part.sale && h->next_part.id == e->next_part.id);
+        return NULL;
+    default:
+        DEMAND(e->kind == (e->hold.state == HF_HOLD_EXPIRED ? HF_FEED_EXPIRE : HF_FEED_HOLD));
+        return check_hold(r, &e->hold, e->lines);
+    }
+}
+
 const char *replica_matches_walk(replica *r, hf_group *group)
 {
-    size_t expected = r->present_count + 1 + r->options->quota_count;
-    for (uint32_t i = 0; i < r->hall->area_count; i++)
-        expected += r->hall->areas[i].pooled;
-    for (uint32_t seat = 0; seat < r->hall->seat_count; seat++)
-        expected += is_blocked_in(r, seat);
+    size_t expected = entries_in_state(r);
     uint64_t cursor = 0;
-    for (hf_feed_entry e; hf_group_next_in_state(group, &cursor, &e) == HF_OK; expected--) {
-        if (e.kind == HF_FEED_LIMIT) {
-            const replica_limit *l = replica_limit_of(r, e.scope, e.id);
-            DEMAND(l && l->limit == e.limit);
-        } else if (e.kind == HF_FEED_BLOCK) {
-            DEMAND(is_blocked_in(r, e.id));
-        } else {
-            DEMAND(e.kind == (e.hold.state == HF_HOLD_EXPIRED ? HF_FEED_EXPIRE : HF_FEED_HOLD));
-            const char *wrong = check_hold(r, &e.hold, e.lines);
-            if (wrong)
-                return wrong;
-        }
+    for (hf_feed_entry e; hf_group_next_in_state(group, &cursor, &e) == HF_OK;) {
+        const char *wrong = e.sale == r->sale ? check_in_state(r, &e) : NULL;
+        if (wrong)
+            return wrong;
+        expected -= e.sale == r->sale;
     }
     DEMAND(expected == 0);
     return NULL;

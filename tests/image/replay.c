@@ -21,6 +21,10 @@ static const profile profiles[] = {
     {"many holds", 20, 600, 12, 20, 300, 3, 8, false},
     {"holds of many lines", 20, 200, 8, 150, 12, 70, 20, false},
     {"best available", 30, 200, 10, 16, 400, 3, 12, true},
+    {"rules in a crowded hall", 100, 200, 3, 8, 16, 4, 6, .rules = true},
+    {"rules with room for leases", 30, 200, 6, 12, 40, 3, 6, .roomy = true, .rules = true},
+    {"rules for best available", 15, 200, 10, 16, 400, 3, 12, true, .rules = true},
+    {"waiting in a crowded hall", 150, 200, 3, 8, 30, 3, 6, .rules = true, .waiting = true},
 };
 
 static generated_sale generated;
@@ -29,16 +33,23 @@ static operation calls[MOST_STEPS];
 static answer answers[MOST_STEPS], replayed;
 static uint64_t restarts, notices;
 
+static bool holds_agree(const hf_hold *a, const hf_hold *b)
+{
+    return !memcmp(a, b, offsetof(hf_hold, repeat)) && a->repeat == b->repeat;
+}
+
 /* Statistics start again at a load, so only those that describe the present are compared. */
 static const char *answers_agree(const answer *a, const answer *b)
 {
     DEMAND(a->status == b->status && a->number == b->number);
-    DEMAND(!memcmp(&a->hold, &b->hold, offsetof(hf_hold, repeat)) &&
-           a->hold.repeat == b->hold.repeat);
+    DEMAND(holds_agree(&a->hold, &b->hold));
+    for (size_t i = 0; i < CALL_MOVES; i++)
+        DEMAND(holds_agree(&a->received[i], &b->received[i]));
     DEMAND(!memcmp(a->lines, b->lines, sizeof a->lines));
     DEMAND(!memcmp(&a->why, &b->why, sizeof a->why) &&
            !memcmp(&a->count, &b->count, sizeof a->count));
-    DEMAND(a->stats.records_in_use == b->stats.records_in_use);
+    DEMAND(a->stats.records_in_use == b->stats.records_in_use &&
+           a->stats.waiting == b->stats.waiting);
     DEMAND(a->stats.next_deadline_ms == b->stats.next_deadline_ms);
     return NULL;
 }

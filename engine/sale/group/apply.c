@@ -306,9 +306,10 @@ bool hfi_apply_gathered(hf_group *group)
         entries += g->gathered[kind];
     const size_t to_sort = g->gathered[LOG_CHANGE] + g->gathered[LOG_LIMIT] + g->gathered[LOG_SEAT];
     const size_t links = g->links + g->gathered[LOG_LINK];
+    const size_t of_consumed =
+        LOAD(&g->feed->has_consumed, SEQ_CST) ? reports_of_consumed_stock(g) : 0;
     const size_t most_reports =
-        MOST_REPORTS_PER_ENTRY * entries + MOST_REPORTS_PER_LINK * links +
-        (LOAD(&g->feed->has_consumed, SEQ_CST) ? reports_of_consumed_stock(g) : 0);
+        MOST_REPORTS_PER_ENTRY * entries + MOST_REPORTS_PER_LINK * links + of_consumed;
     g->sorted.count = 0;
     if (!array_reserve(&g->reports, &g->allocator, most_reports, sizeof(report)) ||
         !array_reserve(&g->sorted, &g->allocator, to_sort, sizeof(sorted_entry)) ||
@@ -326,6 +327,8 @@ bool hfi_apply_gathered(hf_group *group)
     apply_sorted(g, LOG_SEAT, hfi_apply_seat);
     apply_each(g, LOG_ASSIGN, hfi_apply_assign);
     apply_each(g, LOG_MERGE, hfi_apply_merge);
+    if (of_consumed)
+        hfi_finish_net_limits(g);
     memset(g->gathered, 0, sizeof g->gathered);
     g->gathered_from = g->mirror.words.count;
     return true;

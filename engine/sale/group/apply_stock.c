@@ -21,15 +21,34 @@ static uint32_t subject_at(const hf_group *g, size_t at)
 
 /* ---- limits ---- */
 
-static void move_limit(hf_group *g, size_t at, uint32_t scope, uint64_t mode, uint64_t consumed)
+/* Nothing orders a batch's consumes among the calls that set the same limit. So such a limit gets
+ * one report, whose value is filled in last, and none of a value that it never had. */
+static void consume_units(hf_group *g, size_t at, uint32_t scope, uint64_t units)
 {
-    member *m = member_at(g, at);
-    const uint32_t before = mode_limit((counter_mode){m->modes[scope]}, m->consumed[scope]);
-    const uint32_t limit = mode_limit((counter_mode){mode}, consumed);
-    m->modes[scope] = mode;
-    m->consumed[scope] = consumed;
-    if (limit != before)
-        add_report(g, HF_FEED_LIMIT, at, scope, limit);
+    reported_limit *l = &member_at(g, at)->limits[scope];
+    if (!l->has_net_report) {
+        l->before = limit_as_reported(l);
+        add_report(g, HF_FEED_LIMIT, at, scope, 0);
+        l->has_net_report = true;
+    }
+    l->consumed += units;
+}
+
+void hfi_finish_net_limits(hf_group *g)
+{
+    report *reports = g->reports.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < g->reports.count; i++) {
+        report r = reports[i];
+        reported_limit *l = r.kind == HF_FEED_LIMIT ? &member_at(g, r.at)->limits[r.subject] : NULL;
+        if (l && l->has_net_report) {
+            l->has_net_report = false;
+            if ((r.value = limit_as_reported(l)) == l->before)
+                continue;
+        }
+        reports[kept++] = r;
+    }
+    g->reports.count = kept;
 }
 
 /* A note from a thread that stalled may be older than what has been reported. Epochs wrap, so they
@@ -40,8 +59,13 @@ void hfi_apply_limit(hf_group *g, size_t at)
     const uint32_t scope = subject_at(g, at);
     const uint64_t noted = mirror_entry(&g->mirror, at)[WORD_VALUE];
     const uint64_t present = mode_load(&m->sale->counters[scope]).bits;
-    if (((present - noted) & MODE_EPOCH_MASK) < ((present - m->modes[scope]) & MODE_EPOCH_MASK))
-        move_limit(g, at, scope, noted, m->consumed[scope]);
+    reported_limit *l = &m->limits[scope];
+    if (((present - noted) & MODE_EPOCH_MASK) >= ((present - l->mode) & MODE_EPOCH_MASK))
+        return;
+    const uint32_t before = limit_as_reported(l);
+    l->mode = noted;
+    if (!l->has_net_report && limit_as_reported(l) != before)
+        add_report(g, HF_FEED_LIMIT, at, scope, limit_as_reported(l));
 }
 
 /* ---- blocks ---- */
@@ -86,9 +110,7 @@ void hfi_report_consumed_stock(hf_group *g, size_t at)
     need needs[most_needs(m->sale, count)];
     demand had = demand_new(needs);
     demand_add(&had, m->sale, lines, count, 1, GENERAL);
-    FOR_EACH_NEED(n, &had,
-                  move_limit(g, at, n->scope, m->modes[n->scope],
-                             m->consumed[n->scope] + (uint64_t)n->units));
+    FOR_EACH_NEED(n, &had, consume_units(g, at, n->scope, (uint64_t)n->units));
     for (const line *l = lines; l < lines + count; l++) {
         if (line_is_pool(*l))
             continue;

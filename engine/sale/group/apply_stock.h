@@ -14,4 +14,7 @@ void hfi_apply_merge(hf_group *g, size_t at);
  * however far its thread has got with them. */
 void hfi_report_consumed_stock(hf_group *g, size_t at);
 
+/* Comes last in a batch that may have consumed holds. */
+void hfi_finish_net_limits(hf_group *g);
+
 #endif

@@ -80,7 +80,7 @@ static void copy_hold(mirror *m, const hf_sale *sale, const stored_hold *hold, v
 
 static size_t reported_bytes(const hf_sale *sale)
 {
-    return (2 * (size_t)sale->scope_count + HF_SALE_CHANNELS) * sizeof(uint64_t) +
+    return sale->scope_count * sizeof(reported_limit) + HF_SALE_CHANNELS * sizeof(uint64_t) +
            sale->seat_count * (sizeof(reported_blocks) + sizeof(uint8_t));
 }
 
@@ -88,14 +88,13 @@ static size_t reported_bytes(const hf_sale *sale)
 static void copy_limits_blocks_and_channels(member *m)
 {
     const hf_sale *sale = m->sale;
-    m->modes = (uint64_t *)(m + 1);
-    m->consumed = m->modes + sale->scope_count;
-    m->merges = m->consumed + sale->scope_count;
+    m->limits = (reported_limit *)(m + 1);
+    m->merges = (uint64_t *)(m->limits + sale->scope_count);
     m->blocks = (reported_blocks *)(m->merges + HF_SALE_CHANNELS);
     m->channels = (uint8_t *)(m->blocks + sale->seat_count);
     for (uint32_t scope = 0; scope < sale->scope_count; scope++) {
-        m->modes[scope] = mode_load(&sale->counters[scope]).bits;
-        m->consumed[scope] = consumed_load(&sale->counters[scope]);
+        m->limits[scope].mode = mode_load(&sale->counters[scope]).bits;
+        m->limits[scope].consumed = consumed_load(&sale->counters[scope]);
     }
     for (uint32_t channel = 0; has_rules(sale) && channel < HF_SALE_CHANNELS; channel++)
         m->merges[channel] = merge_load(sale, channel).bits;

@@ -131,7 +131,7 @@ static report stock_item(const member *m, uint64_t index)
     if (i < sale->scope_count)
         return (report){.kind = is_seated_area(sale, i) ? 0 : HF_FEED_LIMIT,
                         .subject = i,
-                        .value = mode_limit((counter_mode){m->modes[i]}, m->consumed[i])};
+                        .value = limit_as_reported(&m->limits[i])};
     i -= sale->scope_count;
     if (i < sale->seat_count)
         return (report){.kind = m->blocks[i].in_force ? HF_FEED_BLOCK : 0, .subject = i};

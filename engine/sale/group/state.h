@@ -6,6 +6,7 @@
 #include "base/system.h"
 #include "sale/group/mirror.h"
 #include "sale/state/joint.h"
+#include "sale/stock/counter.h"
 
 #include <holdfast/group.h>
 
@@ -14,6 +15,19 @@ typedef struct reported_blocks {
     uint64_t in_force; /* or 0 */
     uint64_t highest;
 } reported_blocks;
+
+/* A limit is its mode less what is consumed (stock/counter.h). */
+typedef struct reported_limit {
+    uint64_t mode, consumed;
+    /* Only while a batch that consumes some of it is being made; see apply_stock.c. */
+    uint32_t before;
+    bool has_net_report;
+} reported_limit;
+
+static inline uint32_t limit_as_reported(const reported_limit *l)
+{
+    return mode_limit((counter_mode){l->mode}, l->consumed);
+}
 
 /* A sale of a group and, if that has a feed, what the feed last reported of it. */
 typedef struct member {
@@ -24,10 +38,10 @@ typedef struct member {
     uint64_t number;   /* in the order of joining */
     bool is_destroyed; /* by the host */
     bool is_quiet;     /* and no bundle leads to it; it is freed once its changes have been read */
-    uint64_t *modes, *consumed; /* by scope */
-    uint64_t *merges;           /* by channel */
-    uint8_t *channels;          /* by seat */
-    reported_blocks *blocks;    /* by seat */
+    reported_limit *limits;  /* by scope */
+    uint64_t *merges;        /* by channel */
+    uint8_t *channels;       /* by seat */
+    reported_blocks *blocks; /* by seat */
     size_t size;
 } member;
 
