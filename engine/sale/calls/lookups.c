@@ -38,26 +38,26 @@ hf_status hf_sale_next_hold(hf_sale *sale, uint64_t *cursor, hf_hold_id *id)
     return next_in_records(&c, NULL, cursor, id);
 }
 
-/* The cursor is 0 for the hold in the buyer's own entry, and then 1 more than the next record to
- * try in the buyer's set. A hold never passes from the one to the other. */
+/* A hold is in the buyer's own entry or in the buyer's set, and never passes from one to the other.
+ * They are met in the order of their records, which a save and a load keep. */
 static hf_status next_in_index(call *c, uint64_t buyer, uint64_t *cursor, hf_hold_id *id)
 {
-    uint64_t next = *cursor ? *cursor : 1;
-    hf_hold_id found = *cursor ? 0 : hfi_lookup(c->sale, buyer, 0).value.id;
-    if (found && !status_is_live(expire_if_due(c, found)))
-        found = 0;
-    while (!found && next <= c->sale->max_holds) {
-        const uint32_t index = hfi_buyer_holds_next(c->sale, buyer, (uint32_t)next - 1);
+    const hf_hold_id at_home = hfi_lookup(c->sale, buyer, 0).value.id;
+    for (uint64_t next = *cursor; next < c->sale->max_holds;) {
+        uint32_t index = hfi_buyer_holds_next(c->sale, buyer, (uint32_t)next);
+        if (at_home && word_index(at_home) >= next && word_index(at_home) < index)
+            index = word_index(at_home);
         if (index == NO_RECORD)
             break;
-        found = hold_in(c, index, &buyer);
-        next = (uint64_t)index + 2;
+        const hf_hold_id found = hold_in(c, index, &buyer);
+        next = (uint64_t)index + 1;
+        if (found) {
+            *id = found;
+            *cursor = next;
+            return HF_OK;
+        }
     }
-    if (!found)
-        return HF_NOT_FOUND;
-    *id = found;
-    *cursor = next;
-    return HF_OK;
+    return HF_NOT_FOUND;
 }
 
 hf_status hf_sale_next_hold_of(hf_sale *sale, uint64_t buyer, uint64_t *cursor, hf_hold_id *id)

@@ -31,7 +31,9 @@ static hf_status check_buyer(call *c, const hf_request *request, hf_refusal *why
     return hfi_check_charges(c, &all, why, &scope);
 }
 
-static hf_status try_to_join(call *c, const hf_request *request, hf_hold *out, hf_refusal *why)
+/* `turn` is 0 at first. Later tries keep it, so that how many a join takes shows in no answer. */
+static hf_status try_to_join(call *c, const hf_request *request, uint32_t *turn, hf_hold *out,
+                             hf_refusal *why)
 {
     const hf_request empty = {
         .buyer = request->buyer, .key = request->key, .ttl_ms = request->ttl_ms};
@@ -42,7 +44,7 @@ static hf_status try_to_join(call *c, const hf_request *request, hf_hold *out, h
     while (!hfi_waiting_has_list(c->sale, terms.digest))
         if (!expire_due(c, ALL_HOLDS, SIZE_MAX))
             return HF_FULL;
-    terms.turn = take_turn(c->sale);
+    terms.turn = *turn = *turn ? *turn : take_turn(c->sale);
     return terms.turn ? hfi_try_hold(c, &empty, &terms, out, why) : HF_FULL;
 }
 
@@ -54,9 +56,9 @@ hf_status hf_sale_join(hf_sale *sale, const hf_request *request, hf_hold *out, h
     call c = call_begin(sale);
     hf_refusal cause;
     hf_status answer;
-    uint32_t attempts = 0;
+    uint32_t attempts = 0, turn = 0;
     do
-        answer = try_to_join(&c, request, out, &cause);
+        answer = try_to_join(&c, request, &turn, out, &cause);
     while (answer == HF_BUSY && hfi_try_again(&c, &attempts));
     if (answer == HF_OK && out->repeat)
         call_count(&c, STAT_REPEATS);
