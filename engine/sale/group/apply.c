@@ -99,13 +99,10 @@ static void finish_part_renewals(hf_group *g)
     }
 }
 
-/* A deadline from before a merge cut it, or from after one that is not yet applied, is no renewal.
- */
-static void report_renewal(hf_group *g, const mirror_slot *slot, const uint64_t *words)
+static void report_later_deadline(hf_group *g, const mirror_slot *slot, const uint64_t *words)
 {
     uint64_t *copy = held_copy(g, slot);
-    if (!copy || words[WORD_VALUE] <= copy[WORD_VALUE] ||
-        summary_cuts(summary_of(words)) != summary_cuts(summary_of(copy)))
+    if (!copy || words[WORD_VALUE] <= copy[WORD_VALUE])
         return;
     if (copy[WORD_STATE] & SUMMARY_PART) {
         renew_parts(g, part_at(g, slot->at), words[WORD_VALUE]);
@@ -113,6 +110,15 @@ static void report_renewal(hf_group *g, const mirror_slot *slot, const uint64_t 
         copy[WORD_VALUE] = words[WORD_VALUE];
         add_report(g, HF_FEED_RENEW, slot->at);
     }
+}
+
+/* A note's deadline from before a merge cut it, or from after one that is not yet applied, is no
+ * renewal. */
+static void report_renewal(hf_group *g, const mirror_slot *slot, const uint64_t *words)
+{
+    if (slot->id && summary_cuts(summary_of(words)) ==
+                        summary_cuts(summary_of(mirror_entry(&g->mirror, slot->at))))
+        report_later_deadline(g, slot, words);
 }
 
 /* Reports that a hold which is no part has ended or, with NOT_ENDED, is sold. */
@@ -172,7 +178,7 @@ static bool apply_change(hf_group *g, size_t at)
     const uint64_t *copy = mirror_entry(&g->mirror, slot->at);
     if (summary_revision(changed) != next_revision(summary_revision(summary_of(copy))))
         return false;
-    report_renewal(g, slot, words);
+    report_later_deadline(g, slot, words);
     if (changed.bits & SUMMARY_WAS_SOLD)
         slot = report_confirm(g, slot, words);
     if (summary_ending(changed) == PASSED_ON) {
