@@ -41,10 +41,10 @@ static inline hf_feed_entry entry_at(hf_group *group, size_t index)
 }
 
 /* H hold, N renew, h change, F confirm, R release, C cancel, E expire, G notice gone, L limit,
- * B block, U unblock. */
+ * B block, U unblock, P passed on, X consume, + bundle, A assign, M merge. */
 static inline char letter_of(hf_feed_kind kind)
 {
-    return " HNhFRCEGLBU"[kind];
+    return " HNhFRCEGLBUPX+AM"[kind];
 }
 
 /* Whether the next batch has entries of just these kinds, in this order. */

@@ -86,6 +86,44 @@ Test(memory, a_failure_at_any_allocation_loses_and_leaks_nothing)
         live_with_a_failure(call);
 }
 
+static void take_steps_with_a_failure(int failing_call)
+{
+    heap.calls = 0;
+    heap.failing_call = failing_call;
+    const hf_group_options with_feed = {hf_clock_tick(&manual_time), 1, .allocator = counted};
+    hf_group *group;
+    AT_SECOND_TRY(hf_group_create(&with_feed, &group, NULL));
+    hf_part parts[] = {{LINES(SEAT(0))}, {LINES(SEAT(0))}};
+    for (size_t i = 0; i < 2; i++) {
+        parts[i].sale = open_sale((hf_sale_options){0});
+        AT_SECOND_TRY(hf_group_add(group, parts[i].sale, NULL));
+    }
+    hf_sale *sale = parts[0].sale;
+    hf_hold out[2];
+    CHECK(hf_group_hold(group, &(hf_bundle){1, 0, TTL, parts, 2}, out, NULL) == HF_OK);
+    for (uint32_t seat = 1; seat < SEATS; seat++) {
+        const hf_move all = {bought(sale, ASK(1, SEAT(seat))), 1, .buyer = 2};
+        CHECK(hf_sale_move(sale, &all, 1, out, NULL) == HF_OK);
+        CHECK(hf_sale_consume(sale, out->id, 1) == HF_OK);
+    }
+    AT_SECOND_TRY(hf_group_read(group, &(hf_batch){0}));
+    CHECK(count_in_batch(group, HF_FEED_HOLD) == (size_t)2 * SEATS);
+    CHECK(count_in_batch(group, HF_FEED_BUNDLE) == 2);
+    CHECK(count_in_batch(group, HF_FEED_PASSED_ON) == SEATS - 1);
+    CHECK(count_in_batch(group, HF_FEED_BLOCK) == SEATS - 1);
+    close_sale(parts[0].sale);
+    close_sale(parts[1].sale);
+    hf_group_destroy(group);
+    CHECK(heap.bytes_out == 0);
+}
+
+Test(memory, nor_does_one_while_steps_are_read)
+{
+    take_steps_with_a_failure(0);
+    for (int call = 1, allocations = heap.calls; call <= allocations; call++)
+        take_steps_with_a_failure(call);
+}
+
 Test(memory, a_sales_calls_allocate_nothing)
 {
     hf_group *group = open_group((hf_group_options){.feed_bytes = 1, .allocator = counted});
