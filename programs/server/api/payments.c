@@ -299,7 +299,8 @@ static struct answer decide_bundle(const struct payment *payment)
     struct request asked = *payment->request;
     if (closed)
         memcpy(asked.event_name, closed->event_name, sizeof asked.event_name);
-    return closed || !asked.event ? refuse_if_retired(payment, &asked) : decide(payment);
+    return closed || !payment->request->event ? refuse_if_retired(payment, &asked)
+                                              : decide(payment);
 }
 
 /* For a payment that is not in the ledger, of a hold that has no order. */
