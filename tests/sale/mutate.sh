@@ -15,7 +15,7 @@ cp -r "$here"/../../{CMakeLists.txt,cmake,engine,include} "$copy"
 mkdir "$copy"/{bench,programs,tests}
 cp -r "$here"/../../programs/common "$copy/programs"
 touch "$copy/bench/CMakeLists.txt"
-cp -r "$here"/../{CMakeLists.txt,sale,sale_bundles,sale_calls,schedule,support} "$copy/tests"
+cp -r "$here"/../{CMakeLists.txt,sale,sale_*,schedule,support} "$copy/tests"
 
 # With ccache, putting a source back costs no second compilation.
 export CCACHE_BASEDIR=$copy CCACHE_NOHASHDIR=1

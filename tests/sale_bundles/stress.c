@@ -1,7 +1,7 @@
 /* Real threads take, sell and give back bundles over four games, while a cup game is made and
  * destroyed. Whoever has a seat sold marks it with a plain store, so selling it twice is a data
  * race. */
-#include "sale_calls/workers.h"
+#include "sale_concurrency/workers.h"
 #include "support/random.h"
 
 #include <holdfast/group.h>

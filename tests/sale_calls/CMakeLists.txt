@@ -5,20 +5,9 @@ holdfast_unit_test(sale_audit SOURCES audit.c LIBRARIES holdfast)
 if(TARGET sale_audit)
   target_include_directories(sale_audit PRIVATE ${PROJECT_SOURCE_DIR}/engine)
 endif()
-holdfast_stress_test(sale_call_races SOURCES races.c LIBRARIES holdfast)
-holdfast_stress_test(sale_stress SOURCES stress.c LIBRARIES holdfast)
-holdfast_stress_test(sale_market_stress SOURCES market_stress.c LIBRARIES holdfast)
-holdfast_stress_test(sale_exact_limits SOURCES exact_limits.c LIBRARIES holdfast)
 
 # It loads the library itself, so it must not link it.
 holdfast_stress_test(sale_late_load SOURCES late_load.c LIBRARIES ${CMAKE_DL_LIBS})
 add_dependencies(sale_late_load holdfast)
 target_include_directories(sale_late_load PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(sale_late_load PRIVATE LIBRARY_PATH="$<TARGET_FILE:holdfast>")
-
-holdfast_unit_test(sale_costs LIBRARIES holdfast_scheduled
-  SOURCES accesses.c limit_costs.c party_costs.c pool_costs.c ranked_costs.c)
-if(NOT HOLDFAST_SANITIZE MATCHES thread)
-  holdfast_test_program(sale_ranked_races slow SOURCES ranked_races.c LIBRARIES holdfast_scheduled)
-  holdfast_test_program(sale_duplicates slow SOURCES duplicates.c LIBRARIES holdfast_scheduled)
-endif()

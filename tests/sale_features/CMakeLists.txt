@@ -1,4 +1,2 @@
 holdfast_unit_test(sale_features LIBRARIES holdfast
   SOURCES bundles.c channels.c lookups.c moves.c packing.c shop.c waiting.c)
-holdfast_unit_test(sale_feature_costs LIBRARIES holdfast_scheduled
-  SOURCES costs.c ../sale_calls/accesses.c)

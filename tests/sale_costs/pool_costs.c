@@ -1,6 +1,6 @@
 /* What it costs to find any pool with room. */
-#include "sale_calls/accesses.h"
 #include "sale_calls/lobbies.h"
+#include "sale_costs/accesses.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>

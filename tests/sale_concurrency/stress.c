@@ -1,6 +1,6 @@
 /* Real threads mix every call. Whoever has a seat sold writes its number beside it with a plain
  * store, so a seat sold twice, or a write that the next buyer cannot see, is a data race. */
-#include "sale_calls/workers.h"
+#include "sale_concurrency/workers.h"
 #include "support/random.h"
 
 #include <stdatomic.h>

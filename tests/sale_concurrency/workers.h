@@ -1,6 +1,6 @@
 /* Runs one function on many threads that start together. */
-#ifndef TESTS_SALE_CALLS_WORKERS_H
-#define TESTS_SALE_CALLS_WORKERS_H
+#ifndef TESTS_SALE_CONCURRENCY_WORKERS_H
+#define TESTS_SALE_CONCURRENCY_WORKERS_H
 
 #include "sale_calls/fixture.h"
 

@@ -1,6 +1,6 @@
 /* What one best-available party costs where ranks vary from seat to seat. */
-#include "sale_calls/accesses.h"
 #include "sale_calls/ranked.h"
+#include "sale_costs/accesses.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "sale_calls/accesses.h"
+#include "sale_costs/accesses.h"
 
 #include "support/check.h"
 

@@ -1,6 +1,6 @@
 /* Real threads trade in a sold-out sale, run a shop, serve a waiting list and move seats between
  * channels. Each part has one thing that must never be seen, and a sum that must come out. */
-#include "sale_calls/workers.h"
+#include "sale_concurrency/workers.h"
 #include "support/random.h"
 
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* One hold for many best-available parties: what it costs, and which seats it gets. */
-#include "sale_calls/accesses.h"
 #include "sale_calls/ranked.h"
+#include "sale_costs/accesses.h"
 
 #include <criterion/criterion.h>
 

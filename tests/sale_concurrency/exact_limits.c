@@ -1,7 +1,7 @@
 /* On real threads: exactly the limit is granted, wherever the leases lie, and a tiny sale serves
  * more threads than have private states. */
 #include "sale_calls/lobbies.h"
-#include "sale_calls/workers.h"
+#include "sale_concurrency/workers.h"
 
 #include <stdatomic.h>
 

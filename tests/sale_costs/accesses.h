@@ -1,7 +1,7 @@
 /* What calls cost, in accesses to shared memory: unlike time, that is the same on every run. Link
  * accesses.c and holdfast_scheduled. */
-#ifndef TESTS_SALE_CALLS_ACCESSES_H
-#define TESTS_SALE_CALLS_ACCESSES_H
+#ifndef TESTS_SALE_COSTS_ACCESSES_H
+#define TESTS_SALE_COSTS_ACCESSES_H
 
 #include <stdint.h>
 

@@ -1,5 +1,5 @@
 /* Races that other booking systems have lost, on real threads. */
-#include "sale_calls/workers.h"
+#include "sale_concurrency/workers.h"
 
 #include <stdatomic.h>
 

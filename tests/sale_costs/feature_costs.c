@@ -1,6 +1,6 @@
 /* Calls whose cost must not follow the size of the sale, in accesses to shared memory. */
-#include "sale_calls/accesses.h"
 #include "sale_calls/lobbies.h"
+#include "sale_costs/accesses.h"
 #include "sale_features/fixture.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* What keys, buyer limits and counters add to the cost of a hold. */
-#include "sale_calls/accesses.h"
 #include "sale_calls/fixture.h"
+#include "sale_costs/accesses.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>

@@ -1,0 +1,8 @@
+holdfast_stress_test(sale_call_races SOURCES races.c LIBRARIES holdfast)
+holdfast_stress_test(sale_stress SOURCES stress.c LIBRARIES holdfast)
+holdfast_stress_test(sale_market_stress SOURCES market_stress.c LIBRARIES holdfast)
+holdfast_stress_test(sale_exact_limits SOURCES exact_limits.c LIBRARIES holdfast)
+if(NOT HOLDFAST_SANITIZE MATCHES thread)
+  holdfast_test_program(sale_ranked_races slow SOURCES ranked_races.c LIBRARIES holdfast_scheduled)
+  holdfast_test_program(sale_duplicates slow SOURCES duplicates.c LIBRARIES holdfast_scheduled)
+endif()
