@@ -57,7 +57,7 @@ static hf_status apply_expire(sale_object *self, reader *in)
     const stored_hold lapsed = get_stored_hold(in);
     if (in->failed)
         return HF_INVALID;
-    /* HF_GONE is normal in a snapshot, which has the waiting notice but no longer the hold. */
+    /* HF_GONE is normal in a snapshot of version 1, which has this entry in place of NOTICE. */
     const hf_status status = hf_sale_release(self->sale, lapsed.hold.id, HF_ANY_REVISION);
     if (status != HF_OK && status != HF_GONE)
         return status;
@@ -65,12 +65,12 @@ static hf_status apply_expire(sale_object *self, reader *in)
     return HF_OK;
 }
 
-static hf_status apply_offer(sale_object *self, reader *in)
+static hf_status apply_notice(sale_object *self, reader *in, topic about)
 {
-    const stored_hold offer = get_stored_hold(in);
+    const stored_hold notice = get_stored_hold(in);
     if (in->failed)
         return HF_INVALID;
-    sale_object_add_notice(self, TOPIC_OFFERS, &offer);
+    sale_object_add_notice(self, about, &notice);
     return HF_OK;
 }
 
@@ -134,11 +134,13 @@ static hf_status apply_entry(sale_object *self, reader *in, uint64_t at_ms, hf_e
         return apply_left(self, in);
     case ENTRY_EXPIRE:
         return apply_expire(self, in);
+    case ENTRY_NOTICE:
+        return apply_notice(self, in, TOPIC_EXPIRED);
     case ENTRY_DELIVERED:
         outbox_remove(&self->outboxes[TOPIC_EXPIRED], get_u32(in));
         return HF_OK;
     case ENTRY_OFFER:
-        return apply_offer(self, in);
+        return apply_notice(self, in, TOPIC_OFFERS);
     case ENTRY_ANNOUNCED:
         outbox_remove(&self->outboxes[TOPIC_OFFERS], get_u32(in));
         return HF_OK;

@@ -12,6 +12,7 @@
  *   END        id[64]: takes a hold out
  *   LEFT       id[64]: the same, for an entry of the waiting list that may be gone already
  *   EXPIRE     hold: a hold expired, and its notice joins the outbox
+ *   NOTICE     hold: a notice joins the outbox, and the sale stays as it is
  *   DELIVERED  count: that many notices left the outbox, for the stream or by being dropped
  *   OFFER      hold: the notice of an offer joins the offers' outbox
  *   ANNOUNCED  count: as DELIVERED, for that outbox
@@ -66,6 +67,7 @@ typedef enum entry_kind {
     ENTRY_MERGE,
     ENTRY_TICK,
     ENTRY_LEFT,
+    ENTRY_NOTICE,
 } entry_kind;
 
 /* Starts an entry, after the frame's header if the frame is empty. Returns `frame`, to which the

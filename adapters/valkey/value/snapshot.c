@@ -31,7 +31,7 @@ static void add_sale(snapshot *self)
 {
     put_own_settings(snapshot_add(self, ENTRY_IMAGE), &self->object->own);
     sale_object_save(self->object, &self->frame);
-    add_outbox(self, TOPIC_EXPIRED, ENTRY_EXPIRE);
+    add_outbox(self, TOPIC_EXPIRED, ENTRY_NOTICE);
     add_outbox(self, TOPIC_OFFERS, ENTRY_OFFER);
 }
 
