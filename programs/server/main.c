@@ -26,6 +26,7 @@
 
 #include <signal.h>
 #include <sodium.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -142,6 +143,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     json_set_alloc_funcs(must_allocate, free);
     json_object_seed(0);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* spares each allocation a global mutex */
 
     hf_error error = {{0}};
     bool ok = sodium_init() >= 0 ? prepare(&server, &error) : fail(&error, "libsodium failed");
