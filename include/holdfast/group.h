@@ -12,8 +12,8 @@
  * - The changes of one hold, one seat's blocks, or one limit come in order. Renewals of one hold
  *   may be reported as one, or not at all if it has ended or lapsed by the read. Where calls that
  *   set one limit, or block and unblock one seat, overlap each other, only their net effect may be
- *   reported. So may those since the last read on one seat's channel, or on one merge. A call that
- *   changes nothing gives no entry.
+ *   reported. So may those since the last read on one seat's channel, on one merge, or on a limit
+ *   or a seat that a consume of the same batch touches. A call that changes nothing gives no entry.
  * - With a feed, a sale's calls still never lock, allocate or wait, and a thread that stops inside
  *   one keeps no other thread's change out of the feed. That holds for up to 255 threads: see
  *   docs/feed.md.
