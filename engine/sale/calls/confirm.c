@@ -13,7 +13,7 @@ typedef struct term {
     joint_reading bundle; /* of a part */
 } term;
 
-/* False if the hold has moved on. */
+/* False if the hold has moved on, or has yet to follow its bundle. */
 static bool read_term(const hf_sale *sale, hf_hold_id id, status seen, term *out)
 {
     out->own = deadline_load(record_of(sale, id));
@@ -25,7 +25,9 @@ static bool read_term(const hf_sale *sale, hf_hold_id id, status seen, term *out
         return false;
     out->due_ms = reading_ms(&out->bundle);
     out->lifetime_ms = out->bundle.lifetime_ms;
-    return decision_verdict(out->bundle.decision) == BUNDLE_HELD;
+    /* The feed learns of a bundle's deadline from a part, so no caller is told of it earlier. */
+    return decision_verdict(out->bundle.decision) == BUNDLE_HELD &&
+           out->due_ms <= deadline_ms(out->own);
 }
 
 static uint64_t lifetime_end_ms(const record *r, uint32_t lifetime_ms)
