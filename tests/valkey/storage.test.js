@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { appendEffect, blockEntry, frame } from "./frames.js";
+import { appendEffect, blockEntry, frame, holdEntries } from "./frames.js";
 import { checkPresale, presale } from "./presale.js";
 import {
   HOUR, LOGGING, MAP, Server, background, busySale, picture, plainMap, restart, rewrite, scratchDir,
@@ -109,6 +109,11 @@ test("replaying an old log expires nothing, whatever became of each hold", async
 });
 
 // The fixtures hold busySale, a keyed sale and one notice. They must open in every later release.
+// Each was written by a module of its version. To make the next version's, as version 2's were made:
+// 1. Log with "--aof-use-rdb-preamble no", SET {e}:expired so that the notice waits, and RESTORE v1.dump.
+// 2. DUMP gives the payload.
+// 3. Rewrite the log, DEL {e}:expired, await the notice, and repeat the keyed HF.BUY below.
+// 4. The log is the files of appendonlydir, joined in the order of its manifest.
 async function checkFixture(s) {
   const expected = JSON.parse(readFileSync(fixture("v1.json"), "utf8"));
   for (const hold of expected.sold)
@@ -141,7 +146,10 @@ for (const version of [1, 2]) {
   });
 }
 
-// It has each kind of entry that version 2 added, and ends with an entry that has since lapsed.
+// This is the log of a server that assigned and merged channels, moved and consumed a seat, and made
+// an offer which passed over a party at its buyer limit. It was killed, with writes paused, just after
+// an HF.JOIN for 1 ms. So it has each kind of effect that version 2 added, and ends with an entry that
+// has since lapsed. seeds/presale is its frames, for the fuzzer.
 test("a version 2 log of a presale replays", async (t) => {
   const dir = scratchDir();
   copyFileSync(fixture("v2-presale.aof"), join(dir, "appendonly.aof"));
@@ -155,6 +163,20 @@ test("a version 2 log of a presale replays", async (t) => {
   assert.deepEqual(merges[2], ["closed", 1, "into", 1, "merge_ms", 0]);
   assert.deepEqual([settings.offer_ttl_ms, settings.waiting_lists], [HOUR, 2]);
   assert.equal((await s.notices("p", "offers")).length, 1);
+});
+
+test("a save keeps a hold that has the id of a waiting notice, as a damaged log can give it", async (t) => {
+  const s = await Server.during(t, LOGGING);
+  await s.run("SET {e}:expired x");
+  await s.call("HF.CREATE", "e", MAP);
+  await s.kill();
+  const hold = { count: 1, lines: 1, area: 2, atMs: Date.now() + HOUR };
+  appendEffect(s, "e", frame(Date.now(), Buffer.concat([holdEntries("EXPIRE", hold), holdEntries("HOLD", hold)])));
+  await s.start();
+  const before = await picture(s.client, "e");
+  assert.equal(before.holds.length, 1);
+  await s.run("DEBUG RELOAD");
+  assert.deepEqual(await picture(s.client, "e"), before);
 });
 
 test("a payload has the library's image, whose checksum finds a changed byte", async (t) => {
