@@ -46,7 +46,7 @@ test("a browser has at most 50 units in its carts, also after a restart", async 
   s = await s.again();
   ann = Object.assign(s.as(ann.headers), { buyer: ann.buyer });
   assert.equal((await create("409 over_limit", [60])).free, 0);
-  await ann.expect("409 over_limit", "PUT", first, { seats: [...range(30), 60] });
+  assert.equal((await ann.expect("409 over_limit", "PUT", first, { seats: [...range(30), 60] })).free, 0);
   await ann.expect(200, "PUT", first, { seats: [...range(29), 60] });
   await s.expect(200, "POST", `${first}/confirm`, { payment: "p" });
   await create(201, range(30, 100));

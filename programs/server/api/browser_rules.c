@@ -46,14 +46,13 @@ static bool check_tariffs(const struct request *request, const struct lines *ask
     return true;
 }
 
-static bool check_units(const struct sale_event *event, uint64_t in_other_carts, uint64_t asked,
+static bool check_units(const struct sale_event *event, uint64_t in_carts, uint64_t added,
                         struct answer *refusal)
 {
     const uint32_t limit = event->browser_limits.units;
-    if (limit == 0 || in_other_carts + asked <= limit)
+    if (limit == 0 || in_carts + added <= limit)
         return true;
-    *refusal = refusal_of_browser_limit(
-        limit, in_other_carts < limit ? limit - (uint32_t)in_other_carts : 0);
+    *refusal = refusal_of_browser_limit(limit, in_carts < limit ? limit - (uint32_t)in_carts : 0);
     return false;
 }
 
@@ -115,7 +114,7 @@ static bool check_amend(const struct request *request, const struct lines *asked
         return true;
     const struct cart_usage others =
         browser_carts_count(event->browser_carts, request->guest, request->id, 0);
-    return check_units(event, others.units, units, refusal);
+    return check_units(event, others.units + units_before, units - units_before, refusal);
 }
 
 bool browser_begin_amend(const struct request *request, const struct lines *asked,
