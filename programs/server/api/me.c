@@ -94,11 +94,11 @@ struct answer me_get(struct request *request)
     for (uint64_t cursor = 0; holdings_next(event->sale, request->guest, &cursor, &hold);)
         add_hold(event, hold.id, &summary);
     hf_room *room = atomic_load(&event->room);
-    return (struct answer){200, json_pack("{sososIsosososbsoss*}", "carts", summary.carts, "sold",
-                                          summary.sold, "entries", (json_int_t)summary.entries,
-                                          "orders_tag", json_sprintf("%" PRIx64, orders),
-                                          "allowance", describe_allowance(event, &summary),
-                                          "tariffs", describe_tariffs(request), "waiting_room",
-                                          room != NULL, "visit", describe_place(request, room),
-                                          "released_by", released_by(&event->releases, last_cart))};
+    return (struct answer){
+        200, json_pack("{sssososIsosososbsoss*}", "event_tag", event->tag, "carts", summary.carts,
+                       "sold", summary.sold, "entries", (json_int_t)summary.entries, "orders_tag",
+                       json_sprintf("%" PRIx64, orders), "allowance",
+                       describe_allowance(event, &summary), "tariffs", describe_tariffs(request),
+                       "waiting_room", room != NULL, "visit", describe_place(request, room),
+                       "released_by", released_by(&event->releases, last_cart))};
 }

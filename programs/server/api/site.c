@@ -96,7 +96,8 @@ static json_t *describe_event(struct sale_event *event)
         {"browser_limit", event->browser_limits.units},
         {"browser_carts", event->browser_limits.carts},
     };
-    json_t *body = json_pack("{ss}", "name", event->name), *restricted = json_array();
+    json_t *body = json_pack("{ssss}", "name", event->name, "tag", event->tag);
+    json_t *restricted = json_array();
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         json_object_set_new(body, numbers[i].name, json_integer(numbers[i].value));
     for (uint32_t tariff = 0; tariff == 0 || tariff < event->tariff_count; tariff++)

@@ -11,6 +11,7 @@
 #include <holdfast/formats.h>
 
 #include <limits.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -194,6 +195,19 @@ static void create_sale(struct sale_event *event, const hf_venue *venue, uint32_
     free(limits);
 }
 
+static void make_tag(struct sale_event *event)
+{
+    char *settings = must(json_dumps(event->settings, JSON_COMPACT | JSON_SORT_KEYS));
+    crypto_generichash_state hash;
+    unsigned char digest[crypto_generichash_BYTES];
+    crypto_generichash_init(&hash, NULL, 0, sizeof digest);
+    crypto_generichash_update(&hash, (unsigned char *)event->layout->bytes, event->layout->size);
+    crypto_generichash_update(&hash, (unsigned char *)settings, strlen(settings));
+    crypto_generichash_final(&hash, digest, sizeof digest);
+    sodium_bin2hex(event->tag, sizeof event->tag, digest, sizeof event->tag / 2);
+    free(settings);
+}
+
 struct sale_event *event_create(const struct server *server, const char *name, json_t *settings,
                                 const struct event_history *history, hf_error *error)
 {
@@ -232,6 +246,7 @@ struct sale_event *event_create(const struct server *server, const char *name, j
     event_take_sale(event, event->sale);
     hf_venue_get_info(event->venue, &event->size);
     event->layout = layout_render(event->venue);
+    make_tag(event);
     return event;
 }
 
@@ -301,6 +316,7 @@ void event_become(struct sale_event *event, struct sale_event *changed)
 {
     json_decref(event->settings);
     event->settings = json_incref(changed->settings);
+    memcpy(event->tag, changed->tag, sizeof event->tag);
     event->buyer_limit = changed->buyer_limit;
     event->browser_limits = changed->browser_limits;
     event->waiting = changed->waiting;

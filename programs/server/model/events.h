@@ -56,6 +56,7 @@ struct sale_event {
     struct browser_carts *browser_carts;
     struct key_set restored_keys; /* of the holds and orders that came from the database */
     struct blob *layout;
+    char tag[17];            /* a digest of the layout and the settings, in hexadecimal */
     _Atomic(hf_room *) room; /* NULL unless a waiting room is open */
     struct saved_queue saved_queue;
     uint64_t keep_names_at_ms; /* see storage/restart.c */

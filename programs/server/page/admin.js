@@ -82,14 +82,19 @@ export class Admin {
     return words.filter(Boolean).join(", ");
   }
 
+  async #readAll() {
+    const { tag } = await request("GET", eventPath);
+    // On another map, the selected seats' numbers mean other seats.
+    if (this.#wasClosed || tag !== this.event.tag) location.reload();
+    else await Promise.all(this.readers.map((reader) => reader.read()));
+  }
+
   async #read() {
-    const error = await Promise.all(this.readers.map((reader) => reader.read())).then(
+    const error = await this.#readAll().then(
       () => undefined,
       (fault) => fault,
     );
     if (hasCode(error, "unauthorized", "back_end_only")) signOut();
-    // An event that opens again may have another map and other settings.
-    if (!error && this.#wasClosed) location.reload();
     if (hasCode(error, "no_event") && !this.#wasClosed) {
       this.#wasClosed = true;
       say("This event has been retired.", "news");

@@ -28,6 +28,7 @@ class App {
   #opening = false;
   #wasOpen = false;
   #wasClosed = false;
+  #reloading = false;
 
   /** @param {import("./common/api.js").SaleEvent[]} events @param {boolean} demo */
   constructor(events, demo) {
@@ -37,9 +38,14 @@ class App {
   }
 
   #render() {
-    const { link, isAdmitted, hasAnything } = this.account;
-    // An event that opens again may have another map and other settings.
-    if (link === "up" && this.#wasClosed) return location.reload();
+    const { link, me, isAdmitted, hasAnything } = this.account;
+    // On another map, the seat numbers that the server gives mean other seats.
+    const outdated = this.#wasClosed || (this.shop && this.shop.event.tag !== me.event_tag);
+    if (link === "up" && outdated && !this.#reloading) {
+      this.#reloading = true;
+      location.reload();
+    }
+    if (this.#reloading) return;
     this.#wasClosed ||= link === "closed";
     this.#wasOpen ||= link === "up";
     const blocked = this.#wasClosed || link === "no_cookies" || !this.#wasOpen;
@@ -72,9 +78,9 @@ class App {
   async #openShop() {
     if (this.#opening) return;
     this.#opening = true;
-    const [event, venue] = await persist(() =>
-      Promise.all([request("GET", eventPath), request("GET", `${eventPath}/layout`)]),
-    );
+    // In this order, so that the event's tag is never newer than the map.
+    const event = await persist(() => request("GET", eventPath));
+    const venue = await persist(() => request("GET", `${eventPath}/layout`));
     this.shop = new Shop(this.account, event, venue, this.demo);
     this.#render();
   }

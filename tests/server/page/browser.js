@@ -81,8 +81,12 @@ const helpersOf = (page) => ({
       });
   },
 
-  // The browser's buyer id.
-  buyer: () => page.evaluate(async () => (await (await fetch("/session", { method: "POST" })).json()).buyer),
+  // The browser's buyer id. Until the page has started, asking would race it for the cookie.
+  buyer: () =>
+    page.evaluate(async () => {
+      await import(document.querySelector("script").src);
+      return (await (await fetch("/session", { method: "POST" })).json()).buyer;
+    }),
 
   // Calls `read` in the page with its Hall, the module map/view.js and `argument`.
   async withHall(read, argument) {

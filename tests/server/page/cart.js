@@ -1,7 +1,7 @@
 // Choosing and paying, with quick hands.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { E, until } from "../harness.js";
+import { E, G, until } from "../harness.js";
 import { cartOf, reopen, startShop, visit } from "./browser.js";
 
 test("of two buyers racing for a seat one gets it, and the other sees it come back and go", async (t) => {
@@ -131,19 +131,65 @@ test("the keyboard fills a cart, and Enter twice on Remove removes one ticket", 
   assert.equal(await s.metric('holds{event="default"}'), 0, "nothing is left to lapse");
 });
 
-test("a cart is renewed while its buyer is active, and lapses when they are not", async (t) => {
-  const s = await startShop(t, { args: ["--hold-ttl-ms", "4000"] });
-  const page = await visit(t, s);
+test("Find asks before it replaces seats of another type, or one that was picked again", async (t) => {
+  const s = await startShop(t);
+  await s.expect(201, "PUT", G, { tariffs: [[], []], tariff_names: ["Adult", "Child"] });
+  const page = await visit(t, s, { at: "/?event=gala" });
+  await page.settled();
+  await page.click("#find");
+  await page.says("#summary", "2 tickets");
+  await page.settled();
+  await page.selectOption("#tariff", { label: "Child" });
+  await page.click("#find");
+  await page.button("Keep and add").click();
+  await page.says("#summary", "4 tickets");
+  await page.settled();
+  const { seats, tariffs } = await s.get(await cartOf(page, G));
+  const child = seats[tariffs.indexOf(1)];
+  await page.pick(child);
+  await page.take(child);
+  await page.click("#find");
+  await page.says("#message", "already has 3 seats that you chose");
+});
+
+test("a cart is renewed while its buyer is active", async (t) => {
+  const s = await startShop(t, { args: ["--hold-ttl-ms", "100000"] });
+  const page = await visit(t, s, { before: (tab) => tab.clock.install() });
   await page.take(0);
   let renewed = false;
   page.on("response", (response) => (renewed ||= response.url().endsWith("/renew") && response.ok()));
-  await until(async () => renewed || void (await page.keyboard.press("Shift")));
-  await page.says("#message", "Your time ran out");
-  assert.equal(await s.states(1), "f");
+  await until(async () => {
+    await page.keyboard.press("Shift");
+    await page.clock.fastForward(2000);
+    return renewed;
+  });
+});
 
-  await page.take(1);
+test("the cart of a buyer who is idle or elsewhere lapses, and the page says so", async (t) => {
+  const s = await startShop(t);
+  const page = await visit(t, s);
+  const buyer = await page.buyer();
+  // The server's clock cannot be set, so the time doubles until the page is quick enough to see the cart.
+  const showBriefCart = async (seat) => {
+    for (let ttl_ms = 1000; ; ttl_ms *= 2) {
+      await s.hold([seat], { buyer, ttl_ms });
+      const isShown = async () => (await page.lines()).join().endsWith(`seat ${seat + 1}`);
+      let seen = false;
+      await until(async () => (seen = await isShown()) || (await s.counts())[1] === 0);
+      if (seen) return;
+    }
+  };
+  await page.settled();
+  await showBriefCart(0);
+  await page.says("#message", "Your time ran out");
+  assert.deepEqual(await page.lines(), []);
+
+  // Nothing tells this tab that the next cart has lapsed, as it leaves without another reading.
+  await page.route(/\/me\?cart=/, () => {});
+  await showBriefCart(1);
   await page.goto(`${s.url}/?events`);
-  await until(async () => (await s.states(2)) === "ff");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+  await until(async () => (await s.counts())[1] === 0);
   await page.goto(s.url);
   await page.says("#message", "Your time ran out");
 });

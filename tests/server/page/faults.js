@@ -1,7 +1,8 @@
 // Slow networks, lost answers, other tabs and other hands.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import test from "node:test";
-import { E, until } from "../harness.js";
+import { E, TOKEN, scratchFile, until } from "../harness.js";
 import { cartOf, deafen, reopen, startShop, visit } from "./browser.js";
 
 const A_HOLD = /\/holds(\/\d+)?$/;
@@ -90,6 +91,26 @@ test("a cart that the operator releases, or retires unseen, ends with the true r
   await s.expect(201, "PUT", E);
   await page.says("#availability", "35 available");
   assert.equal(await page.innerText("#message"), "");
+});
+
+test("after a restart onto an edited map, both pages show that map", async (t) => {
+  const venue = scratchFile(".csv");
+  fs.writeFileSync(venue, "section,row,seat\nHall,B,1\nHall,B,2\n");
+  const s = await startShop(t, { venue });
+  const page = await visit(t, s);
+  const before = (tab) => tab.addInitScript((token) => sessionStorage.setItem("holdfast:token", token), TOKEN);
+  const admin = await visit(t, s, { at: "/admin", before });
+  await page.take(0);
+  await admin.says("#availability", "1 in carts");
+  const reloads = [page, admin].map((tab) => tab.waitForEvent("load"));
+  await s.stop();
+  fs.writeFileSync(venue, "section,row,seat\nHall,A,1\nHall,B,1\nHall,B,2\n");
+  await reopen(s);
+  await Promise.all(reloads);
+  await page.settled();
+  assert.deepEqual(await page.lines(), ["Hall, row B, seat 1"]);
+  await admin.pick(1);
+  await admin.says("#found", "Hall, row B, seat 1: 1 found");
 });
 
 test("a dropped seat that another takes at once is shown as taken", async (t) => {

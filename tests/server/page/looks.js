@@ -42,6 +42,26 @@ test("names from the seat map and the event stay text", async (t) => {
   assert.equal(await stageSide(page), "left");
 });
 
+test("long names neither widen a phone's page nor cover a seat", async (t) => {
+  const venue = scratchFile(".csv");
+  const long = "W".repeat(60);
+  fs.writeFileSync(venue, `section,row,seat\n${long},Table 12,1\n${long},Table 12,2\n`);
+  const s = await startShop(t, { venue });
+  const noteRowName = () => {
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.fillText = function (text, x, y, width) {
+      if (text === "Table 12") window.nameEndsAt = x + this.measureText(text).width / 2;
+      fillText.call(this, text, x, y, width);
+    };
+  };
+  const page = await visit(t, s, { device: PHONE, before: (tab) => tab.addInitScript(noteRowName) });
+  await page.point(0);
+  await page.says("#seat", long);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
+  const [[x], scale] = [await page.spot(0), await page.withHall(({ map }) => map.view.scale)];
+  assert.ok((await page.evaluate(() => window.nameEndsAt)) <= x - scale / 2);
+});
+
 for (const [name, venue] of [
   ["arena", ARENA],
   ["stadium", real("ots-seats.csv")],

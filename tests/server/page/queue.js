@@ -40,6 +40,22 @@ test("behind a full room, a cart can be seen, shrunk and paid, and the receipt s
   assert.deepEqual([await waiting(s), (await s.get(`${E}/room`)).active], [0, 0]);
 });
 
+test("a restart with a full room keeps the shopper's turn and cart, and the next visitor's place", async (t) => {
+  const s = await startShop(t);
+  await setRoom(s, { max_active: 1 });
+  const shopper = await visit(t, s);
+  await shopper.take(0);
+  const next = await visit(t, s);
+  await next.says("#position", "You are number 1");
+  await s.stop();
+  await shopper.says("#live", "Connecting");
+  await reopen(s);
+  await shopper.take(1);
+  await next.says("#position", "You are number 1");
+  await shopper.click("#pay");
+  await next.locator("#find").waitFor();
+});
+
 test("a place passes on when its visitor closes the tab, or leaves", async (t) => {
   const s = await startShop(t, { args: ["--absence-ms", "2000"] });
   await setRoom(s, { max_active: 1 });

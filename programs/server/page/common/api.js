@@ -6,7 +6,7 @@
  * @typedef {Offer & {categories: Offer[], areas: Offer[], tariffs: TariffOffer[]}} Availability
  * @typedef {{seats: number[], tariffs: number[],
  *            pools: {area: number, units: number, tariff: number}[]}} Lines
- * @typedef {{name: string, title?: string, tariff_names?: string[], stage?: string,
+ * @typedef {{name: string, tag: string, title?: string, tariff_names?: string[], stage?: string,
  *            hold_ttl_ms: number, waiting_room: boolean, has_access_codes: boolean, waiting_list: boolean,
  *            browser_transfers: boolean, tariffs: {buyer_limit: number, channels: number[]}[]}} SaleEvent
  */

@@ -49,8 +49,9 @@ function drawSectionNames(pen, view, plan) {
 /**
  * Beyond an end of the row or, if both are out of sight, between its first two seats in view.
  * @param {View} view @param {import("./layout.js").Seat[]} seats
+ * @param {number} width of the name, in pixels
  */
-function placeForName(view, seats) {
+function placeForName(view, seats, width) {
   const first = seats.findIndex((seat) => isInView(view, seat, EDGE, CAPTION_HEIGHT));
   if (first < 0) return undefined;
   /** @param {number} from @param {number} towards @param {number} distance */
@@ -59,7 +60,8 @@ function placeForName(view, seats) {
     const share = distance / (Math.hypot(b.x - a.x, b.y - a.y) || 1);
     return { x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share };
   };
-  const ends = [step(0, 1, -0.85), step(seats.length - 1, seats.length - 2, -0.85)];
+  const beyond = -Math.max(0.85, 0.5 + width / 2 / view.scale);
+  const ends = [step(0, 1, beyond), step(seats.length - 1, seats.length - 2, beyond)];
   return ends.find((end) => isInView(view, end, EDGE)) ?? step(first, first + 1, 0.5);
 }
 
@@ -69,10 +71,10 @@ function drawRowNames(pen, view, plan) {
   pen.strokeStyle = "#8792a3";
   pen.lineWidth = 1;
   for (const { name, seats } of plan.sections.flatMap((section) => section.rows)) {
-    const place = placeForName(view, seats);
+    const width = Math.max(16, pen.measureText(name).width + 6);
+    const place = placeForName(view, seats, width);
     if (!place) continue;
     const [x, y] = onScreen(view, place);
-    const width = Math.max(16, pen.measureText(name).width + 6);
     pen.fillStyle = "#fff";
     pen.beginPath();
     pen.roundRect(x - width / 2, y - 8, width, 16, 4);

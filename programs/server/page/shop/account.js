@@ -12,7 +12,8 @@ import { News } from "./news.js";
  * @typedef {import("../common/api.js").Lines & {id: string, revision: number, ms_left: number, age_ms: number}} Hold
  * @typedef {{state: string, position: number, wait_ms: number | null, ms_left: number}} Visit
  * @typedef {{carts: Hold[], sold: string[], orders_tag: string, entries: number, allowance: number | null,
- *            tariffs: number[], waiting_room: boolean, visit: Visit | null, released_by?: string}} Me
+ *            tariffs: number[], waiting_room: boolean, visit: Visit | null, released_by?: string,
+ *            event_tag: string}} Me
  */
 
 const IDLE_MS = 30000;
@@ -22,6 +23,7 @@ const NOBODY = {
   carts: [],
   sold: [],
   orders_tag: "",
+  event_tag: "",
   entries: 0,
   allowance: null,
   tariffs: [],

@@ -12,8 +12,8 @@ import { recall, remember } from "./memory.js";
 /** @typedef {import("./stock.js").Stock} Stock */
 
 export class Picker {
-  /** @type {Set<number>} the seats that Find chose last, which it may replace without asking */
-  #found = new Set();
+  /** @type {Item[]} what Find chose last, as long as it stays in the cart */
+  #found = [];
   /** @type {((stock: Stock) => void)[]} */
   #counts = [];
 
@@ -63,6 +63,7 @@ export class Picker {
 
   /** @param {Stock} stock */
   render(stock) {
+    this.#found = this.#found.filter((item) => stock.chosen.has(item.id));
     for (const show of this.#counts) show(stock);
     setUsable(byId("find"), this.shop.account.pending === 0);
   }
@@ -115,12 +116,14 @@ export class Picker {
   #askToFind() {
     const { account, cart } = this.shop;
     if (account.pending > 0) return;
-    const picked = cart.items.filter((item) => isSeat(item) && !this.#found.has(item.id)).length;
-    if (picked === 0) return this.#find(this.#found);
+    // Seats of another ticket type are more likely for the rest of the party than unwanted.
+    const spare = new Set(this.#found.filter((item) => item.tariff === this.tariff).map((item) => item.id));
+    const picked = cart.items.filter((item) => isSeat(item) && !spare.has(item.id)).length;
+    if (picked === 0) return this.#find(spare);
     const all = new Set(cart.items.filter(isSeat).map((item) => item.id));
     say(`Your cart already has ${counted(picked, "seat")} that you chose.`, "news", {
       Replace: () => this.#find(all),
-      "Keep and add": () => this.#find(this.#found),
+      "Keep and add": () => this.#find(spare),
     });
   }
 
@@ -141,7 +144,7 @@ export class Picker {
     const found = shop.cart.items.filter(
       (item) => isSeat(item) && !kept.some((old) => keyOf(old) === keyOf(item)),
     );
-    this.#found = new Set(found.map((item) => item.id));
+    this.#found = found;
     if (found.length > 0) shop.hall.map.fit(boxOf(found.map((item) => shop.plan.seats[item.id])));
   }
 }
