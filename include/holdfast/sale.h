@@ -357,8 +357,9 @@ hf_status hf_sale_seat_channels(const hf_sale *sale, uint32_t first, uint32_t co
 
 /* The request has a buyer and one line, of any kind but HF_LINE_SEAT; ttl_ms is how long the party
  * will wait, and `granted` is ignored. Repeats are answered as in hold. HF_OVER_LIMIT: the line
- * would take the buyer past a limit. HF_FULL: no record or no list is free. HF_BUSY,
- * HF_CLOCK_RANGE, HF_BEHIND. HF_INVALID in a sale with no max_waiting_lists. */
+ * would take the buyer past a limit. HF_FULL: no list is free, or the entry would take the last of
+ * max_holds, which is left for offers. HF_BUSY, HF_CLOCK_RANGE, HF_BEHIND. HF_INVALID in a sale
+ * with no max_waiting_lists. */
 hf_status hf_sale_join(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
 
 /* The line that an entry waits for, and its place: 1 more than the earlier parties that wait for

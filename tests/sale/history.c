@@ -140,7 +140,7 @@ static void doubt_from_frozen(doubt *d, const event *e, const event *frozen)
     d->busy_for_refusal |= has_a_key(&e->call) && has_a_key(&frozen->call);
     d->units += units_of(&frozen->call) + largest * (expiring + holds);
     d->hidden += stalled_ms >= HF_STALL_MS ? d->units : 0;
-    d->records += 1 + expiring + 2 * frozen->call.move_count + (v == OFFER);
+    d->records += 1 + expiring + 2 * frozen->call.move_count + (v == OFFER || v == JOIN);
     d->notices += expiring;
 }
 

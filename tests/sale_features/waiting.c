@@ -185,6 +185,22 @@ Test(waiting, an_entry_is_renewed_repeated_and_lapses_as_a_hold_does)
     close_sale(sale);
 }
 
+Test(waiting, a_list_that_fills_the_sale_leaves_a_record_for_offers)
+{
+    hf_sale *sale = open_sold_out((hf_sale_options){.max_holds = SEATS + 2});
+    const hf_hold_id first = joined(sale, WAIT(1, BEST(1, 0)));
+    hf_request late = *WAIT(3, BEST(1, 0));
+    late.key = 7;
+    cr_assert_eq(hf_sale_join(sale, &late, &(hf_hold){0}, NULL), HF_FULL);
+    cancel(sale, seat_orders[0]);
+    joined(sale, WAIT(2, BEST(1, 0)));
+    cr_assert_eq(hf_sale_join(sale, &late, &(hf_hold){0}, NULL), HF_FULL);
+    offered_to(sale, first);
+    pass_ms(OFFER_MS);
+    joined(sale, &late);
+    close_sale(sale);
+}
+
 Test(waiting, a_party_past_its_buyer_limit_cannot_join_and_loses_its_entry)
 {
     hf_sale *sale = open_sold_out((hf_sale_options){.buyer_limit = 2});

@@ -79,6 +79,22 @@ static hf_status commit_on_terms(call *c, void *context)
                : HF_BUSY;
 }
 
+/* An offer needs a record before it frees its entry's. If entries could take the last one, a long
+ * list would stop all offers. So a party keeps a spare record in hand while it joins. */
+static hf_status attempt_with_any_spare(call *c, holding *h)
+{
+    hf_hold_id spare = 0;
+    if (!h->claim.hold.line_count) {
+        key_announce(c);
+        if (!(spare = record_take(c)))
+            return HF_FULL;
+    }
+    const hf_status answer = attempt(c, &h->claim, (committer){commit_on_terms, h}, GENERAL);
+    if (spare)
+        record_free(c, word_index(spare), status_pending(spare));
+    return answer;
+}
+
 static hf_status attempt_plan(call *c, holding *h)
 {
     plan *p = &h->plan;
@@ -92,7 +108,7 @@ static hf_status attempt_plan(call *c, holding *h)
             !lookup_is_current(&wanted->buyer->home))
             return HF_BUSY;
         demand_choose_sources(c, &p->demand);
-        const hf_status answer = attempt(c, wanted, (committer){commit_on_terms, h}, GENERAL);
+        const hf_status answer = attempt_with_any_spare(c, h);
         if (answer != HF_FULL)
             return answer;
         const hf_status kept = hfi_free_kept_records(c->sale);

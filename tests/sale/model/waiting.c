@@ -169,7 +169,8 @@ const char *model_join(model *m, const operation *c, const answer *a, const doub
         return a->status == HF_KEY_CONFLICT ? NULL : "the key is in use for another request";
     if (hold)
         return a->hold.repeat ? model_compare(m, hold, c, a, d) : "it is a repeat";
-    const uint32_t lists = lists_with(m, c), records = model_live_holds(m) + 1;
+    /* It leaves a record free for offers. */
+    const uint32_t lists = lists_with(m, c), records = model_live_holds(m) + 2;
     if (a->status == HF_OVER_LIMIT)
         return is_past_a_limit(m, c, d) ? NULL : "the buyer has room";
     if (a->status == HF_FULL) {
