@@ -149,3 +149,19 @@ Test(moves, a_refusal_changes_nothing)
     moved(sale, MOVE(order, .buyer = 2));
     close_sale(sale);
 }
+
+Test(moves, seats_are_found_in_any_order_and_only_in_the_hold_that_is_named)
+{
+    hf_sale *sale = open_sale((hf_sale_options){0});
+    const hf_hold_id anas = bought(sale, ASK(1, SEAT(0), SEAT(1), SEAT(2), SEAT(3))),
+                     bens = bought(sale, ASK(2, SEAT(4), SEAT(5), POOL(PIT, 2), SEAT(6)));
+    hf_move moves[] = {MOVE(anas, LINES(SEAT(3), SEAT(0), SEAT(2)), .into = bens),
+                       MOVE(bens, LINES(SEAT(6), SEAT(3)), .into = anas)};
+    hf_hold received[2];
+    cr_assert_eq(hf_sale_move(sale, moves, 2, received, NULL), HF_INVALID);
+    moves[1] = MOVE(bens, LINES(SEAT(6), POOL(PIT, 1), SEAT(5)), .into = anas);
+    cr_assert_eq(hf_sale_move(sale, moves, 2, received, NULL), HF_OK);
+    for (uint32_t seat = 0; seat < 7; seat++)
+        cr_assert_eq(holder_of(sale, seat), seat == 1 || seat > 4 ? anas : bens);
+    close_sale(sale);
+}

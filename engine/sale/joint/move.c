@@ -168,23 +168,25 @@ static bool ends_are_unchanged(const moving *m)
 static hf_status share_out(moving *m, line *room)
 {
     const hf_sale *sale = m->call.sale;
+    span started_with[MOST_ENDS] = {0};
     m->pieces.count = 0;
     for (uint8_t i = 0; i < m->end_count && !m->ends[i].is_new; i++) {
         const end *e = &m->ends[i];
         body_read_lines(sale, &record_of(sale, e->hold.id)->body, status_set(e->seen), room,
                         e->old_count);
+        started_with[i] = (span){m->pieces.count, m->pieces.count + e->old_count};
         for (uint32_t at = 0; at < e->old_count; at++)
             m->pieces.items[m->pieces.count++] = (piece){room[at], i, i};
     }
     if (!ends_are_unchanged(m))
         return HF_BUSY;
     for (uint32_t i = 0; i < m->count; i++)
-        if (!hfi_pieces_send(&m->pieces, &m->moves[i], m->from[i], m->to[i]))
+        if (!hfi_pieces_send(&m->pieces, &m->moves[i], started_with[m->from[i]], m->to[i]))
             return HF_INVALID;
     for (uint8_t i = 0; i < m->end_count; i++) {
         end *e = &m->ends[i];
         e->lines = room;
-        room += e->hold.line_count = hfi_pieces_gather(&m->pieces, i, room);
+        room += e->hold.line_count = hfi_pieces_gather(&m->pieces, i, sale->max_lines, room);
         if (e->hold.line_count > sale->max_lines)
             return HF_INVALID;
     }
