@@ -23,11 +23,12 @@ static uint64_t cost_at_the_box_office(uint32_t holds)
     return cost;
 }
 
-/* The two means differ a little, by how many keys happen to share a bucket. */
+/* The two means differ a little: by how many keys happen to share a bucket, and by one level of the
+ * trie of the buyer's holds, whose height follows max_holds. */
 Test(limit_costs, a_buyer_with_100000_keyed_holds_pays_for_each_what_one_with_1000_does)
 {
     const uint64_t few = cost_at_the_box_office(1000), many = cost_at_the_box_office(100000);
-    cr_expect_leq(many, few + few / 20, "%" PRIu64 " against %" PRIu64, many, few);
+    cr_expect_leq(many, few + few / 8, "%" PRIu64 " against %" PRIu64, many, few);
 }
 
 enum {
