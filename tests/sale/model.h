@@ -45,12 +45,12 @@ typedef struct model {
     uint64_t blocked[HALL_SEATS / 64];
     uint8_t channels[HALL_SEATS]; /* as assigned, before any merge */
     model_merge merges[HF_SALE_CHANNELS];
-    uint32_t lines_made; /* by moves: see model/moves.c */
+    uint64_t lines_made; /* by moves: see model/moves.c */
     uint64_t expiries;
     uint64_t may_have_dropped; /* notices that came due with max_expired already waiting */
+    uint64_t clearing;         /* for history.c: a bit for each clear_pool in progress */
     uint32_t capacity, pool_limits[HALL_AREAS], quota_limits[MODEL_QUOTAS];
-    uint64_t clearing; /* for history.c: a bit for each clear_pool in progress */
-    uint32_t cleared;  /* holds that clear_pool has ended */
+    uint32_t cleared; /* holds that clear_pool has ended */
     uint32_t hold_count;
     model_hold holds[MODEL_HOLDS];
 } model;

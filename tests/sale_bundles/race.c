@@ -35,7 +35,7 @@ typedef struct variant {
 } variant;
 
 #define FOR_EACH_SALE(s)                                                                           \
-    for (unsigned s = 0; (s) < BUNDLE_SALES; (s)++)                                                \
+    for (unsigned(s) = 0; (s) < BUNDLE_SALES; (s)++)                                               \
         if (sales[s])
 
 static void print_events(void)

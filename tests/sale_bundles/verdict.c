@@ -22,7 +22,7 @@ typedef struct life {
 } life;
 
 #define FOR_EACH_EVENT(e, l)                                                                       \
-    for (const bundle_event *e = (l)->first; (e) < (l)->end; (e)++)                                \
+    for (const bundle_event *(e) = (l)->first; (e) < (l)->end; (e)++)                              \
         if ((e)->begun)
 
 static bool succeeded(const bundle_event *e)

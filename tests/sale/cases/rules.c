@@ -41,6 +41,11 @@ const race rule_races[] = {
 
     /* Limits by tariff. */
     {"a tariff's last unit", "", {"hold A s0/3", "hold B p1/3"}, .tariff_limit = 1},
+    {"a pair meets a cart of two tariffs",
+     "",
+     {"hold A s0/3 s1/3; release A", "hold B s2/3 s3 s4/3"},
+     .tariff_limit = 3,
+     .roomy = true},
     {"a tariff's limit meets a release and an amend",
      "hold A s0/3; hold B s1",
      {"release A; hold C s2/3", "amend B s1/3"},

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #define FOR_EACH_ENTRY(entry, m)                                                                   \
-    for (const model_hold *entry = (m)->holds; (entry) < (m)->holds + (m)->hold_count; (entry)++)  \
+    for (const model_hold *(entry) = (m)->holds; (entry) < (m)->holds + (m)->hold_count;           \
+         (entry)++)                                                                                \
         if ((entry)->state == HF_HOLD_WAITING)
 
 static const doubt exact;
