@@ -12,7 +12,7 @@ BEGIN {
     # "common" is programs/common, which the adapters use too.
     layers("", "include < engine < common < adapters < programs < examples < bench < tests")
     layers("engine/", "base < lockfree < table, venue, room < sale < catalog")
-    layers("engine/sale/", "state < stock < feed < lifecycle < seating < calls < group < joint < admin < image")
+    layers("engine/sale/", "state < stock < buyers < feed < lifecycle < seating < calls < group < joint < admin < image")
     layers("adapters/store/", "base < format < disk < commit < recovery < calls")
     for (i = 1; i < ARGC; i++)
         exists[ARGV[i]] = 1

@@ -1,11 +1,11 @@
 /* Recounting a sale at rest from its holds. */
 #include "base/memory.h"
 #include "base/status.h"
+#include "sale/buyers/buyers.h"
 #include "sale/feed/log.h"
 #include "sale/seating/ranked.h"
 #include "sale/state/body.h"
 #include "sale/state/joint.h"
-#include "sale/stock/buyers.h"
 #include "sale/stock/deadlines.h"
 #include "sale/stock/seats.h"
 #include "sale/stock/waiting.h"

@@ -3,11 +3,11 @@
 #ifndef HOLDFAST_SALE_ADMIN_RESTORE_H
 #define HOLDFAST_SALE_ADMIN_RESTORE_H
 
+#include "sale/buyers/buyers.h"
 #include "sale/lifecycle/commit.h"
 #include "sale/lifecycle/rules.h"
 #include "sale/seating/cart.h"
 #include "sale/state/body.h"
-#include "sale/stock/buyers.h"
 #include "sale/stock/deadlines.h"
 #include "sale/stock/seats.h"
 #include "sale/stock/totals.h"

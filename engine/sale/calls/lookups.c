@@ -1,7 +1,7 @@
 /* Finding holds: all of them, a buyer's, and a seat's. */
+#include "sale/buyers/buyers.h"
 #include "sale/lifecycle/expiry.h"
 #include "sale/lifecycle/occupancy.h"
-#include "sale/stock/buyers.h"
 
 /* The live hold in a record, or 0. With `buyer`, only if it is that buyer's. */
 static hf_hold_id hold_in(call *c, uint32_t index, const uint64_t *buyer)

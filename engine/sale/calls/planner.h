@@ -3,8 +3,8 @@
 #ifndef HOLDFAST_SALE_CALLS_PLANNER_H
 #define HOLDFAST_SALE_CALLS_PLANNER_H
 
+#include "sale/buyers/charges.h"
 #include "sale/seating/plan.h"
-#include "sale/stock/charges.h"
 
 /* Makes the cart's choices and completes the demand. HF_OK, or a refusal with `why` set. */
 hf_status hfi_plan(call *c, plan *p);

@@ -1,7 +1,7 @@
 #include "sale/calls/shortage.h"
 
+#include "sale/buyers/duplicates.h"
 #include "sale/lifecycle/expiry.h"
-#include "sale/stock/duplicates.h"
 
 static uint32_t first_line_on(const hf_sale *sale, const hf_request *request, uint32_t scope)
 {

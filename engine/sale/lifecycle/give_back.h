@@ -3,12 +3,12 @@
 #ifndef HOLDFAST_SALE_LIFECYCLE_GIVE_BACK_H
 #define HOLDFAST_SALE_LIFECYCLE_GIVE_BACK_H
 
+#include "sale/buyers/duplicates.h"
 #include "sale/feed/writer.h"
 #include "sale/lifecycle/records.h"
 #include "sale/lifecycle/rules.h"
 #include "sale/state/body.h"
 #include "sale/stock/demand.h"
-#include "sale/stock/duplicates.h"
 #include "sale/stock/notices.h"
 #include "sale/stock/seats.h"
 #include "sale/stock/totals.h"
@@ -105,7 +105,7 @@ void hfi_consume_stock(hf_sale *sale, hf_hold_id id, const line *lines, uint32_t
 
 /* Gives back all but the record. It is for the one thread that may: the owner of an attempt, or the
  * thread that committed a hold to DEAD. `ended` is the status before that. The key goes last; see
- * stock/duplicates.h. Returns whether a notice was posted. */
+ * buyers/duplicates.h. Returns whether a notice was posted. */
 ALWAYS_INLINE bool give_back(const call *c, hf_hold_id id, status ended, progress so_far,
                              ending how, workspace room, shape known)
 {

@@ -1,8 +1,8 @@
 #include "sale/lifecycle/rules.h"
 
+#include "sale/buyers/charges.h"
 #include "sale/state/body.h"
 #include "sale/stock/channels.h"
-#include "sale/stock/charges.h"
 #include "sale/stock/waiting.h"
 
 bool hfi_rules_allow(const hf_sale *sale, const hf_request *request, uint64_t now_ms)

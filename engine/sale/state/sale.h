@@ -64,7 +64,7 @@ typedef struct chunk {
     _Atomic uint64_t lines[CHUNK_LINES];
 } chunk;
 
-/* An entry of the buyer index; see stock/entries.h. */
+/* An entry of the buyer index; see buyers/entries.h. */
 typedef struct entry {
     _Atomic uint32_t next_free, next;
     _Atomic uint64_t buyer, name;
@@ -146,7 +146,7 @@ typedef struct thread_state {
     _Alignas(CELL_BYTES) _Atomic uint32_t hints[RECORD_HINTS]; /* records last seen free, plus 1 */
     thread_cache chunks, entries;
     _Atomic uint64_t seat_work;     /* see seat_work_begin */
-    _Atomic uint64_t key_in_flight; /* see stock/duplicates.h */
+    _Atomic uint64_t key_in_flight; /* see buyers/duplicates.h */
     counter_share shares[];         /* by scope */
 } thread_state;
 
@@ -228,7 +228,7 @@ struct hf_sale { // NOLINT(clang-analyzer-optin.performance.Padding)
     _Atomic uint64_t area_limits; /* their sum */
     _Atomic uint64_t next_repair_ms;
     _Atomic uint32_t heap_cells;                      /* in use */
-    _Alignas(CELL_BYTES) _Atomic uint64_t key_misses; /* see stock/duplicates.h */
+    _Alignas(CELL_BYTES) _Atomic uint64_t key_misses; /* see buyers/duplicates.h */
     _Atomic uint64_t feed_calls;                      /* see feed_call_number */
     _Atomic uint32_t kept_records;                    /* for the feed's reader; see feed/log.h */
     _Atomic bool has_unreported;                      /* records; likewise */

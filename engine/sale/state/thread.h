@@ -12,7 +12,7 @@ typedef struct call {
     hf_sale *sale;
     thread_state *thread;
     bool is_private;    /* false if `thread` is the overflow state */
-    bool key_announced; /* see stock/duplicates.h */
+    bool key_announced; /* see buyers/duplicates.h */
     uint64_t key_tag;   /* likewise; 0 if the request has no key */
     bool has_time;      /* whether now_ms has been read; that waits for the first need */
     uint64_t now_ms;

@@ -1,4 +1,4 @@
-#include "sale/stock/charges.h"
+#include "sale/buyers/charges.h"
 
 void hfi_charges_add(const hf_sale *sale, charges *to, const line *lines, uint32_t count,
                      int64_t sign)

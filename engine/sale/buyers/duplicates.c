@@ -1,4 +1,4 @@
-#include "sale/stock/duplicates.h"
+#include "sale/buyers/duplicates.h"
 
 static bool key_is_announced(const hf_sale *sale, const buyer_lookup *l, hf_status refusal)
 {

@@ -1,4 +1,4 @@
-#include "sale/stock/entries.h"
+#include "sale/buyers/entries.h"
 
 lookup hfi_lookup(const hf_sale *sale, uint64_t buyer, uint64_t name)
 {

@@ -4,10 +4,10 @@
  * Why no hold is hidden. Adding rewrites every node from the leaf up, also one whose bit is set.
  * Removing reads a node, sees that the child is empty, and only then clears the child's bit, by a
  * write that fails if the node has been rewritten since. */
-#ifndef HOLDFAST_SALE_STOCK_BUYER_HOLDS_H
-#define HOLDFAST_SALE_STOCK_BUYER_HOLDS_H
+#ifndef HOLDFAST_SALE_BUYERS_BUYER_HOLDS_H
+#define HOLDFAST_SALE_BUYERS_BUYER_HOLDS_H
 
-#include "sale/stock/entries.h"
+#include "sale/buyers/entries.h"
 
 enum {
     TRIE_SHIFT = 6

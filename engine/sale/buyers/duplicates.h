@@ -13,10 +13,10 @@
  *
  * The overflow state has only the sum of its threads' announcements. A duplicate there is
  * recognised if it is the only keyed call, and is assumed before an answer of HF_FULL. */
-#ifndef HOLDFAST_SALE_STOCK_DUPLICATES_H
-#define HOLDFAST_SALE_STOCK_DUPLICATES_H
+#ifndef HOLDFAST_SALE_BUYERS_DUPLICATES_H
+#define HOLDFAST_SALE_BUYERS_DUPLICATES_H
 
-#include "sale/stock/buyers.h"
+#include "sale/buyers/buyers.h"
 
 /* Never 0, and short enough that the sum of many does not wrap. */
 ALWAYS_INLINE uint64_t key_tag(const buyer_lookup *l)

@@ -1,10 +1,10 @@
 /* What some lines add to a buyer's counts, or take off them: to the count of all units, and to that
  * of each tariff that has a buyer limit. As with a demand, a call makes the increases before it
  * commits and the decreases afterwards, so a count is never too low. */
-#ifndef HOLDFAST_SALE_STOCK_CHARGES_H
-#define HOLDFAST_SALE_STOCK_CHARGES_H
+#ifndef HOLDFAST_SALE_BUYERS_CHARGES_H
+#define HOLDFAST_SALE_BUYERS_CHARGES_H
 
-#include "sale/stock/buyers.h"
+#include "sale/buyers/buyers.h"
 #include "sale/stock/demand.h"
 
 typedef struct charges {

@@ -1,4 +1,4 @@
-#include "sale/stock/buyers.h"
+#include "sale/buyers/buyers.h"
 
 void hfi_buyer_lookup_read(const hf_sale *sale, buyer_lookup *l)
 {

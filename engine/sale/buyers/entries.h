@@ -4,8 +4,8 @@
  * ahead of the one that it changes, and swaps the bucket's link. So every update takes effect at
  * one CAS, and a reading is good if the link is the same afterwards. Buckets are chosen by a hash
  * under the sale's secret, so that nobody can aim at one. */
-#ifndef HOLDFAST_SALE_STOCK_ENTRIES_H
-#define HOLDFAST_SALE_STOCK_ENTRIES_H
+#ifndef HOLDFAST_SALE_BUYERS_ENTRIES_H
+#define HOLDFAST_SALE_BUYERS_ENTRIES_H
 
 #include "sale/state/thread.h"
 

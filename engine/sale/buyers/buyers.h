@@ -8,10 +8,10 @@
  * into an entry of its own, as above. So a box office with 100,000 holds under one buyer makes no
  * chain long. The buyer's entry is flagged before a key spills, and stays so until the buyer has no
  * keyed hold left. While it is flagged every new key spills, so no key is ever in both places. */
-#ifndef HOLDFAST_SALE_STOCK_BUYERS_H
-#define HOLDFAST_SALE_STOCK_BUYERS_H
+#ifndef HOLDFAST_SALE_BUYERS_BUYERS_H
+#define HOLDFAST_SALE_BUYERS_BUYERS_H
 
-#include "sale/stock/buyer_holds.h"
+#include "sale/buyers/buyer_holds.h"
 
 #define NO_BUYER_LIMIT UINT64_MAX
 

@@ -1,4 +1,4 @@
-#include "sale/stock/buyer_holds.h"
+#include "sale/buyers/buyer_holds.h"
 
 static bool node_write(const call *c, const lookup *node, uint64_t bits)
 {
