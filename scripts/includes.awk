@@ -14,6 +14,10 @@ BEGIN {
     layers("engine/", "base < lockfree < table, venue, room < sale < catalog")
     layers("engine/sale/", "state < stock < buyers < feed < lifecycle < seating < calls < group < joint < admin < image")
     layers("adapters/store/", "base < format < disk < commit < recovery < calls")
+    layers("programs/server/", "base < http < model < storage < webhook < dispatch < api")
+    layers("programs/server/model/", "process < buyers < events")
+    layers("programs/server/storage/", "database < tables < lifecycle")
+    layers("programs/server/api/", "shared < selling, viewing, operating < box_office")
     for (i = 1; i < ARGC; i++)
         exists[ARGV[i]] = 1
 }

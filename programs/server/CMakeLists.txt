@@ -16,12 +16,12 @@ function(embed array)
     DEPENDS ${ARGN} embed.cmake
     VERBATIM)
 endfunction()
-embed(schema_assets storage/schema.sql storage/box_office.sql)
+embed(schema_assets storage/database/schema.sql storage/database/box_office.sql)
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} page/*.html page/*.css
      page/*.js)
 embed(public_assets openapi.json ${pages})
 
-file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(holdfast-server ${sources} public_assets.c schema_assets.c)
 target_include_directories(holdfast-server PRIVATE .)
 target_compile_definitions(holdfast-server PRIVATE SERVER_VERSION="${PROJECT_VERSION}")

@@ -2,26 +2,36 @@
  *
  * Each folder uses only those above it:
  *
- *     base/      allocation, clocks, messages and JSON
- *     http/      event loops, connections and the request parser; it knows nothing of tickets
- *     model/     options, events, buyers and lines: the state in memory
- *     storage/   the store and the tables beside it: orders, the outbox, and opening events
- *     webhook/   sends expiry notices
- *     dispatch/  finds a request's route and caller, and runs it on a loop or on the writer thread
- *     api/       the table of routes, and the handlers that sell and operate
- *     box_office/  the handlers for presales, look-ups, waiting lists, moves and bundles
+ *     base/            allocation, clocks, messages and JSON
+ *     http/            event loops, connections and the request parser; it knows nothing of tickets
+ *     model/           the state in memory
+ *         process/     options, fixed limits, and what all parts share
+ *         buyers/      buyers' names, and what is known of each: carts, codes, offers
+ *         events/      events, their settings and availability, and a hold's lines
+ *     storage/         the state on disk
+ *         database/    the store's file: transactions, the schema, its checks and its upgrade
+ *         tables/      orders, the outbox and the other tables, and keeping them up with the sales
+ *         lifecycle/   starting and stopping; opening, changing and retiring an event
+ *     webhook/         sends notices
+ *     dispatch/        finds a request's route and caller, and runs it on the right thread
+ *     api/             the table of routes, and their handlers
+ *         shared/      the handlers' declarations, refusals, and the rules for browsers
+ *         selling/     carts, payments, orders and the waiting room
+ *         viewing/     the pages, seat states and the stream
+ *         operating/   settings, limits, the feed, backups and metrics
+ *         box_office/  presales, look-ups, waiting lists, moves and bundles
  *
  * page/ is the seat map that browsers load. Event loops answer whatever needs only the engine.
  * Whatever must be on disk before it is answered goes to the writer thread, and
  * dispatch/writer_thread.c explains why that loses nothing. */
-#include "api/backup.h"
-#include "api/polling.h"
+#include "api/operating/backup.h"
 #include "api/routes.h"
-#include "api/stream.h"
+#include "api/viewing/polling.h"
+#include "api/viewing/stream.h"
 #include "dispatch/router.h"
 #include "dispatch/writer_thread.h"
-#include "storage/database.h"
-#include "storage/restart.h"
+#include "storage/database/database.h"
+#include "storage/lifecycle/restart.h"
 #include "webhook/webhook.h"
 
 #include <signal.h>

@@ -15,33 +15,35 @@ endif()
 
 # Mocks that the tests preload into the server.
 foreach(mock faulty_disk slow_dns)
-  add_library(server_${mock} MODULE ${mock}.c)
+  add_library(server_${mock} MODULE mocks/${mock}.c)
   target_link_libraries(server_${mock} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
 
 set(environment SERVER=$<TARGET_FILE:holdfast-server> FAULTY_DISK=$<TARGET_FILE:server_faulty_disk>
                 SLOW_DNS=$<TARGET_FILE:server_slow_dns> REAL_VENUES_DIR=${HOLDFAST_REAL_VENUES})
-function(server_test name label)
+function(server_test path label)
+  get_filename_component(name ${path} NAME)
   if(missing)
     add_test(NAME server_${name} COMMAND sh -c "echo 'Skipped: ${missing}' && exit 77")
   else()
-    add_test(NAME server_${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.js)
+    add_test(NAME server_${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${path}.test.js)
     set_tests_properties(server_${name} PROPERTIES ENVIRONMENT "${environment}")
   endif()
   set_tests_properties(server_${name} PROPERTIES LABELS ${label} TIMEOUT 300 SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(name access api browsers disk fuzz http limits me misread_maps payments restart settings
-        webhook)
-  server_test(${name} system)
+foreach(path
+        box_office/bundles box_office/channels box_office/codes box_office/lookups box_office/moves
+        box_office/stock box_office/waiting
+        http/fuzz http/http http/limits http/proxy
+        operating/feed operating/operating operating/webhook
+        selling/access selling/api selling/browsers selling/me selling/payments selling/provider
+        selling/settings
+        storage/changes storage/damage storage/disk storage/misread_maps storage/restart
+        storage/versions)
+  server_test(${path} system)
 endforeach()
-foreach(name bundles channels codes lookups moves operating proxy stock waiting)
-  server_test(${name} system)
-endforeach()
-foreach(name changes damage feed provider versions)
-  server_test(${name} system)
-endforeach()
-server_test(crash stress)
+server_test(storage/crash stress)
 server_test(page slow)
 # It is many tests in one process, because they share a browser.
 set_tests_properties(server_page PROPERTIES TIMEOUT 900)
@@ -52,8 +54,8 @@ endif()
 
 # Where llhttp is built from its sources, they are compiled again here, with coverage.
 set(server ${PROJECT_SOURCE_DIR}/programs/server)
-add_executable(server_parser_fuzz parser_fuzz.c ${server}/http/parser.c ${server}/base/support.c
-               $<TARGET_PROPERTY:holdfast_llhttp,SOURCES>)
+add_executable(server_parser_fuzz http/parser_fuzz.c ${server}/http/parser.c
+               ${server}/base/support.c $<TARGET_PROPERTY:holdfast_llhttp,SOURCES>)
 target_include_directories(server_parser_fuzz PRIVATE ${server})
 target_compile_options(server_parser_fuzz PRIVATE -g1 ${FUZZER_FLAGS}
                        -fno-sanitize-recover=all)
@@ -61,5 +63,5 @@ target_link_options(server_parser_fuzz PRIVATE ${FUZZER_FLAGS})
 target_link_libraries(server_parser_fuzz PRIVATE holdfast_llhttp holdfast::holdfast)
 add_test(NAME server_parser_fuzz
          COMMAND server_parser_fuzz -seed=1 -runs=50000 -len_control=0 -max_len=512
-                 -dict=${CMAKE_CURRENT_SOURCE_DIR}/parser_fuzz.dict)
+                 -dict=${CMAKE_CURRENT_SOURCE_DIR}/http/parser_fuzz.dict)
 set_tests_properties(server_parser_fuzz PROPERTIES LABELS unit TIMEOUT 300)

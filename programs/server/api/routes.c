@@ -1,9 +1,9 @@
 /* Every route. A test compares this table with openapi.json. */
 #include "api/routes.h"
 
-#include "api/handlers.h"
-#include "model/lines.h"
-#include "storage/rooms.h"
+#include "api/shared/handlers.h"
+#include "model/events/lines.h"
+#include "storage/tables/rooms.h"
 
 #define GET HTTP_GET
 #define POST HTTP_POST

@@ -1,6 +1,6 @@
 #include "dispatch/idempotency.h"
 
-#include "storage/database.h"
+#include "storage/database/database.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 
 #include "http/loops.h"
 #include "http/problem.h"
-#include "model/buyers.h"
-#include "model/events.h"
+#include "model/buyers/buyers.h"
+#include "model/events/events.h"
 
 /* Values of an answer's `status` that are not HTTP's. */
 enum {

@@ -4,17 +4,17 @@
  *    feed's batch, which has their changes to the sales and all that those depended on.
  * 2. An answer is sent only after that commit. Requests that arrive during one commit share the
  *    next, and this thread makes it itself.
- * 3. An order's row follows from the batch (storage/mirror.h), so it changes only at the commit. A
- *    later request that may read it waits for the next transaction.
+ * 3. An order's row follows from the batch (storage/tables/mirror.h), so it changes only at the
+ * commit. A later request that may read it waits for the next transaction.
  * 4. A failed commit undoes nothing, since a buyer who paid should keep the seats. Its requests get
  *    503, their writes are kept and tried again, and no handler runs until those are durable. So a
  *    client that repeats its request learns the outcome. */
 #include "dispatch/writer_thread.h"
 
 #include "dispatch/idempotency.h"
-#include "storage/database.h"
-#include "storage/offering.h"
-#include "storage/restart.h"
+#include "storage/database/database.h"
+#include "storage/lifecycle/restart.h"
+#include "storage/tables/offering.h"
 #include "webhook/webhook.h"
 
 #include <stdlib.h>

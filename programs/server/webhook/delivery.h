@@ -4,7 +4,7 @@
 #define SERVER_DELIVERY_H
 
 #include "base/support.h"
-#include "model/options.h"
+#include "model/process/options.h"
 
 struct delivery_result {
     long status;           /* 0 if no answer came */

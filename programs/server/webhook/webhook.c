@@ -1,7 +1,7 @@
 #include "webhook/webhook.h"
 
 #include "base/fields.h"
-#include "storage/database.h"
+#include "storage/database/database.h"
 #include "webhook/delivery.h"
 
 #include <pthread.h>

@@ -4,7 +4,7 @@
 #ifndef SERVER_WEBHOOK_H
 #define SERVER_WEBHOOK_H
 
-#include "model/server.h"
+#include "model/process/server.h"
 
 struct webhook *webhook_create(struct server *server, hf_error *error);
 
