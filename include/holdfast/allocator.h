@@ -1,4 +1,4 @@
-/* Where venues, sales and rooms get their memory. */
+/* Where venues, sales, groups and rooms get their memory. */
 #ifndef HOLDFAST_ALLOCATOR_H
 #define HOLDFAST_ALLOCATOR_H
 

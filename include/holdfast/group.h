@@ -9,11 +9,12 @@
  *   depended on. Part of a batch is no such state: a seat's new hold may be listed before the end
  *   of its old one. So store a batch in one transaction.
  * - A move, an offer, a consume, and each step of a bundle are never split between batches.
- * - The changes of one hold, one seat's blocks, or one limit come in order. Renewals of one hold
- *   may be reported as one, or not at all if it has ended or lapsed by the read. Where calls that
- *   set one limit, or block and unblock one seat, overlap each other, only their net effect may be
- *   reported. So may those since the last read on one seat's channel, on one merge, or on a limit
- *   or a seat that a consume of the same batch touches. A call that changes nothing gives no entry.
+ * - The changes of one hold, one seat's blocks, or one limit come in order. A call that changes
+ *   nothing gives no entry.
+ * - Renewals of one hold may be reported as one, or not at all if it has ended or lapsed by the
+ *   read. A batch may also have only the net effect of: overlapping calls on one limit or on one
+ *   seat's block; all calls on one seat's channel or on one channel's merge; and all calls on a
+ *   limit or a seat that a consume in that batch touches.
  * - With a feed, a sale's calls still never lock, allocate or wait, and a thread that stops inside
  *   one keeps no other thread's change out of the feed. That holds for up to 255 threads: see
  *   docs/feed.md.
@@ -35,9 +36,9 @@ extern "C" {
 
 typedef struct hf_group_options {
     hf_clock clock;
-    /* For changes that have not been read; 0: no feed. A new hold takes 72 bytes and 8 for each
-     * line, and a confirm or an ending takes 40. Each thread has up to 80 KiB of its own besides.
-     */
+    /* Space for changes that have not been read; 0: no feed. A new hold takes 72 bytes and 8 for
+     * each line, and a confirm or an ending takes 40. Each thread has up to 80 KiB of its own
+     * besides. */
     size_t feed_bytes;
     uint64_t first_batch; /* the number of the first batch; 0: 1 */
     hf_allocator allocator;
@@ -59,6 +60,8 @@ void hf_group_destroy(hf_group *group);
 hf_status hf_group_add(hf_group *group, hf_sale *sale, hf_error *error);
 
 /* ---- bundles: one hold over several sales ----
+ *
+ * A bundle, such as a season ticket, has one "part" in each of its sales. Each part is a hold.
  *
  * A call on a held part also works in the other parts' sales. So where a call needs a sale to
  * itself, no call may overlap it in a sale that shares a held bundle with it. Destroying is the
@@ -90,15 +93,16 @@ typedef struct hf_bundle {
     uint32_t flags;
 } hf_bundle;
 
-/* Takes every part or none, and gives a hold for each in `out`. While they are held they are one:
- * renew, confirm or release of any of them, or the deadline, acts on all, under the shortest
- * max_lifetime_ms, and each part gives its notice. Amend, confirm_part and move of a held part are
- * HF_INVALID. Once sold, each is an ordinary hold.
+/* Takes every part or none, and gives a hold for each in `out`, which needs part_count places.
+ * While they are held, a renew, confirm or release of any of them acts on all. They share one
+ * deadline, under the shortest max_lifetime_ms, and each gives its own notice if they lapse. Amend,
+ * confirm_part and move of a held part are HF_INVALID. Once sold, each is an ordinary hold.
  *
  * Refusals are those of hf_sale_hold, and `why->line` counts through the parts' lines. A repeat of
  * only some parts is HF_KEY_CONFLICT. A refusal may have written to `granted`. HF_NO_ROOM sets
- * every part's `line_count`. HF_FULL also if the bundle is too long for an empty feed, or if
- * max_bundles are held, are being made, or have lapsed unnoticed in sales that it does not name. */
+ * `line_count` in each hold of `out`. HF_FULL also if the bundle is too long for an empty feed, or
+ * if max_bundles are in use. That counts those that are held or being made, and those that have
+ * lapsed unnoticed in sales that this bundle does not name. */
 hf_status hf_group_hold(hf_group *group, const hf_bundle *bundle, hf_hold *out, hf_refusal *why);
 
 typedef struct hf_part_id {
@@ -142,11 +146,10 @@ typedef enum hf_feed_kind {
     HF_FEED_BLOCK,
     HF_FEED_UNBLOCK,
     /* Two more endings, with `hold` and `lines`: */
-    HF_FEED_PASSED_ON, /* a move has emptied the hold, or an entry has had its offer */
+    HF_FEED_PASSED_ON, /* a move has emptied the hold, or a waiting party has had its offer */
     HF_FEED_CONSUME,   /* the limits and blocks that follow from it have entries of their own */
-    /* With the id of a held part in `hold.id`, and in `next_part` the next one. The last leads to
-     * the first. That holds until the part is sold or ends. It comes after the parts' HF_FEED_HOLD.
-     */
+    /* Links the held part in `hold.id` to `next_part` of its bundle, until the part is sold or
+     * ends. The last part leads to the first. These come after the parts' HF_FEED_HOLD. */
     HF_FEED_BUNDLE,
     HF_FEED_ASSIGN, /* the seat in `id` is put in `channel` */
     HF_FEED_MERGE,  /* the channel in `id` passes to `channel`, `in_ms` after the batch's now_ms */
@@ -158,7 +161,7 @@ typedef struct hf_feed_entry {
      * address until the read after the one that gave its last changes. */
     hf_sale *sale;
     hf_hold hold;         /* age_ms and ms_left are as of the batch's now_ms */
-    const hf_line *lines; /* valid until the next of these calls */
+    const hf_line *lines; /* hold.line_count of them; valid until the next call on the feed */
     hf_scope scope;
     uint32_t id, limit;
     uint32_t channel, in_ms;

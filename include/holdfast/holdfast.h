@@ -1,5 +1,5 @@
-/* Holdfast's core library. The seat-map readers (formats.h) and the store (store.h) are libraries
- * apart. */
+/* Holdfast's core library. The seat-map readers (formats.h) and the store (store.h) are separate
+ * libraries. In these headers, the "host" is the program that embeds Holdfast. */
 #ifndef HOLDFAST_HOLDFAST_H
 #define HOLDFAST_HOLDFAST_H
 

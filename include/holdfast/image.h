@@ -20,9 +20,9 @@ typedef struct hf_image {
     hf_allocator allocator; /* the sale's, which gave the bytes */
 } hf_image;
 
-/* No other call on the sale may overlap it, though a read of its feed may. It changes nothing: a
- * hold that has lapsed unnoticed is saved as such. HF_INVALID or HF_NO_MEMORY, with the cause in
- * `error`. */
+/* Makes an image, which the caller frees. No other call on the sale may overlap it, though a read
+ * of its feed may. It changes nothing: a hold that has lapsed unnoticed is saved as such.
+ * HF_INVALID or HF_NO_MEMORY, with the cause in `error`. */
 hf_status hf_sale_save(hf_sale *sale, hf_image *image, hf_error *error);
 
 /* Frees the bytes and zeroes the struct. NULL and a zeroed struct are ignored. */

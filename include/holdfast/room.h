@@ -135,8 +135,9 @@ hf_status hf_room_list(hf_room *room, uint64_t *visitors, uint32_t space, uint32
                        uint32_t *admitted);
 
 /* Puts such a list into a room that nobody has joined. Each visitor starts a whole TTL, and the
- * admitted are so whatever the rate and the cap. HF_FULL: they are more than max_visitors.
- * HF_INVALID also for a visitor that is 0 or comes twice; those before it stay. HF_CLOCK_RANGE. */
+ * first `admitted` are let in whatever the rate and the cap. HF_FULL: they are more than
+ * max_visitors. HF_CLOCK_RANGE.
+ * HF_INVALID also for a visitor that is 0 or comes twice; those before it stay. */
 hf_status hf_room_restore(hf_room *room, const uint64_t *visitors, uint32_t count,
                           uint32_t admitted);
 

@@ -1,8 +1,14 @@
 /* A sale: one event's inventory, held and sold all or nothing over seats, pools and quotas.
  *
- * - Any threads may overlap any calls, except restore, audit and destroy, which need the sale to
- *   themselves. No call may be made from a signal handler.
- * - After creation no call allocates, locks or waits. A thread that stops inside one stops nobody.
+ * A "unit" is one seat, or one place in a pool. A request is a list of "lines", each for some units
+ * on a "tariff", which is a kind of ticket. What it is granted is a "hold", which keeps that name
+ * and its id once it is sold. An unsold hold "lapses" at its deadline, and the first call that
+ * meets it afterwards "expires" it. docs/holds.md has examples.
+ *
+ * - Any threads may overlap any calls, except save, restore, audit and destroy, which need the sale
+ *   to themselves. No call may be made from a signal handler.
+ * - Apart from those and create, no call allocates, locks or waits. A thread that stops inside one
+ *   does not stop the others.
  * - A lapsed hold is free to every call, with no sweeper running.
  * - A refusal changes nothing, apart from expiring holds that had lapsed. It leaves `out`
  *   untouched, except `line_count` on HF_NO_ROOM.
@@ -10,7 +16,8 @@
  *   units that an overlapping call is taking or giving back.
  * - What a thread wrote before giving a seat or unit back is visible to whoever is granted it next.
  *   A refusal orders nothing.
- * - In a group with a feed (group.h), calls that name HF_BEHIND answer it while the feed is full.
+ * - In a group with a feed (group.h), the calls that list HF_BEHIND may answer it while the feed is
+ *   full.
  * - Zero a struct and name the fields you set. Inputs are copied. `error`, `why` and `ms_left` may
  *   be NULL. Every call answers HF_INVALID for any other NULL or for a number out of range.
  */
@@ -64,15 +71,15 @@ typedef struct hf_tariff {
 typedef struct hf_sale_options {
     const hf_venue *venue;
     uint32_t capacity;            /* over all areas; 0: none */
-    const uint32_t *quota_limits; /* here and in set_limit, 0 is closed */
+    const uint32_t *quota_limits; /* units for each quota; 0 allows none, HF_NO_LIMIT any number */
     uint32_t quota_count;
     const hf_tariff *tariffs; /* with none, tariff 0 exists and draws on no quota */
     uint32_t tariff_count;
     uint32_t buyer_limit;     /* units held plus sold per buyer; 0: none */
     uint32_t max_lifetime_ms; /* no deadline passes a hold's start plus this; 0: none */
-    uint32_t max_holds;       /* held plus sold; 0: the venue's units plus 4,096, up to 4,194,304 */
+    uint32_t max_holds;       /* live at once; 0: the venue's units plus 4,096, up to 4,194,304 */
     uint32_t max_lines;       /* in one hold, where each seat is a line; 0: 256 */
-    uint32_t max_attempts;    /* before HF_BUSY; 0: 64 */
+    uint32_t max_attempts;    /* races that a call may lose before HF_BUSY; 0: 64 */
     uint32_t max_expired;     /* notices kept for hf_sale_take_expired; 0: none */
     hf_clock clock;
     hf_allocator allocator;
@@ -82,10 +89,10 @@ typedef struct hf_sale_options {
      * earlier sale with that seed name this one's holds. */
     uint64_t seed;
     bool index_buyers; /* keeps hf_sale_next_hold_of quick in a sale with no buyer limit */
-    /* Parties that wait for the same line share a list. So many lists can have a party in them at
+    /* Parties that wait for the same line share a list. This is how many lists can be in use at
      * once; 0: nobody can wait. */
     uint32_t max_waiting_lists;
-    /* A party that does not fit keeps later ones waiting, and its scope is saved up for it. */
+    /* A party that does not fit keeps later ones waiting, while returned stock adds up for it. */
     bool strict_waiting;
 } hf_sale_options;
 
@@ -116,18 +123,20 @@ hf_status hf_sale_get_settings(const hf_sale *sale, hf_sale_settings *out);
 hf_status hf_sale_get_tariff(const hf_sale *sale, uint32_t tariff, uint32_t *quotas, uint32_t room,
                              uint32_t *count);
 
-/* The rest of the tariff, as it was given. */
+/* The tariff's buyer_limit and channels, as they were given. */
 hf_status hf_sale_get_tariff_rules(const hf_sale *sale, uint32_t tariff, uint32_t *buyer_limit,
                                    uint32_t *channels);
 
 /* ---- requests ---- */
 
+/* With the last three kinds the sale chooses. The hold then has an HF_LINE_SEAT for each seat, or a
+ * HF_LINE_POOL, in their place. */
 typedef enum hf_line_kind {
-    HF_LINE_SEAT = 1,         /* id: a seat; units: 1 */
+    HF_LINE_SEAT = 1,         /* id: a seat; units must be 1 */
     HF_LINE_POOL,             /* id: a pooled area */
-    HF_LINE_BEST,             /* id: a seated area or HF_ANY_AREA; reads back as seats */
-    HF_LINE_BEST_IN_CATEGORY, /* id: a category; reads back as seats */
-    HF_LINE_POOL_IN_CATEGORY, /* id: a category; reads back as its first pool with room for all */
+    HF_LINE_BEST,             /* adjacent seats; id: a seated area or HF_ANY_AREA */
+    HF_LINE_BEST_IN_CATEGORY, /* the same; id: a category */
+    HF_LINE_POOL_IN_CATEGORY, /* id: a category; takes its first pool with room for all */
 } hf_line_kind;
 
 /* hf_line.flags, on lines where the sale chooses. Lines joined by HF_BESIDE_PREVIOUS have the same
@@ -135,7 +144,7 @@ typedef enum hf_line_kind {
  * seats that all its tariffs may take. */
 enum {
     HF_BESIDE_PREVIOUS = 1, /* one run, or one pool, with the line before: two tariffs together */
-    HF_MAY_SPLIT = 2,       /* with no single run of seats, the fewest runs */
+    HF_MAY_SPLIT = 2,       /* if no single run of seats is long enough, take the fewest runs */
     /* Leave the most room for others: an end of the shortest run that fits, among the best-ranked
      * rows that have one (from 38 seats on, runs count as equal); or the pool with the least room
      * that is enough. */
@@ -156,7 +165,7 @@ typedef struct hf_line {
 } hf_line;
 
 typedef struct hf_request {
-    uint64_t buyer;  /* may be 0 only with no key and no buyer limit */
+    uint64_t buyer;  /* may be 0 only with no key, in a sale with no buyer limit of any kind */
     uint64_t key;    /* a repeat of (buyer, key) gets the same hold; 0: none */
     uint32_t ttl_ms; /* buy ignores it */
     const hf_line *lines;
@@ -168,11 +177,11 @@ typedef struct hf_request {
 
 typedef struct hf_change {
     hf_hold_id id;
-    uint32_t revision;
+    uint32_t revision;    /* the hold's, or HF_ANY_REVISION */
     const hf_line *lines; /* all that the hold is to have */
     uint32_t line_count;
     uint32_t flags;
-    hf_line *granted;
+    hf_line *granted; /* this and `room` are as in hf_request */
     uint32_t room;
 } hf_change;
 
@@ -185,13 +194,16 @@ typedef enum hf_scope {
     HF_SCOPE_CHANNEL,
 } hf_scope;
 
-/* What stood in the way: the line, the scope if one did, and what it (or the buyer) has left.
- * Set on HF_TAKEN, HF_SOLD_OUT, HF_NO_RUN and HF_OVER_LIMIT. Of several causes it names one.
- * HF_TAKEN, and HF_NO_RUN for HF_ANY_AREA, set the line and leave the rest 0. HF_OVER_LIMIT names a
- * line only for a tariff's limit. HF_RESTRICTED gives the line, and either the seat's channel or
- * the scope that a party is waiting for (the sale, if that is any area). */
+/* What stood in the way of a request. Of several causes it names one.
+ *
+ *   HF_TAKEN       the line
+ *   HF_SOLD_OUT    the line, the scope that is short, and what that has free
+ *   HF_NO_RUN      the same; for HF_ANY_AREA, only the line
+ *   HF_OVER_LIMIT  in `free`, what the buyer may still take; the line, if the limit is a tariff's
+ *   HF_RESTRICTED  the line, and either the seat's channel or the scope that a party is waiting for
+ *                  (the sale, if it waits for any area) */
 typedef struct hf_refusal {
-    uint32_t line;
+    uint32_t line; /* an index into the request's lines */
     hf_scope scope;
     uint32_t scope_id;
     uint32_t free;
@@ -200,7 +212,7 @@ typedef struct hf_refusal {
 typedef enum hf_hold_state {
     HF_HOLD_HELD = 1,
     HF_HOLD_SOLD,
-    HF_HOLD_EXPIRED,
+    HF_HOLD_EXPIRED, /* only in a notice, or in an entry of the feed */
     HF_HOLD_WAITING, /* an entry of the waiting list */
 } hf_hold_state;
 
@@ -219,9 +231,9 @@ typedef struct hf_hold {
 } hf_hold;
 
 /* Takes all the lines or none. `hold` keeps them for ttl_ms; `buy` sells them at once.
- * While the hold of a (buyer, key) is held or sold, the same verb and lines get it again as it now
- * stands, with `repeat` set; other ones get HF_KEY_CONFLICT. A repeat that overlaps the first call
- * gets the hold or HF_BUSY.
+ * While the hold of a (buyer, key) is held or sold, the same call with the same lines gets it again
+ * as it now stands, with `repeat` set; any other gets HF_KEY_CONFLICT. A repeat that overlaps the
+ * first call gets the hold or HF_BUSY.
  * Refusals: HF_TAKEN, HF_RESTRICTED, HF_SOLD_OUT, HF_NO_RUN, HF_OVER_LIMIT, HF_FULL, HF_BUSY,
  * HF_NO_ROOM, HF_CLOCK_RANGE, HF_BEHIND. HF_INVALID: no lines, a seat twice, 0 units, a TTL of 0,
  * an unknown flag, or more than max_lines once best-available lines are counted as seats. */
@@ -241,12 +253,14 @@ hf_status hf_sale_buy(hf_sale *sale, const hf_request *request, hf_hold *out, hf
  *   consume       HF_NOT_SOLD     OK: ended             HF_GONE
  *
  * Where the table says OK, a stale revision gets HF_CHANGED; only a repeated confirm ignores it.
+ * Pass HF_ANY_REVISION to skip that check.
  * HF_GONE is final. Renew, confirm, release and cancel never answer HF_BUSY or HF_BEHIND. */
 
 /* Moves the deadline to now + ttl_ms if that is later, up to max_lifetime_ms. HF_CLOCK_RANGE. */
 hf_status hf_sale_renew(hf_sale *sale, hf_hold_id id, uint32_t ttl_ms, uint32_t *ms_left);
 
-/* `out` may be NULL. HF_INVALID for an empty hold. */
+/* Confirm sells a held hold, and release gives it back. Cancel gives back a sold one.
+ * For confirm, `out` may be NULL, and a hold with no lines is HF_INVALID. */
 hf_status hf_sale_confirm(hf_sale *sale, hf_hold_id id, uint32_t revision, hf_hold *out);
 hf_status hf_sale_release(hf_sale *sale, hf_hold_id id, uint32_t revision);
 hf_status hf_sale_cancel(hf_sale *sale, hf_hold_id id, uint32_t revision);
@@ -277,15 +291,20 @@ hf_status hf_sale_inspect(hf_sale *sale, hf_hold_id id, hf_hold *out, hf_line *l
 
 typedef struct hf_move {
     hf_hold_id from;
-    uint32_t revision;
-    /* Some of its seats and units; none: all that the earlier moves have left. A seat keeps its
-     * tariff, whatever the line says, and a pool's line names the tariff that the units are on. */
+    uint32_t revision; /* of `from`, or HF_ANY_REVISION */
+    /* What to move, as HF_LINE_SEAT and HF_LINE_POOL lines. With none, it is all that the call's
+     * earlier moves have left in `from`. A seat keeps its tariff, whatever the line says, and a
+     * pool's line names the tariff that the units are on. */
     const hf_line *lines;
     uint32_t line_count;
-    uint64_t buyer;  /* of a new hold, which has the state, the start and the deadline of `from` */
-    uint64_t key;    /* a repeat of (buyer, key) gets the same hold; 0: none */
-    hf_hold_id into; /* or, with no key, add them to this hold, in the same state; 0: a new one */
-    uint32_t flags;  /* HF_IGNORE_BUYER_LIMIT */
+    /* The buyer and the key of a new hold, as in hf_request: neither is inherited. That hold has
+     * the state, the start and the deadline of `from`. */
+    uint64_t buyer;
+    uint64_t key;
+    /* 0 makes a new hold. Otherwise the lines join this one, which must be in the same state as
+     * `from` and keeps its buyer. `key` must then be 0. */
+    hf_hold_id into;
+    uint32_t flags; /* HF_IGNORE_BUYER_LIMIT */
 } hf_move;
 
 /* Makes up to HF_SALE_MAX_MOVES moves, all or none, and gives the receiving hold of each in `out`.
@@ -298,8 +317,9 @@ typedef struct hf_move {
  * same pool and tariff. A renewal that overlaps the call may not reach the lines that leave, and
  * may count the lifetime from the start that `into` had.
  *
- * Keys are checked before `from`, and a repeat of only some moves is HF_KEY_CONFLICT. HF_GONE and
- * HF_CHANGED, with the move's number in `why->line`, as for HF_OVER_LIMIT. HF_FULL, HF_BUSY,
+ * Keys are checked first, so a repeat is answered even if `from` has since changed or gone. A
+ * repeat of only some of the moves is HF_KEY_CONFLICT.
+ * HF_GONE, HF_CHANGED and HF_OVER_LIMIT give the move's index in `why->line`. HF_FULL, HF_BUSY,
  * HF_BEHIND. HF_INVALID: `from` lacks a line or has none left, `into` is `from` or in another
  * state, a hold would pass max_lines, or one is waiting or a held part of a bundle. */
 hf_status hf_sale_move(hf_sale *sale, const hf_move *moves, uint32_t count, hf_hold *out,
@@ -307,12 +327,13 @@ hf_status hf_sale_move(hf_sale *sale, const hf_move *moves, uint32_t count, hf_h
 
 /* ---- who has what ---- */
 
-/* The held or sold hold that has the seat, in constant time. HF_NOT_FOUND: it is free or blocked.
- */
+/* The held or sold hold that has the seat, in constant time.
+ * HF_NOT_FOUND: the seat is free or blocked. */
 hf_status hf_sale_seat_holder(hf_sale *sale, uint32_t seat, hf_hold_id *id);
 
-/* hf_sale_next_hold, for one buyer. In a sale with index_buyers or any buyer limit, the time
- * follows the number of that buyer's holds. In any other it walks all the holds. */
+/* Walks one buyer's holds, as hf_sale_next_hold walks them all. In a sale with index_buyers or any
+ * buyer limit, the time grows with the number of that buyer's holds, and otherwise with the number
+ * of all holds. */
 hf_status hf_sale_next_hold_of(hf_sale *sale, uint64_t buyer, uint64_t *cursor, hf_hold_id *id);
 
 /* ---- channels: who may buy which seat ----
@@ -322,16 +343,18 @@ hf_status hf_sale_next_hold_of(hf_sale *sale, uint64_t buyer, uint64_t *cursor, 
 
 /* Puts a seat in a channel. If it is held or sold, that counts from when it is next free: seats
  * that a hold keeps or passes on are not checked again. A request that overlaps the call may still
- * get the seat. HF_BEHIND. */
+ * get the seat. HF_INVALID: a merge has closed the channel. HF_BEHIND. */
 hf_status hf_sale_assign(hf_sale *sale, uint32_t seat, uint32_t channel);
 
-/* In `in_ms`, at one instant and with no further call, every seat of `from` passes to `into`. Until
- * then another call replaces this one. From then on `from` is closed, and HF_INVALID to both calls.
- * Also HF_INVALID if `into` is `from`, or is itself to pass to `from`; calls that overlap may miss
- * that, and the seats then stay in one of the two. HF_CLOCK_RANGE, HF_BEHIND. */
+/* After `in_ms`, at one instant and with no further call, every seat of `from` passes to `into`.
+ * Until then another merge of `from` replaces this one. From then on `from` is closed for good.
+ * HF_INVALID: either channel is closed, or `into` is `from` or is itself due to pass to `from`.
+ * Calls that overlap may miss such a circle, and the seats then stay in one of its channels.
+ * HF_CLOCK_RANGE, HF_BEHIND. */
 hf_status hf_sale_merge_channel(hf_sale *sale, uint32_t from, uint32_t into, uint32_t in_ms);
 
-/* What was last asked of `from`; `in_ms` is 0 once it is closed. HF_NOT_FOUND: nothing was. */
+/* The latest merge of `from`, and the time until it, which is 0 once `from` is closed.
+ * HF_NOT_FOUND: it has none. */
 hf_status hf_sale_get_merge(const hf_sale *sale, uint32_t from, uint32_t *into, uint32_t *in_ms);
 
 /* The channel that each of `count` seats is now in. Advisory, as hf_sale_seat_states is. */
@@ -351,20 +374,22 @@ hf_status hf_sale_seat_channels(const hf_sale *sale, uint32_t first, uint32_t co
  * answers HF_NOT_FOUND. Where threads overlap, do so after such a refusal too, or from a timer: the
  * refused call may have had the stock in hand while an offer looked for it.
  *
- * Stock that no waiting party can use stays on public sale. That is judged without what an
- * overlapping call is taking, began to give back before the party joined, or has been giving back
- * for HF_STALL_MS. */
+ * Stock that no waiting party can use stays on public sale. A party is not taken to be able to use
+ * stock that an overlapping call is taking, or began to give back before the party joined, or has
+ * been giving back for HF_STALL_MS or longer. */
 
-/* The request has a buyer and one line, of any kind but HF_LINE_SEAT; ttl_ms is how long the party
- * will wait, and `granted` is ignored. Repeats are answered as in hold. HF_OVER_LIMIT: the line
- * would take the buyer past a limit. HF_FULL: no list is free, or the entry would take the last of
- * max_holds, which is left for offers. HF_BUSY, HF_CLOCK_RANGE, HF_BEHIND. HF_INVALID in a sale
- * with no max_waiting_lists. */
+/* Puts a party on the waiting list, and gives its entry. The request has a buyer and one line, of
+ * any kind but HF_LINE_SEAT; ttl_ms is how long the party will wait, and `granted` is ignored.
+ * Repeats are answered as in hold.
+ * HF_OVER_LIMIT: the line would take the buyer past a limit. HF_FULL: no list is free, or the entry
+ * would take the last of max_holds, which is left for offers. HF_BUSY, HF_CLOCK_RANGE, HF_BEHIND.
+ * HF_INVALID in a sale with no max_waiting_lists. */
 hf_status hf_sale_join(hf_sale *sale, const hf_request *request, hf_hold *out, hf_refusal *why);
 
 /* The line that an entry waits for, and its place: 1 more than the earlier parties that wait for
- * some of the same seats or pools. The time follows that number, so pass NULL for what is not
- * wanted. HF_GONE: it has left, lapsed or had its offer. HF_INVALID: the hold is no entry. */
+ * some of the same seats or pools. Either result may be NULL. Working out the place takes time in
+ * proportion to it.
+ * HF_GONE: the party has left, lapsed or had its offer. HF_INVALID: the hold is not an entry. */
 hf_status hf_sale_get_place(hf_sale *sale, hf_hold_id id, uint32_t *place, hf_line *awaits);
 
 /* Makes the next offer: holds its line for the earliest party that fits, for ttl_ms, and in the
@@ -372,9 +397,10 @@ hf_status hf_sale_get_place(hf_sale *sale, hf_hold_id id, uint32_t *place, hf_li
  * is the entry's id. Only this call is told of it. If it lapses or is released, its stock goes to
  * the next party. A party that is by now past a buyer limit, counting its buyer's calls in flight,
  * loses its entry. If a thread stops in this call, the one party that it was serving may be passed
- * over until it wakes. HF_NOT_FOUND: no offer is due. HF_NO_ROOM makes none; NULL `lines` skips the
- * copy. HF_FULL (an offer needs a record beside the entry's), HF_BUSY, HF_CLOCK_RANGE, HF_BEHIND.
- */
+ * over until it wakes. `lines` receives the offer's lines, and may be NULL.
+ * HF_NOT_FOUND: no offer is due. HF_NO_ROOM: `lines` is too short, and no offer was made. HF_FULL:
+ * an offer needs one of max_holds while the entry still has its own. HF_BUSY, HF_CLOCK_RANGE,
+ * HF_BEHIND. */
 hf_status hf_sale_offer(hf_sale *sale, uint32_t ttl_ms, hf_hold *out, hf_line *lines,
                         uint32_t room);
 
@@ -408,15 +434,16 @@ hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t coun
  * a channel. HF_BEHIND. */
 hf_status hf_sale_set_limit(hf_sale *sale, hf_scope scope, uint32_t id, uint32_t limit);
 
-/* Moves that limit by `units`. Calls that overlap all count. HF_NO_LIMIT stays as it is. HF_INVALID
- * if the limit would fall below 0 or reach HF_NO_LIMIT. HF_BEHIND. */
+/* Adds `units`, which may be negative, to such a limit. No addition is lost when calls overlap.
+ * HF_NO_LIMIT stays as it is. HF_INVALID if the limit would fall below 0 or reach HF_NO_LIMIT.
+ * HF_BEHIND. */
 hf_status hf_sale_add_units(hf_sale *sale, hf_scope scope, uint32_t id, int32_t units);
 
 /* That limit as it now stands: HF_NO_LIMIT for a sale with no capacity. */
 hf_status hf_sale_get_limit(const hf_sale *sale, hf_scope scope, uint32_t id, uint32_t *limit);
 
-/* Blocking a held or sold seat is HF_TAKEN. Blocking a blocked seat, or unblocking any other, is
- * HF_OK and changes nothing. HF_BEHIND. */
+/* Take a free seat off sale, and put it back. Blocking a held or sold seat is HF_TAKEN. Blocking a
+ * blocked seat, or unblocking any other, is HF_OK and changes nothing. HF_BEHIND. */
 hf_status hf_sale_block(hf_sale *sale, uint32_t seat);
 hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat);
 
@@ -457,7 +484,10 @@ typedef struct hf_sale_stats {
 /* Expires nothing. */
 hf_status hf_sale_get_stats(hf_sale *sale, hf_sale_stats *out);
 
-/* ---- saving and restoring ---- */
+/* ---- saving and restoring ----
+ *
+ * These are for a host that keeps holds as rows of its own database. image.h saves a whole sale in
+ * one call, and store.h keeps it through a crash. */
 
 /* Walks the held, sold and waiting holds. Start with *cursor == 0; HF_NOT_FOUND ends the walk. A
  * hold that lives through the whole walk is met exactly once. */
@@ -467,9 +497,10 @@ hf_status hf_sale_next_hold(hf_sale *sale, uint64_t *cursor, hf_hold_id *id);
  * smaller max_holds. It ignores limits, ends merely held holds that are in its way (on a seat, the
  * key or the id's record) and touches no others. Later ids never repeat restored ones. The host
  * subtracts downtime from ms_left (at 0 the hold lapses at once) and restores blocks and limits
- * itself. HF_CHANGED: older than the hold in place (a lower revision, or held over sold). HF_TAKEN:
- * a sold hold or a blocked seat is in the way. HF_FULL: the result would have no room for its
- * lines. HF_CLOCK_RANGE, HF_INVALID. `error` says which. */
+ * itself.
+ * HF_CHANGED: older than the hold in place (a lower revision, or held over sold). HF_TAKEN: a sold
+ * hold or a blocked seat is in the way. HF_FULL: the result would have no room for its lines.
+ * HF_CLOCK_RANGE. HF_INVALID, also in a sale that has a feed. `error` says which. */
 hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
                           hf_error *error);
 
@@ -479,8 +510,8 @@ hf_status hf_sale_restore(hf_sale *sale, const hf_hold *hold, const hf_line *lin
 hf_status hf_sale_restore_notice(hf_sale *sale, const hf_hold *hold, const hf_line *lines,
                                  hf_error *error);
 
-/* hf_sale_merge_channel, but `into` may be any other channel, so that stored merges can be put back
- * in any order. Put the seats in their channels first. */
+/* As hf_sale_merge_channel, but `into` may be closed or be due to pass to `from`, so that stored
+ * merges can be put back in any order. Put the seats in their channels first. */
 hf_status hf_sale_restore_merge(hf_sale *sale, uint32_t from, uint32_t into, uint32_t in_ms);
 
 /* Recounts everything from the holds and compares that with every seat, counter and index. It

@@ -6,8 +6,9 @@
  *   perhaps later changes too. An id that was lost is never issued again, even with a seed.
  * - A sale's calls never wait for the store. If the disk falls behind by `feed_bytes`, some answer
  *   HF_BEHIND (see group.h). The calls below do lock, allocate and wait.
- * - Any threads may overlap any of them, except close. A hook may call only those that find or list
- *   sales, read batches or get statistics; the calls that would wait for it answer HF_INVALID.
+ * - Any threads may overlap any of them, except close. Of the store's calls, a hook may make only
+ *   those that find or list sales, read batches or get statistics. The calls that would wait for
+ *   the hook answer HF_INVALID.
  * - A commit that fails acknowledges nothing and loses nothing: the store tries it again.
  * - The store has a thread of its own, so the child of a fork must not use it.
  * - While it is open, nothing else in the process may open the file but through SQLite: closing
@@ -43,16 +44,19 @@ typedef hf_status hf_store_batch_hook(void *context, struct sqlite3 *db, hf_stor
 
 typedef struct hf_store_options {
     const char *path; /* made if it does not exist, for its owner alone to read */
-    /* This and the allocator serve all its sales. Downtime counts only between two runs that are
-     * both on the system's clock: a zeroed one, or hf_clock_precise. */
+    /* The clock and the allocator serve all its sales. Downtime counts only between two runs that
+     * are both on the system's clock: a zeroed one, or hf_clock_precise. */
     hf_clock clock;
     hf_allocator allocator;
     size_t feed_bytes; /* as in hf_group_options; 0: 64 MiB */
     uint32_t flush_ms; /* with no sync, a commit starts this long after the last; 0: 20 */
-    /* A checkpoint starts once the batches since the last one are larger than both it and this;
-     * 0: 4 MiB. */
+    /* A checkpoint writes out the whole state, so that earlier batches need not be replayed. One
+     * starts once the batches since the last are larger than both that checkpoint and this many
+     * bytes; 0: 4 MiB. */
     uint64_t checkpoint_bytes;
-    uint64_t keep_bytes; /* of batches that a reader has not acknowledged; 0: there is no reader */
+    /* Batches stay for hf_store_read_batch until acknowledged, up to this many bytes; 0: there is
+     * no reader. */
+    uint64_t keep_bytes;
     /* Runs in each open, before any batch: the place to make the host's tables. May be NULL. */
     hf_store_hook *on_open;
     /* Runs for each batch, in order, so that the host's rows commit with the changes that they are
@@ -66,9 +70,10 @@ typedef struct hf_store_options {
     void *context; /* for the three hooks */
 } hf_store_options;
 
-/* Brings back every sale, or none. HF_TAKEN: it is open elsewhere, in this process or another.
- * HF_CORRUPT: the file is damaged, truncated, empty, no store, or of a later release; it is left as
- * it was. HF_IO. Or what on_open answered. */
+/* Opens the file, or makes it, and brings back all of its sales or none.
+ * HF_TAKEN: it is open elsewhere, in this process or another.
+ * HF_CORRUPT: it is damaged, truncated, empty, not a store, or of a later release; it is left as it
+ * was. HF_IO. Or what on_open answered. */
 hf_status hf_store_open(const hf_store_options *options, hf_store **store, hf_error *error);
 
 /* Writes what is pending, and destroys the sales. No call on them or on the store may overlap it.
@@ -77,18 +82,20 @@ hf_status hf_store_close(hf_store *store, hf_error *error);
 
 /* ---- sales ---- */
 
-/* Durable on return. The store owns the sale: only its removal or close destroys it, and a catalog
- * can borrow it. Every other hf_sale_ call works on it but restore, which no sale with a feed
- * takes. HF_TAKEN: the name is in use. HF_INVALID if `options` has a clock, an allocator or a
- * group. HF_IO. */
+/* Adds an empty sale, which is durable on return. The store owns it, and a catalog can borrow it.
+ * Never call hf_sale_destroy on it: remove it, or close the store. Every other hf_sale_ call works
+ * on it, except that holds and notices cannot be restored into it; see hf_store_adopt_sale.
+ * HF_TAKEN: the name is in use. HF_INVALID if `options` has a clock, an allocator or a group.
+ * HF_IO. */
 hf_status hf_store_create_sale(hf_store *store, const char *name, const hf_sale_options *options,
                                hf_sale **sale, hf_error *error);
 
 /* Takes over a sale with all that is in it, such as one loaded from an image onto an edited map. It
  * must have the store's clock and no group, and no other call on it may overlap. In the same
- * commit, any sale of that name is removed, as below; `sale` loses any copies of that one's held
- * parts of bundles. The feed tells only of later changes. Durable on return. If the call fails it
- * destroys `sale`, and the old one stays. HF_IO. */
+ * commit, any sale of that name is removed, as by hf_store_remove_sale. That releases the held
+ * bundles that name the old sale, so copies of their parts in `sale` are released too. The feed
+ * tells only of later changes. Durable on return.
+ * If the call fails it destroys `sale`, and the old one stays. HF_IO. */
 hf_status hf_store_adopt_sale(hf_store *store, const char *name, hf_sale *sale, hf_error *error);
 
 /* Destroys the sale, so no call on it may overlap or follow. That releases the held bundles that
@@ -138,12 +145,13 @@ hf_status hf_store_transact(hf_store *store, hf_store_hook *work, void *context,
 
 /* ---- batches ----
  *
- * They are those of group.h, numbered from 1 with no gap over the life of the file. */
+ * A batch is the changes that one read of the feed gathered, as in group.h. They are numbered from
+ * 1, with no gap over the life of the file. */
 
 typedef struct hf_store_batch_info {
     uint64_t number;
     uint64_t wall_ms; /* since 1970; the holds' age_ms and ms_left are as of then */
-    size_t count;
+    size_t count;     /* of entries */
 } hf_store_batch_info;
 
 hf_status hf_store_get_batch_info(const hf_store_batch *batch, hf_store_batch_info *out);
@@ -167,7 +175,7 @@ hf_status hf_store_acknowledge(hf_store *store, uint64_t number);
 
 /* ---- operating ---- */
 
-/* Writes a store of its own, as of one moment, while the sales go on. It has all that a sync would
+/* Writes a copy of the store as of one moment, while the sales go on. It has all that a sync would
  * have waited for, and the host's tables. It replaces a file at `path` only once it is whole.
  * HF_TAKEN: `path` is an open store. HF_CORRUPT, HF_IO. */
 hf_status hf_store_backup(hf_store *store, const char *path, hf_error *error);
