@@ -56,6 +56,31 @@ test("a restart with a full room keeps the shopper's turn and cart, and the next
   await next.locator("#find").waitFor();
 });
 
+for (const end of ["stop", "kill"])
+  test(`after a ${end} with a full room, a cart whose buyer has no turn is still shrunk and paid`, async (t) => {
+    let s = await startShop(t);
+    const page = await visit(t, s);
+    await page.take(0, 1, 2);
+    await setRoom(s, { max_active: 1 });
+    const shopper = await visit(t, s);
+    await shopper.take(5);
+    await s.buy([9]); // which waits for the disk, so that a crash cannot cost the carts before it
+    await s[end]();
+    await page.says("#live", "Connecting");
+    s = await reopen(s);
+    await page.pick(2);
+    await page.says("#summary", "2 tickets");
+    await page.reload();
+    await page.says("#wait", "Your cart is safe");
+    await page.pick(1);
+    await page.says("#summary", "1 ticket");
+    await page.click("#pay");
+    await page.says("#orders", "seat 1");
+    assert.equal(await s.states(6), "sffffh");
+    assert.equal(await waiting(s), 0);
+    await shopper.take(6);
+  });
+
 test("a place passes on when its visitor closes the tab, or leaves", async (t) => {
   const s = await startShop(t, { args: ["--absence-ms", "2000"] });
   await setRoom(s, { max_active: 1 });
