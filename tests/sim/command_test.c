@@ -75,6 +75,13 @@ Test(command, the_table_gives_the_mean_and_range_of_the_seeds)
     cr_assert(strstr(r.text, "exponential") && strstr(r.text, "log-normal"));
 }
 
+Test(command, a_room_with_only_a_cap_is_described_without_a_rate)
+{
+    const result r = sim("--buyers 50 --seeds 1 --room-cap 5");
+    cr_assert(strstr(r.text, "At most 5 are admitted") && !strstr(r.text, "a second"), "%s",
+              r.text);
+}
+
 /* Seed 1 alone advises 12 minutes, and four seeds 10. */
 Test(command, the_table_and_the_json_give_the_same_advice)
 {

@@ -1,5 +1,7 @@
 #include "output/text.h"
 
+#include <holdfast/room.h>
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -70,7 +72,9 @@ void text_describe(FILE *out, const study_settings *settings, const inventory *s
         (void)fprintf(out, "%u bots want %u seats each.\n", s->bots, s->bot_seats);
     if (s->buyer_limit)
         (void)fprintf(out, "The buyer limit is %u.\n", s->buyer_limit);
-    if (s->room_rate)
+    if (s->room_rate == HF_ROOM_MAX_RATE) /* as with --room-cap alone */
+        (void)fputs("A waiting room admits visitors as soon as there is room.\n", out);
+    else if (s->room_rate)
         (void)fprintf(out, "A waiting room admits up to %u a second.\n", s->room_rate);
     if (s->room_cap)
         (void)fprintf(out, "At most %u are admitted at once.\n", s->room_cap);
