@@ -1,7 +1,7 @@
 // Choosing and paying, with quick hands.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { E, G, until } from "../harness.js";
+import { E, G, PIT, until } from "../harness.js";
 import { cartOf, reopen, startShop, visit } from "./browser.js";
 
 test("of two buyers racing for a seat one gets it, and the other sees it come back and go", async (t) => {
@@ -205,4 +205,39 @@ test("a cart that the back end made for the browser is shown, beside its own", a
   await page.says("#orders", "Circle, row A, seat 2");
   assert.deepEqual(await page.lines(), ["Stalls, row A, seat 1"]);
   assert.equal((await s.get(`${E}/availability`)).sold, 2);
+});
+
+test("a cart with two lines for one pool shows all that Pay buys", async (t) => {
+  const s = await startShop(t);
+  const page = await visit(t, s);
+  const pools = [1, 2].map((units) => ({ area: PIT, units }));
+  await page.settled();
+  await s.hold([], { buyer: await page.buyer(), pools });
+  await page.says("#summary", "3 tickets");
+  assert.deepEqual(await page.lines(), ["3 × Pit"]);
+  await page.click("#pay");
+  await page.says("#orders", "3 × Pit");
+});
+
+test("a press that changes nothing leaves the revision that a payment was priced at", async (t) => {
+  const s = await startShop(t);
+  const page = await visit(t, s);
+  await page.take(0);
+  const cart = await cartOf(page);
+  const { revision } = await s.get(cart);
+  await page.tap("#pools button >> nth=0");
+  await page.settled();
+  await s.expect(200, "POST", `${cart}/confirm`, { payment: "p-1", revision });
+});
+
+test("a cart that is part of a bundle says why it cannot change", async (t) => {
+  const s = await startShop(t);
+  await s.expect(201, "PUT", G, {});
+  const page = await visit(t, s);
+  const parts = ["default", "gala"].map((event) => ({ event, seats: [1] }));
+  await page.settled();
+  await s.expect(201, "POST", "/bundles", { buyer: await page.buyer(), parts });
+  await page.says("#summary", "1 ticket");
+  await page.pick(5);
+  await page.says("#message", "part of a package for several events");
 });

@@ -165,3 +165,16 @@ test("the operator's page shows the arena", { skip: !process.env.SCREENSHOTS }, 
   await page.says("#found", "customer-31");
   await page.shoot("operator");
 });
+
+test("the operator refunds an order that has two lines for one pool", async (t) => {
+  const s = await start(t);
+  await s.buy([], { buyer: "ann", pools: [1, 2].map((units) => ({ area: PIT, units })) });
+  const page = await operate(t, s);
+  await page.getByLabel("Buyer or order number").fill("ann");
+  await page.button("Search").click();
+  await page.says("#found", "3 × Pit");
+  await page.button("Refund all").click();
+  await page.button("Yes, refund").click();
+  await page.says("#message", "Refunded 3 tickets.");
+  assert.deepEqual(await s.counts(), [35, 0, 0]);
+});

@@ -2,7 +2,7 @@
 // that is behind overwrites nothing.
 
 import { eventPath, hasCode, isDoubt, request } from "../common/api.js";
-import { itemsOf, linesOf } from "../common/items.js";
+import { itemsOf, linesOf, sameItems } from "../common/items.js";
 
 /** @typedef {import("../common/items.js").Item} Item */
 /** @typedef {import("./account.js").Hold} Hold */
@@ -41,13 +41,13 @@ export class Cart {
   change(edit, best) {
     return this.#inTurn(async () => {
       for (let attempt = 1; ; attempt++) {
-        const before = JSON.stringify(this.items);
+        const before = this.items;
         const error = await this.#send(edit(this.items), best).then(
           () => undefined,
           (refusal) => refusal,
         );
         await this.account.refresh();
-        if (!error || (isDoubt(error) && JSON.stringify(this.items) !== before)) return;
+        if (!error || (isDoubt(error) && !sameItems(this.items, before))) return;
         if (attempt === ATTEMPTS || !hasCode(error, ...OVERTAKEN)) throw error;
       }
     });
@@ -77,9 +77,11 @@ export class Cart {
   /** @param {Item[]} items @param {Party} [best] */
   async #send(items, best) {
     const { cart, me } = this.account;
+    // Even a change to the same lines is a new revision, which would void a payment that is under way.
+    if (!best && sameItems(items, this.items)) return;
     const lines = { ...linesOf(items), ...(best && { best: [best] }) };
-    if (items.length === 0 && !best)
-      return cart && request("DELETE", pathOf(cart), { revision: cart.revision });
+    if (cart && items.length === 0 && !best)
+      return request("DELETE", pathOf(cart), { revision: cart.revision });
     if (cart) return request("PUT", pathOf(cart), { ...lines, revision: cart.revision });
     for (const empty of me.carts) await request("DELETE", pathOf(empty), { revision: empty.revision });
     // Every tab has the same key until the next order, so two that start at once make one cart.

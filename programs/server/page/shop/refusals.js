@@ -11,6 +11,7 @@ const FIXED_WORDS = {
   restricted_tariff: "That ticket type is not on sale to you.",
   restricted: "That seat is not on sale with this ticket type.",
   kept_for_waiting: "What is free there is being kept for people on the waiting list.",
+  in_bundle: "Your cart is part of a package for several events, and cannot be changed.",
   too_many_carts: "You have too many carts. Pay for one or empty it first.",
   changed: "Your cart has just changed. Please check it and try again.",
   invalid: "We cannot do that many tickets at once.",
