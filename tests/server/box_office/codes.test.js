@@ -48,6 +48,18 @@ test("codes and those who entered them outlast a crash, and only the full token 
   await s.as({ Authorization: "Bearer reader" }).expect("403 read_only", "GET", `${G}/access-codes`);
 });
 
+test("a code opens nothing while the event lacks its tariff", async (t) => {
+  const s = await presale(t);
+  const ann = await s.browser();
+  await s.expect(204, "DELETE", G);
+  await s.expect(201, "PUT", G);
+  await enter(ann, "422 wrong_code", "FanClub");
+  await s.expect(204, "DELETE", G);
+  await s.expect(201, "PUT", G, { tariffs: [[], []], back_end_tariffs: [1] });
+  await enter(ann, 200, "FanClub");
+  await take(ann, 201, 0, 1);
+});
+
 test("a bad list of codes adds none", async (t) => {
   const s = await presale(t);
   for (const bad of [{ codes: ["a", " "] }, { codes: ["a", 5] }, { tariff: 0 }, { tariff: 3 }, { max_buyers: 0 }])
