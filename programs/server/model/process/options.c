@@ -26,7 +26,7 @@ static const char usage[] =
     "  --absence-ms N          how long a closed page keeps its admission; 40000\n"
     "  --guesses N             wrong access codes that an event takes in one window; 600\n"
     "  --guess-window-ms N     60000\n"
-    "  --webhook URL           receives expiry notices\n"
+    "  --webhook URL           receives notices of lapses, offers and claimed passes\n"
     "  --webhook-per-minute N  the most notices to send; 0 is no limit\n"
     "  --webhook-timeout-ms N  10000\n"
     "  --max-connections N     10000; viewers may take three quarters\n"
