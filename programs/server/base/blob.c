@@ -25,7 +25,7 @@ struct blob *blob_from_json(const char *prefix, json_t *value, const char *suffi
     return blob;
 }
 
-struct blob *blob_keep(struct blob *blob)
+static struct blob *blob_keep(struct blob *blob)
 {
     atomic_fetch_add(&blob->references, 1);
     return blob;

@@ -17,7 +17,6 @@ struct blob *blob_create(size_t size); /* the caller fills it before sharing it 
 /* The text of `value`, between `prefix` and `suffix`. Releases `value`. */
 struct blob *blob_from_json(const char *prefix, json_t *value, const char *suffix);
 
-struct blob *blob_keep(struct blob *blob);
 void blob_drop(struct blob *blob); /* NULL is ignored */
 
 /* The buffer keeps a reference of its own until the bytes are sent. */

@@ -2,8 +2,8 @@
  * database. Carts are listed first, so one that is sold between two pages is met twice, not missed.
  * A page's "next" is "c" and the engine's cursor, or "o" and the last order's rowid. */
 #include "api/box_office/carts.h"
-#include "api/box_office/pages.h"
 #include "api/shared/handlers.h"
+#include "api/shared/pages.h"
 #include "common/integer.h"
 #include "dispatch/writer_thread.h"
 #include "model/buyers/holdings.h"
@@ -142,7 +142,8 @@ static void find_by_seat(struct search *search, uint32_t seat)
                   "[sIs]", request->event_name, (json_int_t)seat, search->buyer);
 }
 
-static bool is_retired(const struct request *request)
+/* Whether it was ever opened, although it may now be retired or closed. */
+static bool is_stored_event(const struct request *request)
 {
     json_t *row = database_row(request->server->database, "SELECT name FROM events WHERE name = ?",
                                "[s]", request->event_name);
@@ -153,8 +154,9 @@ static bool is_retired(const struct request *request)
 struct answer lookup_orders(struct request *request)
 {
     const json_t *query = request->body;
-    if (!request->event && !is_retired(request))
-        return problem_no_event(request);
+    if (!request->event && !is_stored_event(request))
+        return database_failed(request->server->database) ? problem_database_stalled()
+                                                          : problem_no_event(request);
     struct search search = {
         .request = request,
         .venue = request->event ? request->event->venue : NULL,

@@ -89,15 +89,24 @@ static bool find(struct request *request, struct pass *pass, struct order *order
     return false;
 }
 
+/* The same, for a pass that has not been claimed. */
+static bool find_open(struct request *request, struct pass *pass, struct order *order,
+                      struct answer *refusal)
+{
+    if (!find(request, pass, order, refusal))
+        return false;
+    if (pass->claimed_as)
+        *refusal = already_claimed();
+    return !pass->claimed_as;
+}
+
 struct answer pass_preview(struct request *request)
 {
     struct pass pass;
     struct order order;
     struct answer refusal;
-    if (!find(request, &pass, &order, &refusal))
+    if (!find_open(request, &pass, &order, &refusal))
         return refusal;
-    if (pass.claimed_as)
-        return already_claimed();
     json_t *described = pass_describe(&pass, request->event->venue);
     json_object_set_new(described, "own", json_boolean(order.hold.buyer == request->guest));
     return (struct answer){200, described};
@@ -108,10 +117,8 @@ struct answer pass_withdraw(struct request *request)
     struct pass pass;
     struct order order;
     struct answer refusal;
-    if (!find(request, &pass, &order, &refusal))
+    if (!find_open(request, &pass, &order, &refusal))
         return refusal;
-    if (pass.claimed_as)
-        return already_claimed();
     if (!is_callers(request, &order))
         return refusal_not_yours();
     pass_delete(request->server, request->event_name, &pass);

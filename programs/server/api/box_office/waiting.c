@@ -1,8 +1,8 @@
 /* Joining and reading the waiting list. These handlers run on the event loops. An entry is a hold,
  * so the routes of holds renew and release it, and storage/tables/offering.c makes the offers. */
-#include "api/box_office/pages.h"
 #include "api/shared/browser_rules.h"
 #include "api/shared/handlers.h"
+#include "api/shared/pages.h"
 #include "api/shared/refusals.h"
 #include "dispatch/idempotency.h"
 #include "dispatch/identity.h"

@@ -1,6 +1,6 @@
 /* GET /feed: the changes of all events that are on disk, from a batch number on. */
 #include "api/shared/handlers.h"
-#include "common/integer.h"
+#include "api/shared/pages.h"
 #include "dispatch/writer_thread.h"
 #include "storage/tables/bundles.h"
 #include "storage/tables/mirror.h"
@@ -19,24 +19,13 @@ struct page {
     uint64_t from, skip; /* the next entry to give */
 };
 
-static void read_number(struct request *request, const char *name, uint64_t least)
-{
-    struct name text;
-    uint64_t number;
-    if (!request_query(request, name, &text))
-        return;
-    if (integer_parse_canonical(text.text, least, INT64_MAX, &number))
-        json_object_set_new(request->body, name, json_integer((json_int_t)number));
-    else
-        fail(&request->error, "\"%s\" must be a whole number from %" PRIu64 " up.", name, least);
-}
-
+/* The writer thread cannot see the query, so this puts it in the body. */
 struct answer feed_read_query(struct request *request)
 {
-    if (!request->body)
-        request->body = json_object();
-    read_number(request, "from", 1);
-    read_number(request, "skip", 0);
+    const uint64_t from = query_number(request, "from", 1, INT64_MAX, 0);
+    const uint64_t skip = query_number(request, "skip", 0, INT64_MAX, 0);
+    json_decref(request->body);
+    request->body = json_pack("{sIsI}", "from", (json_int_t)from, "skip", (json_int_t)skip);
     return failed(&request->error) ? problem_invalid(request)
                                    : (struct answer){ANSWER_FROM_WRITER, NULL};
 }

@@ -1,4 +1,4 @@
-#include "api/box_office/pages.h"
+#include "api/shared/pages.h"
 
 #include "common/integer.h"
 
