@@ -14,12 +14,13 @@ if(missing)
 endif()
 
 # Mocks that the tests preload into the server.
-foreach(mock faulty_disk slow_dns)
+foreach(mock faulty_disk shifted_clock slow_dns)
   add_library(server_${mock} MODULE mocks/${mock}.c)
   target_link_libraries(server_${mock} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
 
 set(environment SERVER=$<TARGET_FILE:holdfast-server> FAULTY_DISK=$<TARGET_FILE:server_faulty_disk>
+                SHIFTED_CLOCK=$<TARGET_FILE:server_shifted_clock>
                 SLOW_DNS=$<TARGET_FILE:server_slow_dns> REAL_VENUES_DIR=${HOLDFAST_REAL_VENUES})
 function(server_test path label)
   get_filename_component(name ${path} NAME)

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import test from "node:test";
-import { E, G, PIT, range, sql, start, until, watch } from "../harness.js";
+import { E, G, PIT, preload, range, scratchFile, sql, start, until, watch } from "../harness.js";
 import { mock } from "../mocks/webhook.js";
 
 const pit = (units) => ({ pools: [{ area: PIT, units }] });
@@ -114,4 +115,41 @@ test("a browser's entries are bound as its carts are", async (t) => {
   await ann.expect("409 no_waiting_list", "POST", `${E}/waiting`, pit(1));
   await s.expect(200, "PUT", `${G}/room`, { admit_per_second: 1, paused: true });
   await join(await s.browser(), "403 not_admitted", pit(1));
+});
+
+test("a party that is refused a place costs no memory", async (t) => {
+  const { s } = await soldOut(t, { max_waiting_lists: 1 });
+  await join(s, 201, { buyer: "ann", ...pit(2) });
+  await join(s, "503 full", { buyer: "bob", ...pit(3) });
+  assert.equal(await s.metric("buyer_names"), 1);
+});
+
+test("an offer that follows a long wait is sold under its buyer's name a day later", async (t) => {
+  const shift = scratchFile(".shift");
+  fs.writeFileSync(shift, "");
+  const env = { ...preload(process.env.SHIFTED_CLOCK), CLOCK_SHIFT: shift };
+  const { s, order } = await soldOut(t, { max_lifetime_ms: 24 * 3600000 }, { env });
+  // Each leap ends the open connections as idle. Reading an order makes the writer thread catch up.
+  const goToHour = (hour) => {
+    s.agent.destroy();
+    fs.truncateSync(shift, hour * 3600);
+    return until(() => s.get(order).catch(() => false));
+  };
+  // Old names are forgotten as new ones come, in each part of their table by itself.
+  await s.expect(204, "PUT", `${E}/limits`, { scope: "area", id: PIT, limit: null });
+  const crowd = async (name) => {
+    for (const i of range(500)) await s.hold([], { buyer: `${name}${i}`, ...pit(1) });
+  };
+
+  await join(s, 201, { buyer: "ann", ...pit(2) });
+  await goToHour(24);
+  await goToHour(26);
+  await crowd("early");
+  await goToHour(36);
+  await s.expect(200, "POST", `${order}/refund`);
+  const { id } = await offerTo(s, "?buyer=ann");
+  await goToHour(52);
+  await crowd("late");
+  const sold = await s.expect(200, "POST", `${G}/holds/${id}/confirm`, { payment: "p" });
+  assert.deepEqual([sold.buyer, sold.late], ["ann", false]);
 });

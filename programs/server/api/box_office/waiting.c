@@ -91,7 +91,10 @@ static struct answer join(const struct request *request, const hf_request *wante
     const struct sale_event *event = request->event;
     hf_hold entry;
     hf_refusal why;
+    struct buyer_pin pin = {.code = wanted->buyer, .name = text_at(request->body, "buyer")};
+    buyer_pin(request->server, &pin);
     const hf_status status = hf_sale_join(event->sale, wanted, &entry, &why);
+    buyer_unpin(request->server, &pin, status == HF_OK);
     if (status == HF_FULL)
         return problem(503, "full", "The event has all the waiting lists or holds that it allows.");
     if (status != HF_OK)
@@ -118,9 +121,6 @@ struct answer waiting_join(struct request *request)
                                .ttl_ms = ttl_ms,
                                .lines = asked.at,
                                .line_count = 1};
-    /* Before the entry exists, since its offer may follow at once. */
-    if (request->back_end)
-        buyer_remember(request->server, buyer, text_at(request->body, "buyer"));
     if (!browser_begin_hold(request, &asked, wanted.key, &answer))
         return answer;
     if (request->back_end || check_other_entries(request, &wanted, &answer))
