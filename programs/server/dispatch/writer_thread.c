@@ -14,6 +14,7 @@
 #include "dispatch/idempotency.h"
 #include "storage/database/database.h"
 #include "storage/lifecycle/restart.h"
+#include "storage/tables/buyer_names.h"
 #include "storage/tables/offering.h"
 #include "webhook/webhook.h"
 
@@ -38,7 +39,7 @@ struct writer_thread {
     /* The rest is the thread's own. */
     struct request *waiting;    /* taken from the queue, and not yet handled */
     struct request *unanswered; /* handled, and waiting for the commit */
-    uint64_t tick_at_ms, patience_ms;
+    uint64_t tick_at_ms, renew_names_at_ms, patience_ms;
 };
 
 struct answer problem_database_stalled(void)
@@ -142,6 +143,10 @@ static void work(void *context)
 {
     struct writer_thread *writer = context;
     struct server *server = writer->server;
+    if (monotonic_ms() >= writer->renew_names_at_ms) {
+        buyer_names_renew(server);
+        writer->renew_names_at_ms = monotonic_ms() + RENEW_NAMES_MS;
+    }
     if (monotonic_ms() >= writer->tick_at_ms) {
         restart_keep_up(server);
         offers_make_due(server);
@@ -245,7 +250,9 @@ static void on_webhook_outcome(void *context)
 void writer_thread_start(struct server *server)
 {
     struct writer_thread *writer = server->writer = must_allocate(sizeof *writer);
-    *writer = (struct writer_thread){.server = server, .last = &writer->first};
+    *writer = (struct writer_thread){.server = server,
+                                     .last = &writer->first,
+                                     .renew_names_at_ms = monotonic_ms() + RENEW_NAMES_MS};
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);

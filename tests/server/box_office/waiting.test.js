@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import path from "node:path";
 import test from "node:test";
-import { E, G, PIT, preload, range, scratchFile, sql, start, until, watch } from "../harness.js";
+import { E, G, HALL, PIT, preload, range, scratchFile, sql, start, until, watch } from "../harness.js";
 import { mock } from "../mocks/webhook.js";
 
 const pit = (units) => ({ pools: [{ area: PIT, units }] });
@@ -124,32 +125,60 @@ test("a party that is refused a place costs no memory", async (t) => {
   assert.equal(await s.metric("buyer_names"), 1);
 });
 
-test("an offer that follows a long wait is sold under its buyer's name a day later", async (t) => {
-  const shift = scratchFile(".shift");
-  fs.writeFileSync(shift, "");
-  const env = { ...preload(process.env.SHIFTED_CLOCK), CLOCK_SHIFT: shift };
-  const { s, order } = await soldOut(t, { max_lifetime_ms: 24 * 3600000 }, { env });
-  // Each leap ends the open connections as idle. Reading an order makes the writer thread catch up.
-  const goToHour = (hour) => {
-    s.agent.destroy();
-    fs.truncateSync(shift, hour * 3600);
-    return until(() => s.get(order).catch(() => false));
+// A clock for the server that the test moves on by hours, over which buyers' names are forgotten.
+function leapingClock() {
+  const file = scratchFile(".shift");
+  fs.writeFileSync(file, "");
+  return {
+    env: { ...preload(process.env.SHIFTED_CLOCK), CLOCK_SHIFT: file },
+    // A leap ends the open connections as idle. The audit makes the writer thread catch up.
+    goToHour(s, hour) {
+      s.agent.destroy();
+      fs.truncateSync(file, hour * 3600);
+      return until(() => s.expect(200, "POST", `${E}/audit`).catch(() => false));
+    },
   };
-  // Old names are forgotten as new ones come, in each part of their table by itself.
-  await s.expect(204, "PUT", `${E}/limits`, { scope: "area", id: PIT, limit: null });
-  const crowd = async (name) => {
-    for (const i of range(500)) await s.hold([], { buyer: `${name}${i}`, ...pit(1) });
-  };
+}
 
+// Old names are forgotten as new ones come, in each part of their table by itself.
+async function crowd(s, name) {
+  await s.expect(204, "PUT", `${E}/limits`, { scope: "area", id: PIT, limit: null });
+  for (const i of range(500)) await s.hold([], { buyer: `${name}${i}`, ...pit(1) });
+}
+
+test("an offer that follows a long wait is sold under its buyer's name a day later", async (t) => {
+  const { env, goToHour } = leapingClock();
+  const { s, order } = await soldOut(t, { max_lifetime_ms: 24 * 3600000 }, { env });
   await join(s, 201, { buyer: "ann", ...pit(2) });
-  await goToHour(24);
-  await goToHour(26);
-  await crowd("early");
-  await goToHour(36);
+  await goToHour(s, 24);
+  await goToHour(s, 26);
+  await crowd(s, "early");
+  await goToHour(s, 36);
   await s.expect(200, "POST", `${order}/refund`);
   const { id } = await offerTo(s, "?buyer=ann");
-  await goToHour(52);
-  await crowd("late");
+  await goToHour(s, 52);
+  await crowd(s, "late");
   const sold = await s.expect(200, "POST", `${G}/holds/${id}/confirm`, { payment: "p" });
   assert.deepEqual([sold.buyer, sold.late], ["ann", false]);
+});
+
+test("an event that stays closed for days keeps the names of its parties and its carts", async (t) => {
+  const { env, goToHour } = leapingClock();
+  const map = scratchFile(".csv");
+  fs.copyFileSync(HALL, map);
+  const settings = { max_waiting_lists: 8, venue: path.basename(map) };
+  let { s } = await soldOut(t, settings, { env, args: ["--venues", path.dirname(map)] });
+  await join(s, 201, { buyer: "ann", ...pit(2) });
+  const cart = await s.hold([0], { buyer: "bob" }, G);
+  await s.stop();
+  fs.rmSync(map);
+  s = await s.again();
+  for (const hour of [13, 26, 39, 52]) {
+    await goToHour(s, hour);
+    if (hour % 26 === 0) await crowd(s, `hour${hour}-`);
+  }
+  fs.copyFileSync(HALL, map);
+  await s.expect(201, "PUT", G, settings);
+  const sold = await s.expect(200, "POST", `${cart}/confirm`, { payment: "p" });
+  assert.deepEqual([(await s.get(`${G}/waiting`)).entries[0].buyer, sold.buyer, sold.late], ["ann", "bob", true]);
 });

@@ -59,7 +59,6 @@ struct sale_event {
     char tag[17];            /* a digest of the layout and the settings, in hexadecimal */
     _Atomic(hf_room *) room; /* NULL unless a waiting room is open */
     struct saved_queue saved_queue;
-    uint64_t keep_names_at_ms; /* see storage/lifecycle/restart.c */
     struct presence *presence;
     json_t *labels; /* see model/events/labels.h; it never changes */
     struct releases releases;

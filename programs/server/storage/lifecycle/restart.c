@@ -4,6 +4,7 @@
 #include "storage/database/checks.h"
 #include "storage/database/upgrade.h"
 #include "storage/lifecycle/opening.h"
+#include "storage/tables/buyer_names.h"
 #include "storage/tables/mirror.h"
 #include "storage/tables/outbox.h"
 #include "storage/tables/rooms.h"
@@ -109,6 +110,7 @@ static void open_default(const struct server *server, hf_error *error)
 
 static void keep_up(void *server)
 {
+    buyer_names_renew(server);
     restart_keep_up(server);
 }
 
@@ -134,27 +136,8 @@ bool restart_load(struct server *server, hf_error *error)
     return !failed(error) && database_transact(server->database, keep_up, server, error) == DURABLE;
 }
 
-/* An entry of the waiting list may outlast the day for which its buyer's name is kept. */
-static void keep_waiting_buyers(const struct server *server, struct sale_event *event)
-{
-    if (event->waiting.lists == 0 || monotonic_ms() < event->keep_names_at_ms)
-        return;
-    event->keep_names_at_ms = monotonic_ms() + BUYER_NAME_MS / 2;
-    hf_hold hold;
-    hf_hold_id id;
-    struct name buyer;
-    for (uint64_t cursor = 0; hf_sale_next_hold(event->sale, &cursor, &id) == HF_OK;) {
-        if (hf_sale_inspect(event->sale, id, &hold, NULL, 0) != HF_OK ||
-            hold.state != HF_HOLD_WAITING || !buyer_find_name(server, hold.buyer, &buyer))
-            continue;
-        buyer_remember(server, hold.buyer, buyer.text);
-        mirror_keep_buyer(server, hold.buyer, wall_ms());
-    }
-}
-
 static void keep_event_up(struct sale_event *event, void *server)
 {
-    keep_waiting_buyers(server, event);
     hf_sale_sweep(event->sale, SIZE_MAX);
     room_save_visitors(server, event, false);
 }
