@@ -69,7 +69,7 @@ Test(fixture, has_its_settings_limits_and_blocks)
     hf_sale_settings settings;
     cr_assert_eq(hf_sale_get_settings(sale, &settings), HF_OK);
     const hf_sale_settings wanted = {2, 2, 12, 10 * TTL, 50, MOST_LINES, 9, 3, 7};
-    cr_assert(memcmp(&settings, &wanted, sizeof wanted) == 0);
+    cr_assert(same_settings(settings, wanted));
     uint32_t quotas[2], count;
     cr_assert_eq(hf_sale_get_tariff(sale, CHILD, quotas, 2, &count), HF_OK);
     cr_assert(count == 2 && quotas[0] == 1 && quotas[1] == 0);

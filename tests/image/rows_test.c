@@ -10,7 +10,7 @@ Test(settings, come_back_with_the_defaults_filled_in)
     cr_assert_eq(hf_sale_get_settings(sale, &settings), HF_OK);
     const hf_sale_settings wanted = {
         .tariff_count = 1, .max_holds = SEATS + 110 + 4096, .max_lines = 256, .max_attempts = 64};
-    cr_assert(memcmp(&settings, &wanted, sizeof wanted) == 0);
+    cr_assert(same_settings(settings, wanted));
     uint32_t count = 9;
     cr_assert(hf_sale_get_tariff(sale, 0, NULL, 0, &count) == HF_OK && count == 0);
     close_sale(sale);

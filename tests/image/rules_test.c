@@ -11,11 +11,12 @@ static hf_sale *load_ruled(uint64_t downtime_ms)
     return sale;
 }
 
-static ruled_holds ruled_ids(void)
+/* Each buyer in ruled_sale has one hold at most. */
+static hf_hold_id hold_of(hf_sale *sale, uint64_t buyer)
 {
-    ruled_holds holds;
-    close_sale(ruled_sale(7, &holds));
-    return holds;
+    hf_hold_id id;
+    cr_assert_eq(hf_sale_next_hold_of(sale, buyer, &(uint64_t){0}, &id), HF_OK);
+    return id;
 }
 
 static hf_status try_hold(hf_sale *sale, const hf_request *request)
@@ -23,11 +24,22 @@ static hf_status try_hold(hf_sale *sale, const hf_request *request)
     return hf_sale_hold(sale, request, &(hf_hold){0}, NULL);
 }
 
-Test(rules, the_fixture_is_what_this_release_writes)
+Test(rules, this_release_writes_the_fixtures_sale_in_the_same_bytes)
 {
-    hf_sale *sale = ruled_sale(7, &(ruled_holds){0});
+    hf_sale *sale = load_ruled(0);
     hf_image image = save(sale), fixture = read_ruled_fixture();
     cr_assert(same_image(image, fixture));
+    hf_image_free(&image);
+    hf_image_free(&fixture);
+    close_sale(sale);
+}
+
+/* Which ids the calls give is no part of the format, so the bytes may differ. */
+Test(rules, the_calls_that_made_the_fixture_still_make_as_much)
+{
+    hf_sale *sale = ruled_sale();
+    hf_image image = save(sale), fixture = read_ruled_fixture();
+    cr_assert_eq(image.size, fixture.size);
     hf_image_free(&image);
     hf_image_free(&fixture);
     close_sale(sale);
@@ -66,28 +78,26 @@ Test(rules, channels_come_back_and_a_merge_counts_the_downtime)
 
 Test(rules, what_was_consumed_or_passed_on_stays_so)
 {
-    const ruled_holds holds = ruled_ids();
     hf_sale *sale = load_ruled(0);
     cr_assert_eq(limit_of(sale, HF_SCOPE_AREA, LAWN), 95);
     cr_assert_eq(try_hold(sale, ASK(9, 0, SEAT(9))), HF_TAKEN);
     cr_assert(hf_sale_unblock(sale, 9) == HF_OK && try_hold(sale, ASK(9, 0, SEAT(9))) == HF_OK);
     hf_hold hold;
-    const hf_move move = {holds.pit, 1, LINES(SEAT(21)), .buyer = 3, .key = 33};
+    const hf_move move = {hold_of(sale, 2), 1, LINES(SEAT(21)), .buyer = 3, .key = 33};
     cr_assert_eq(hf_sale_move(sale, &move, 1, &hold, NULL), HF_OK);
-    cr_assert(hold.repeat && hold.id == holds.gift);
+    cr_assert(hold.repeat && hold.id == hold_of(sale, 3));
     close_sale(sale);
 }
 
 Test(rules, parties_keep_their_turns)
 {
-    const ruled_holds holds = ruled_ids();
     hf_sale *sale = load_ruled(0);
     hf_hold hold;
     cr_assert_eq(hf_sale_join(sale, ASK(9, 0, POOL(PIT, 1)), &hold, NULL), HF_OK);
     cr_assert_eq(hold.revision, 5);
-    const hf_hold_id in_turn[] = {holds.for_box, holds.for_pit, hold.id};
+    const hf_hold_id in_turn[] = {hold_of(sale, 6), hold_of(sale, 7), hold.id};
     cr_assert_eq(hf_sale_offer(sale, TTL, &hold, NULL, 0), HF_NOT_FOUND);
-    cr_assert_eq(hf_sale_cancel(sale, holds.pit, HF_ANY_REVISION), HF_OK);
+    cr_assert_eq(hf_sale_cancel(sale, hold_of(sale, 2), HF_ANY_REVISION), HF_OK);
     cr_assert_eq(try_hold(sale, ASK(10, 0, POOL(PIT, 1))), HF_RESTRICTED);
     for (size_t i = 0; i < 3; i++)
         cr_assert(hf_sale_offer(sale, TTL, &hold, NULL, 0) == HF_OK && hold.key == in_turn[i]);

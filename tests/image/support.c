@@ -128,7 +128,7 @@ static hf_hold_id joined(hf_sale *sale, const hf_request *request)
     return entry.id;
 }
 
-hf_sale *ruled_sale(uint64_t seed, ruled_holds *holds)
+hf_sale *ruled_sale(void)
 {
     const hf_tariff tariffs[] = {{0}, [MEMBER] = {.buyer_limit = 2, .channels = 1 | 1 << FAN_CLUB}};
     hf_sale *sale = open_sale((hf_sale_options){.tariffs = tariffs,
@@ -136,7 +136,7 @@ hf_sale *ruled_sale(uint64_t seed, ruled_holds *holds)
                                                 .max_holds = 50,
                                                 .max_lines = MOST_LINES,
                                                 .max_expired = 3,
-                                                .seed = seed,
+                                                .seed = 7,
                                                 .index_buyers = true,
                                                 .max_waiting_lists = 3,
                                                 .strict_waiting = true});
@@ -147,18 +147,17 @@ hf_sale *ruled_sale(uint64_t seed, ruled_holds *holds)
                                          : CLOSED) == HF_OK);
     CHECK(hf_sale_merge_channel(sale, CLOSED, FAN_CLUB, 0) == HF_OK);
     CHECK(hf_sale_merge_channel(sale, FAN_CLUB, 0, TTL) == HF_OK);
-    holds->member = held(sale, ASK(1, 0, {HF_LINE_SEAT, 0, 1, MEMBER, 0})).id;
-    holds->pit = bought(sale, ASK(2, 0, POOL(PIT, 10), SEAT(20), SEAT(21), SEAT(22))).id;
+    held(sale, ASK(1, 0, {HF_LINE_SEAT, 0, 1, MEMBER, 0}));
+    const hf_hold_id pit = bought(sale, ASK(2, 0, POOL(PIT, 10), SEAT(20), SEAT(21), SEAT(22))).id;
     hf_hold gift;
-    const hf_move move = {holds->pit, 1, LINES(SEAT(21)), .buyer = 3, .key = 33};
+    const hf_move move = {pit, 1, LINES(SEAT(21)), .buyer = 3, .key = 33};
     CHECK(hf_sale_move(sale, &move, 1, &gift, NULL) == HF_OK);
-    holds->gift = gift.id;
     CHECK(hf_sale_consume(sale, bought(sale, ASK(4, 0, POOL(LAWN, 7), SEAT(9))).id, 1) == HF_OK);
     CHECK(hf_sale_add_units(sale, HF_SCOPE_AREA, LAWN, 2) == HF_OK);
     const hf_hold_id first = joined(sale, ASK(5, 0, POOL(PIT, 1)));
-    holds->for_box = joined(sale, ASK(6, 66, {HF_LINE_BEST_IN_CATEGORY, 2, 2, 0, HF_PACK}));
+    joined(sale, ASK(6, 66, {HF_LINE_BEST_IN_CATEGORY, 2, 2, 0, HF_PACK}));
     CHECK(hf_sale_release(sale, first, HF_ANY_REVISION) == HF_OK);
-    holds->for_pit = joined(sale, ASK(7, 77, POOL(PIT, 4)));
+    joined(sale, ASK(7, 77, POOL(PIT, 4)));
     CHECK(hf_sale_release(sale, joined(sale, ASK(8, 0, POOL(PIT, 4))), HF_ANY_REVISION) == HF_OK);
     pass_ms(1000);
     return sale;
@@ -208,6 +207,16 @@ bool same_hold(hf_hold a, hf_hold b)
            a.key == b.key && a.request_digest == b.request_digest &&
            a.venue_fingerprint == b.venue_fingerprint && a.age_ms == b.age_ms &&
            a.ms_left == b.ms_left && a.line_count == b.line_count && a.repeat == b.repeat;
+}
+
+bool same_settings(hf_sale_settings a, hf_sale_settings b)
+{
+    return a.quota_count == b.quota_count && a.tariff_count == b.tariff_count &&
+           a.buyer_limit == b.buyer_limit && a.max_lifetime_ms == b.max_lifetime_ms &&
+           a.max_holds == b.max_holds && a.max_lines == b.max_lines &&
+           a.max_attempts == b.max_attempts && a.max_expired == b.max_expired && a.seed == b.seed &&
+           a.max_waiting_lists == b.max_waiting_lists && a.index_buyers == b.index_buyers &&
+           a.strict_waiting == b.strict_waiting;
 }
 
 static void *allocate_plainly(void *context, size_t size)

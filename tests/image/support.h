@@ -72,13 +72,8 @@ enum {
     CLOSED = 5,
 };
 
-typedef struct ruled_holds {
-    hf_hold_id pit, member, gift, for_pit, for_box;
-} ruled_holds;
-
-/* A sale with channels, a waiting list, a move and a consume. fixtures/rules.image has it with a
- * seed of 7. */
-hf_sale *ruled_sale(uint64_t seed, ruled_holds *holds);
+/* The sale in fixtures/rules.image, with channels, a waiting list, a move and a consume. */
+hf_sale *ruled_sale(void);
 
 /* ---- images ---- */
 
@@ -93,6 +88,7 @@ hf_sale *restart(hf_sale *sale, hf_load_options options);
 
 bool same_image(hf_image a, hf_image b);
 bool same_hold(hf_hold a, hf_hold b);
+bool same_settings(hf_sale_settings a, hf_sale_settings b);
 
 /* These three are freed with hf_image_free. A longer copy ends in zeros. */
 hf_image copy_image(const void *bytes, size_t size, size_t new_size);
