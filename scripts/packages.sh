@@ -37,7 +37,9 @@ tests     sqlite3                sqlite3
 tests     jq                     jq
 tests     nodejs                 node
 tests     npm                    npm
-browser   chromium               chromium
+browser   chromium-headless-shell chromium-headless-shell
+lint      clang                  clang
+lint      libclang-rt-dev        -
 lint      clang-format           clang-format
 lint      clang-tidy             clang-tidy
 lint      shellcheck             shellcheck

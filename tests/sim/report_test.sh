@@ -5,7 +5,7 @@ set -euo pipefail
 sim=$1
 # shellcheck source=tests/support/program.sh
 source "$(dirname "$0")/../support/program.sh"
-skip_without chromium jq
+skip_without chromium-headless-shell jq
 cd "$scratch"
 
 # Here the first seed alone advises 12 minutes, and the four seeds 10.
@@ -62,7 +62,7 @@ write_report no_advice "${no_advice[@]}"
 grep -q '^seen swept 33.3%.*|10 min (advised)|' expected || fail "the seeds no longer disagree"
 
 # The pages are our own files, and Chromium's sandbox does not start in most containers.
-chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+chromium-headless-shell --no-sandbox --disable-gpu --disable-background-networking \
     --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$scratch/profile" \
     --virtual-time-budget=10000 --dump-dom "file://$scratch/phone.html" 2>log |
     grep '^seen ' >seen || fail "no page answered: $(<log)"

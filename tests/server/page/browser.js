@@ -6,10 +6,9 @@ import path from "node:path";
 import { after } from "node:test";
 import { start } from "../harness.js";
 
-const executablePath = process.env.PATH.split(":")
-  .flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => path.join(folder, name)),
-  )
+// The headless shell comes first: it builds no browser window for each visitor, so it is quicker.
+const executablePath = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+  .flatMap((name) => process.env.PATH.split(":").map((folder) => path.join(folder, name)))
   .find((file) => fs.existsSync(file));
 const playwright = await import("playwright-core").catch(() => null);
 if (!executablePath || !playwright) {
