@@ -69,8 +69,8 @@ hf_status hf_group_add(hf_group *group, hf_sale *sale, hf_error *error);
  * sale may then keep its memory, and need its allocator, until the next read or destroy in the
  * group. */
 
-typedef struct hf_part {
-    hf_sale *sale; /* of the group, and in no other part */
+typedef struct hf_part { /* NOLINT(clang-analyzer-optin.performance.Padding) */
+    hf_sale *sale;       /* of the group, and in no other part */
     const hf_line *lines;
     uint32_t line_count;
     hf_line *granted; /* as in hf_request */

@@ -289,7 +289,7 @@ hf_status hf_sale_inspect(hf_sale *sale, hf_hold_id id, hf_hold *out, hf_line *l
 
 /* ---- several holds ---- */
 
-typedef struct hf_move {
+typedef struct hf_move { /* NOLINT(clang-analyzer-optin.performance.Padding) */
     hf_hold_id from;
     uint32_t revision; /* of `from`, or HF_ANY_REVISION */
     /* What to move, as HF_LINE_SEAT and HF_LINE_POOL lines. With none, it is all that the call's

@@ -48,8 +48,9 @@ static void look_at_announced(hf_group *g, const feed_writer *w, moment when)
     const uint32_t index = (uint32_t)(subject >> 32);
     const log_kind kind = (log_kind)(uint32_t)subject;
     note seen = {.subject = index, .state = UINT64_MAX}; /* sorts after every logged note */
-    if (kind == LOG_RECORD && index < sale->max_holds && note_record(sale, index, &seen)) {
-        add_note(g, kind, sale, seen);
+    if (kind == LOG_RECORD && index < sale->max_holds) {
+        if (note_record(sale, index, &seen))
+            add_note(g, kind, sale, seen);
     } else if (kind == LOG_LIMIT && index < sale->scope_count) {
         seen.value = mode_load(&sale->counters[index]).bits;
         /* To report a limit of the next batch now would pass over those that were set before it. */

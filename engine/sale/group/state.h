@@ -77,6 +77,7 @@ typedef struct state_walk {
     size_t at, end;
 } state_walk;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps writers off read lines. */
 struct hf_group {
     hf_clock clock;
     hf_allocator allocator;

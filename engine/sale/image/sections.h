@@ -24,9 +24,11 @@ typedef struct loading {
     call call;    /* on the new sale, with the clock read */
 } loading;
 
-/* For what no save writes. The format is a string literal, and has at least one argument. */
+/* For what no save writes. The format is a string literal, and has at least one argument.
+ * The status is spelt out, so that the static analyzer knows it. */
 #define DAMAGED(job, format, ...)                                                                  \
-    hfi_fail((job)->error, HF_CORRUPT, "the image is damaged: " format, __VA_ARGS__)
+    (hfi_fail((job)->error, HF_CORRUPT, "the image is damaged: " format, __VA_ARGS__),             \
+     (hf_status)HF_CORRUPT)
 
 /* A load that finds its section malformed fails the reader, and may then answer HF_OK. */
 typedef void section_saver(call *c, writer *to);

@@ -74,6 +74,7 @@ typedef struct joint_member {
 
 _Static_assert(sizeof(joint_member) == CELL_BYTES, "a member is one cache line");
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps writers off read lines. */
 typedef struct joint_pool {
     joint *joints;
     uint32_t capacity;
