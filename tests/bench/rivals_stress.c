@@ -65,6 +65,9 @@ static void accept_interrupts(bool accept)
  * machine that is too busy to run two of them at once. */
 static void start_interrupts(void)
 {
+#ifdef BENCH_THREAD_SANITIZER
+    return; /* it needs no overlap to see a race, and is slow with signals */
+#endif
     accept_interrupts(false);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = nap, .sa_flags = SA_RESTART}, NULL);
     if (timer_create(CLOCK_MONOTONIC, NULL, &interrupt_timer))
@@ -208,10 +211,7 @@ int main(void)
 {
     const uint64_t seed = test_seed("bench rivals");
     clock_select(TICK_CLOCK);
-#ifndef BENCH_THREAD_SANITIZER /* which needs no overlap to see a race, and is slow with signals   \
-                                */
     start_interrupts();
-#endif
     for (size_t i = 0; variant_at(i) && !bench_has_failed(); i++) {
         const variant *v = variant_at(i);
         if (v->family != FAMILY_SALE || strstr(v->name, HOLDFAST_VARIANT))
