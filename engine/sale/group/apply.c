@@ -17,6 +17,10 @@ enum {
     MOST_REPORTS_PER_LINK = 2,
 };
 
+enum {
+    ENTRIES_AT_A_TIME = 32
+};
+
 ALWAYS_INLINE void add_report(hf_group *g, hf_feed_kind kind, size_t at)
 {
     report *reports = g->reports.items;
@@ -223,14 +227,26 @@ static void apply_record(hf_group *g, size_t at)
 
 /* ---- the order ---- */
 
+/* Takes the entries a few at a time and fetches their slots first, so that the cache misses
+ * overlap. */
 ALWAYS_INLINE void apply_each(hf_group *g, log_kind kind, void (*apply)(hf_group *, size_t))
 {
-    size_t left = g->gathered[kind];
-    for (size_t at = g->gathered_from; left; at += entry_words(mirror_entry(&g->mirror, at)))
-        if (entry_kind(mirror_entry(&g->mirror, at)) == kind) {
-            apply(g, at);
-            left--;
+    const mirror *m = &g->mirror;
+    size_t at = g->gathered_from;
+    for (size_t left = g->gathered[kind]; left;) {
+        size_t found[ENTRIES_AT_A_TIME], count = 0;
+        for (; left && count < ENTRIES_AT_A_TIME; at += entry_words(mirror_entry(m, at))) {
+            const uint64_t *words = mirror_entry(m, at);
+            if (entry_kind(words) == kind) {
+                __builtin_prefetch(
+                    &m->slots[mirror_home(m, entry_sale(words), words[WORD_SUBJECT])]);
+                found[count++] = at;
+                left--;
+            }
         }
+        for (size_t i = 0; i < count; i++)
+            apply(g, found[i]);
+    }
 }
 
 /* WORD_STATE puts changes in the order of their revisions, and seats and limits in that of their

@@ -35,7 +35,8 @@ void hfi_mirror_remove(mirror *m, mirror_slot *slot)
     const size_t mask = m->slot_count - 1;
     size_t hole = (size_t)(slot - m->slots);
     for (size_t i = (hole + 1) & mask; m->slots[i].id; i = (i + 1) & mask) {
-        const size_t home = hash_mix(m->slots[i].id ^ mirror_entry(m, m->slots[i].at)[WORD_SALE]);
+        const size_t home =
+            mirror_home(m, entry_sale(mirror_entry(m, m->slots[i].at)), m->slots[i].id);
         if (((i - home) & mask) >= ((i - hole) & mask)) {
             m->slots[hole] = m->slots[i];
             hole = i;

@@ -67,11 +67,17 @@ static inline uint64_t *mirror_reserve_entry(mirror *m, size_t words)
 /* Makes room in the table for so many more holds. False if memory ran out. */
 bool hfi_mirror_reserve_holds(mirror *m, size_t more);
 
+/* Where the search for a hold's slot starts. */
+static inline size_t mirror_home(const mirror *m, const hf_sale *sale, hf_hold_id id)
+{
+    return hash_mix(id ^ (uintptr_t)sale) & (m->slot_count - 1);
+}
+
 /* The slot of that hold, or the empty one where it would go. Room has been reserved. */
 ALWAYS_INLINE mirror_slot *mirror_find(const mirror *m, const hf_sale *sale, hf_hold_id id)
 {
     const size_t mask = m->slot_count - 1;
-    for (size_t i = hash_mix(id ^ (uintptr_t)sale) & mask;; i = (i + 1) & mask) {
+    for (size_t i = mirror_home(m, sale, id);; i = (i + 1) & mask) {
         mirror_slot *slot = &m->slots[i];
         if (!slot->id || (slot->id == id && entry_sale(mirror_entry(m, slot->at)) == sale))
             return slot;
