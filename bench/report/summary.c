@@ -32,20 +32,25 @@ static const cell *reference_for(const matrix *m, const cell *ours, metric by)
                    : best_of(contest_of(m, ours), FIELD_BASELINES, by);
 }
 
+static phrase label_of(const cell *c)
+{
+    return strcmp(c->variant->name, HOLDFAST_VARIANT) == 0
+               ? workload_phrase(c)
+               : phrase_of("%s, %s", workload_phrase(c).text, c->variant->name);
+}
+
 static summary_row row_for(const matrix *m, const cell *ours, metric by)
 {
     const cell_range contest = contest_of(m, ours);
     const cell *rival = toughest_for(ours, contest, FIELD_RIVALS, by);
     const double median = spread_of(ours, by).median;
     summary_row row = {
-        .label = workload_phrase(ours),
+        .label = label_of(ours),
         .threads = threads_phrase(ours->threads),
         .value = count_phrase(median),
         .opponents = {opponent_of(ours, rival ? rival : reference_for(m, ours, by), by),
                       opponent_of(ours, toughest_for(ours, contest, FIELD_ONE_GUARD, by), by)},
     };
-    if (strcmp(ours->variant->name, HOLDFAST_VARIANT) != 0)
-        row.label = phrase_of("%s, %s", row.label.text, ours->variant->name);
     if (by == METRIC_P999) {
         row.label = phrase_of("%s p99.9", row.label.text);
         row.value = phrase_of("%s%s", time_phrase(median).text, saturated_rounds(ours) ? "!" : "");
@@ -82,8 +87,11 @@ void summary_for_each_row(const matrix *m, void (*visit)(const summary_row *row,
             rows[count++] = row_of_note(c, list_rates(contest));
         if (c->variant->ours && c->workload->stalls && spread_of(c, METRIC_P999).rounds)
             rows[count++] = row_for(m, c, METRIC_P999);
-        if (c->figure_names[0])
-            rows[count++] = row_of_note(c, figures_phrase(c));
+        if (c->figure_names[0] &&
+            (c->variant->ours || !best_of(contest, FIELD_OURS, METRIC_USEFUL))) {
+            rows[count] = row_of_note(c, figures_phrase(c));
+            rows[count++].label = label_of(c);
+        }
         for (size_t i = 0; i < count; i++)
             visit(&rows[i], context);
     }
