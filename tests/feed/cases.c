@@ -30,6 +30,9 @@ const feed_race feed_races[] = {
     {"an unblocked seat is held", "block s0", {"unblock s0", "hold A s0"}},
     {"a dropped seat is blocked", "hold A s0 s1", {"amend A s1", "block s0"}},
     {"a released seat is blocked", "", {"hold A s0; release A", "block s0"}},
+    {"a seat that others took and gave back is blocked",
+     "",
+     {"block s0", "hold A s0", "release A"}},
 
     /* What a thread has only seen. */
     {"a repeat sees a hold", "", {"buy A s0 key=1", "buy B s0 key=1"}},
