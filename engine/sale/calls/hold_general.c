@@ -88,6 +88,8 @@ static hf_status attempt_with_any_spare(call *c, holding *h)
         key_announce(c);
         if (!(spare = record_take(c)))
             return HF_FULL;
+        /* With an earlier entry's line in it, the spare would look like a party that is joining. */
+        STORE(&record_of(c->sale, spare)->body.digest, 0, RELEASE);
     }
     const hf_status answer = attempt(c, &h->claim, (committer){commit_on_terms, h}, GENERAL);
     if (spare)
