@@ -70,3 +70,19 @@ Test(lookups, a_buyers_holds_are_found_under_a_buyer_limit)
 {
     walk_after_churn((hf_sale_options){.buyer_limit = SLOTS});
 }
+
+Test(lookups, a_refusal_for_a_tariffs_limit_uses_up_no_id_of_a_seeded_sale)
+{
+    hf_hold_id next[2];
+    for (int refuses = 0; refuses < 2; refuses++) {
+        const hf_tariff one_each = {.buyer_limit = 1};
+        hf_sale *sale =
+            open_sale((hf_sale_options){.tariffs = &one_each, .tariff_count = 1, .seed = 1});
+        release(sale, held(sale, ASK(1, SEAT(0))));
+        if (refuses)
+            refusal_of(sale, ASK(2, SEAT(0), SEAT(1)), HF_OVER_LIMIT);
+        next[refuses] = held(sale, ASK(3, SEAT(0)));
+        close_sale(sale);
+    }
+    cr_assert_eq(next[0], next[1]);
+}

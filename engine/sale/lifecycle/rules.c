@@ -5,12 +5,31 @@
 #include "sale/stock/channels.h"
 #include "sale/stock/waiting.h"
 
+static bool fits_tariff_limits(const hf_sale *sale, const hf_request *request)
+{
+    const charges of = charges_new(request->buyer, request->flags, NULL);
+    const hf_line *end = request->lines + request->line_count;
+    for (const hf_line *l = request->lines; l < end; l++) {
+        int64_t units = 0;
+        for (const hf_line *other = l; other < end; other++)
+            units += other->tariff == l->tariff ? other->units : 0;
+        if (sale->tariff_rules[l->tariff].buyer_limit &&
+            hfi_charge_room(sale, &of, l->tariff + 1) < units)
+            return false;
+    }
+    return true;
+}
+
 bool hfi_rules_allow(const hf_sale *sale, const hf_request *request, uint64_t now_ms)
 {
     merges_seal_if_any(sale, now_ms);
     for (const hf_line *l = request->lines; l < request->lines + request->line_count; l++)
         if (l->kind == HF_LINE_SEAT && !tariff_may_take(sale, l->tariff, l->id))
             return false;
+    /* The attempt would find this out too, but it would use up an id, which a refusal on the
+     * general path does not. A sale with a seed must give the same ids on either path. */
+    if (sale->seed && sale->has_tariff_limits && !fits_tariff_limits(sale, request))
+        return false;
     return !anyone_waits(sale);
 }
 
