@@ -110,7 +110,7 @@ static const char *take_step(hf_group *group, hf_sale *sale, hf_tick *tick, uint
     made[c->verb] += c->verb == CLEAR_POOL ? a->number : is_new;
     if (is_new && c->verb == MOVE)
         count_moved_holds(c);
-    const char *wrong = model_step(&m, c, a, &(doubt){0});
+    const char *wrong = model_step_alone(&m, sale, c, a);
     model_expire_due(&m);
     if (wrong || (c->verb != STATS && random_below(random, 16)))
         return wrong;

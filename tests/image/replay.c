@@ -120,7 +120,7 @@ static const char *take_step(hf_sale *sale, hf_sale *copy, hf_tick *tick, uint32
     operation_perform(sale, c, &answers[step]);
     operation_perform(copy, c, &replayed);
     notices += c->verb == TAKE_EXPIRED && replayed.status == HF_OK;
-    const char *wrong = model_step(&m, c, &answers[step], &(doubt){0});
+    const char *wrong = model_step_alone(&m, sale, c, &answers[step]);
     model_expire_due(&m);
     return wrong ? wrong : answers_agree(&answers[step], &replayed);
 }

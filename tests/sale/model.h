@@ -82,6 +82,8 @@ void model_clear(model *m, model_hold *hold);
 
 /* NULL if the contract allows the answer, which has then taken effect. Otherwise what is wrong. */
 const char *model_step(model *m, const operation *c, const answer *a, const doubt *d);
+/* The same for a call that `sale` has just answered, with no other in flight. */
+const char *model_step_alone(model *m, hf_sale *sale, const operation *c, const answer *a);
 
 /* ---- shared by the model's files ---- */
 

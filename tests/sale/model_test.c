@@ -77,7 +77,7 @@ static const char *take_step(hf_sale *sale, hf_tick *tick, uint32_t step)
         hf_tick_set(tick, (uint64_t)(m.now_ms += c->number));
     operation_perform(sale, c, a);
     met[c->verb][a->status]++;
-    const char *wrong = model_step(&m, c, a, &(doubt){0});
+    const char *wrong = model_step_alone(&m, sale, c, a);
     model_expire_due(&m);
     if (!wrong && hf_sale_audit(sale, &error) != HF_OK)
         return error.message;

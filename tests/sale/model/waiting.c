@@ -241,10 +241,13 @@ static bool may_be_kept_waiting(const model *m, const model_hold *entry)
     return false;
 }
 
-/* The earliest party that must be served or is `served`, once those before it that are past a limit
- * have lost their entries. */
-static const model_hold *next_party(model *m, hf_hold_id served, const doubt *d)
+/* The earliest party that must be served or was served, once those before it that are past a limit
+ * have lost their entries. A call that lacked a record or room may have stopped at any that fits.
+ */
+static const model_hold *next_party(model *m, const answer *a, const doubt *d)
 {
+    const hf_hold_id served = a->hold.key;
+    const bool stopped = a->status == HF_FULL || a->status == HF_NO_ROOM;
     for (uint32_t after = 0;;) {
         const model_hold *next = NULL;
         FOR_EACH_ENTRY(entry, m)
@@ -259,9 +262,29 @@ static const model_hold *next_party(model *m, hf_hold_id served, const doubt *d)
             continue;
         if (is_past_a_limit(m, next->first_request, d->drops ? d : &exact))
             model_forget(m, &m->holds[next - m->holds]);
-        else if (!may_be_kept_waiting(m, next) && fits(m, next, d))
+        else if ((stopped || !may_be_kept_waiting(m, next)) && fits(m, next, d))
             return next;
     }
+}
+
+/* In a strict sale an offer may pass a party by, drop a later one that is past a limit, and then
+ * serve the first after all. The model cannot tell when, so it looks. */
+static void learn_of_drops(model *m, hf_sale *sale, hf_hold_id served)
+{
+    for (uint32_t i = m->hold_count; i-- > 0;) {
+        model_hold *entry = &m->holds[i];
+        if (entry->state == HF_HOLD_WAITING && entry->id != served && fits(m, entry, &exact) &&
+            is_past_a_limit(m, entry->first_request, &exact) &&
+            hf_sale_inspect(sale, entry->id, &(hf_hold){0}, NULL, 0) == HF_GONE)
+            model_forget(m, entry);
+    }
+}
+
+const char *model_step_alone(model *m, hf_sale *sale, const operation *c, const answer *a)
+{
+    if (c->verb == OFFER && m->options->strict_waiting)
+        learn_of_drops(m, sale, a->hold.key);
+    return model_step(m, c, a, &exact);
 }
 
 static model_hold *entry_with_id(model *m, hf_hold_id id)
@@ -288,7 +311,7 @@ const char *model_offer(model *m, const operation *c, const answer *a, const dou
     }
     if (a->status == HF_BUSY && d->busy)
         return NULL;
-    const model_hold *next = next_party(m, a->hold.key, d);
+    const model_hold *next = next_party(m, a, d);
     if (a->status == HF_NOT_FOUND)
         return next && !d->unanswered ? "an offer is due" : NULL;
     if (a->status == HF_FULL || (a->status == HF_BUSY && d->busy_for_refusal))
