@@ -24,13 +24,16 @@ hf_status hf_sale_seat_states(const hf_sale *sale, uint32_t first, uint32_t coun
 }
 
 /* Blocks or unblocks a seat that has the word `from`. HF_BUSY if it has another by now. */
-static hf_status swap_block(hf_sale *sale, uint32_t seat, uint64_t from, bool blocks)
+static hf_status swap_block(call *c, uint32_t seat, uint64_t from, bool blocks)
 {
+    hf_sale *sale = c->sale;
     feed_writer *writer = sale->feed ? hfi_feed_announce(sale, LOG_SEAT, seat) : NULL;
     if (sale->feed && !writer)
         return HF_BEHIND;
     const uint64_t to = !blocks ? SEAT_FREE : SEAT_BLOCKED + (writer ? feed_call_number(sale) : 0);
+    const uint64_t outer = seat_work_begin(c);
     const bool swapped = seat_replace(sale, seat, from, to);
+    seat_work_end(c, outer);
     if (writer)
         hfi_feed_report(writer, swapped, seat, to);
     if (!swapped)
@@ -45,7 +48,7 @@ hf_status hf_sale_block(hf_sale *sale, uint32_t seat)
         return HF_INVALID;
     call c = call_begin(sale);
     hf_status answer = HF_BUSY;
-    for (uint64_t word; answer == HF_BUSY; answer = swap_block(sale, seat, word, true))
+    for (uint64_t word; answer == HF_BUSY; answer = swap_block(&c, seat, word, true))
         if (!seat_is_free(&c, seat, &word))
             return word_is_blocked(word) || word_is_blocked(hfi_settled_word(sale, seat))
                        ? HF_OK
@@ -61,9 +64,7 @@ hf_status hf_sale_unblock(hf_sale *sale, uint32_t seat)
     const uint64_t word = hfi_settled_word(sale, seat);
     if (!word_is_blocked(word))
         return HF_OK;
-    const uint64_t outer = seat_work_begin(&c);
-    const hf_status answer = swap_block(sale, seat, word, false);
-    seat_work_end(&c, outer);
+    const hf_status answer = swap_block(&c, seat, word, false);
     /* If the word has changed, an overlapping call has unblocked the seat. */
     return answer == HF_BUSY ? HF_OK : answer;
 }
