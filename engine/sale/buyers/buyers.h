@@ -74,6 +74,12 @@ bool hfi_further_hold_enter(hf_sale *sale, thread_state *thread, uint64_t buyer,
 void hfi_further_hold_leave(hf_sale *sale, thread_state *thread, uint64_t buyer, uint64_t key,
                             hf_hold_id id);
 
+/* For a hold that has given all back and has no entry to remove; see duplicates.h. */
+static inline void key_count_miss(hf_sale *sale)
+{
+    ADD(&sale->key_misses, 1, SEQ_CST);
+}
+
 /* Takes a hold's units off its buyer's count, and frees its key unless that has passed to another
  * hold. `l` has been started. */
 ALWAYS_INLINE void buyer_leave(const call *c, buyer_lookup *l, hf_hold_id id, int64_t units)
@@ -82,13 +88,15 @@ ALWAYS_INLINE void buyer_leave(const call *c, buyer_lookup *l, hf_hold_id id, in
     do {
         lookup_read(c->sale, &l->home);
         value = l->home.value;
-        if (value.id == id)
+        if (value.id == id) {
             value.id = 0;
-        else if (!l->home.name)
+        } else if (!l->home.name) {
             hfi_further_hold_leave(c->sale, c->thread, l->home.buyer, value.spilled ? l->key : 0,
                                    id);
-        else
+        } else {
+            key_count_miss(c->sale);
             return;
+        }
         if (!l->home.name) {
             value.units -= (uint64_t)units;
             value.keyed_holds -= l->key != 0;

@@ -8,8 +8,8 @@
  *   2. Its thread announces the key for as long as it may keep something back without an entry: its
  *      record or its buyer's units before the entry is made, the stock of a lapsed hold that it is
  *      expiring, or its own stock after it was aborted and its key passed on.
- *   3. If it fails to enter its key, it could come and go between two looks at the announcements.
- *      The sale counts those misses, which are rare.
+ *   3. If it fails to enter its key, or the key has passed on, it could come or go between two
+ *      looks at the announcements and change no entry. The sale counts those rare misses.
  *
  * The overflow state has only the sum of its threads' announcements. A duplicate there is
  * recognised if it is the only keyed call, and is assumed before an answer of HF_FULL. */
@@ -46,12 +46,6 @@ ALWAYS_INLINE void key_withdraw(call *c)
             SUB(&c->thread->key_in_flight, c->key_tag, RELEASE);
         c->key_announced = false;
     }
-}
-
-/* For an attempt that could not enter its key: after it has given all back, before key_withdraw. */
-static inline void key_count_miss(hf_sale *sale)
-{
-    ADD(&sale->key_misses, 1, SEQ_CST);
 }
 
 static inline uint64_t key_misses(const hf_sale *sale)
