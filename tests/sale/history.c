@@ -54,13 +54,25 @@ static uint32_t largest_move(const operation *c)
     return (uint32_t)most;
 }
 
+/* The sale's limit may show the pool's as it was after any of the additions. */
+static uint32_t all_additions(void)
+{
+    uint32_t units = 0;
+    FOR_EACH(i, past->begun)
+    {
+        const operation *other = &past->events[i].call;
+        units += other->verb == ADD_UNITS ? (uint32_t)abs((int32_t)other->number) : 0;
+    }
+    return units;
+}
+
 static uint32_t units_of(const operation *c)
 {
     uint32_t units = c->verb == BLOCK || c->verb == UNBLOCK;
     if (sets_a_pool_limit(c))
         return largest_move(c);
     if (c->verb == ADD_UNITS)
-        return (uint32_t)abs((int32_t)c->number);
+        return c->scope == HF_SCOPE_AREA ? all_additions() : (uint32_t)abs((int32_t)c->number);
     for (uint32_t i = 0; i < c->line_count; i++)
         units += c->lines[i].units;
     return units;
