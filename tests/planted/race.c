@@ -12,15 +12,18 @@ static void *write_first(void *unused)
     return unused;
 }
 
-/* The relaxed flag fixes which write comes first, but does not order them. */
+/* The relaxed flag fixes which write comes first, but does not order them. ThreadSanitizer misses
+ * about one such race in 200, so there are several. */
 int main(void)
 {
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, write_first, NULL) != 0)
-        return 0;
-    while (!atomic_load_explicit(&written, memory_order_relaxed))
-        sched_yield();
-    unguarded = 2;
-    pthread_join(thread, NULL);
+    for (int round = 0; round < 16; round++) {
+        pthread_t thread;
+        if (pthread_create(&thread, NULL, write_first, NULL) != 0)
+            return 0;
+        while (!atomic_exchange_explicit(&written, 0, memory_order_relaxed))
+            sched_yield();
+        unguarded = 2;
+        pthread_join(thread, NULL);
+    }
     return 0;
 }
