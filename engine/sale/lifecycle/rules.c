@@ -7,16 +7,15 @@
 
 static bool fits_tariff_limits(const hf_sale *sale, const hf_request *request)
 {
-    const charges of = charges_new(request->buyer, request->flags, NULL);
-    const hf_line *end = request->lines + request->line_count;
-    for (const hf_line *l = request->lines; l < end; l++) {
-        int64_t units = 0;
-        for (const hf_line *other = l; other < end; other++)
-            units += other->tariff == l->tariff ? other->units : 0;
-        if (sale->tariff_rules[l->tariff].buyer_limit &&
-            hfi_charge_room(sale, &of, l->tariff + 1) < units)
-            return false;
+    need items[most_charges(sale, request->line_count)];
+    charges all = charges_new(request->buyer, request->flags, items);
+    for (const hf_line *l = request->lines; l < request->lines + request->line_count; l++) {
+        const line units = line_of_pool(0, l->units, l->tariff);
+        hfi_charges_add(sale, &all, &units, 1, 1);
     }
+    for (const need *n = items; n < items + all.count; n++)
+        if (n->scope != ALL_TARIFFS && hfi_charge_room(sale, &all, n->scope) < n->units)
+            return false;
     return true;
 }
 
