@@ -9,15 +9,20 @@ const STALLED = "503 record_stalled";
 const limitFiles = (s, bytes) => execFileSync("prlimit", [`--pid=${s.program.child.pid}`, `--fsize=${bytes}:`]);
 const healthy = (s) => until(async () => (await s.send("GET", "/healthz")).status === 200);
 
+// Carts are written in the background. If that write were the first to fail, the server would refuse
+// the next request without running it. So a look-up commits them before the disk breaks.
+const breakable = (s, { fail, mend }) =>
+  Object.assign(s, { break: () => s.get(`${E}/orders?seat=0`).then(fail), mend });
+
 const faults = {
   async "writes fail"(t) {
     const s = await start(t);
-    return Object.assign(s, { break: () => limitFiles(s, 0), mend: () => limitFiles(s, "unlimited") });
+    return breakable(s, { fail: () => limitFiles(s, 0), mend: () => limitFiles(s, "unlimited") });
   },
   async "syncs fail"(t) {
     const flag = scratchFile(".flag");
     const s = await start(t, { env: { ...preload(process.env.FAULTY_DISK), FAIL_SYNC_WHILE: flag } });
-    return Object.assign(s, { break: () => fs.writeFileSync(flag, ""), mend: () => fs.rmSync(flag) });
+    return breakable(s, { fail: () => fs.writeFileSync(flag, ""), mend: () => fs.rmSync(flag) });
   },
 };
 
@@ -25,7 +30,7 @@ for (const [fault, begin] of Object.entries(faults)) {
   test(`${fault}: a payment is not acknowledged, keeps its seats, and is sold once on recovery`, async (t) => {
     const s = await begin(t);
     const [first, second] = [await s.hold([0]), await s.hold([1])];
-    s.break();
+    await s.break();
     await s.expect(STALLED, "POST", `${first}/confirm`, { payment: "a" });
     await s.expect(STALLED, "POST", `${first}/confirm`, { payment: "a" });
     await s.expect(STALLED, "POST", `${second}/confirm`, { payment: "b" });
@@ -44,7 +49,7 @@ for (const [fault, begin] of Object.entries(faults)) {
     let s = await begin(t);
     const { code } = await s.expect(201, "POST", `${await s.buy([0, 1])}/passes`, { seats: [1] });
     const claim = (expected, buyer) => s.expect(expected, "POST", `${E}/passes/claim`, { code, buyer });
-    s.break();
+    await s.break();
     await claim(STALLED, "bob");
     await claim(STALLED, "cy");
     s.mend();
@@ -61,7 +66,7 @@ for (const [fault, begin] of Object.entries(faults)) {
     const order = await s.buy([0, 1, 2], { pools: [{ area: PIT, units: 3 }] });
     const refund = (expected) =>
       s.expect(expected, "POST", `${order}/refund`, { seats: [0], pools: [{ area: PIT, units: 1 }] }, { "Idempotency-Key": "k" });
-    s.break();
+    await s.break();
     await refund(STALLED);
     await s.expect(STALLED, "POST", `${await s.hold([0])}/confirm`, { payment: "rival" });
     s.mend();
@@ -76,7 +81,7 @@ for (const [fault, begin] of Object.entries(faults)) {
   test(`${fault}: every hold that lapses meanwhile keeps its notice, and can be paid late`, async (t) => {
     const s = await begin(t);
     await s.expect(201, "PUT", "/events/small", { max_holds: 40 });
-    s.break();
+    await s.break();
     const holds = [];
     for (const i of range(120)) {
       const { status, body } = await s.send("POST", "/events/small/holds", { buyer: `b${i}`, seats: [i % 30], ttl_ms: 1 });
@@ -96,7 +101,7 @@ for (const [fault, begin] of Object.entries(faults)) {
   test(`${fault}: an event is neither opened nor changed, and is whole afterwards`, async (t) => {
     let s = await begin(t);
     await s.buy([0]);
-    s.break();
+    await s.break();
     await s.expect(STALLED, "PUT", E, { buyer_limit: 1 });
     await s.expect(STALLED, "PUT", "/events/gala");
     await s.hold([1, 2]);
@@ -110,7 +115,7 @@ for (const [fault, begin] of Object.entries(faults)) {
   test(`${fault}: a seat that an exchange dropped is not sold before the exchange is durable`, async (t) => {
     const s = await begin(t);
     const order = await s.buy([0]);
-    s.break();
+    await s.break();
     await s.expect(STALLED, "POST", `${order}/exchange`, { seats: [1] });
     await s.expect(STALLED, "POST", `${await s.hold([0])}/confirm`, { payment: "rival" });
     await s.stop(1);
