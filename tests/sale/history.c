@@ -6,7 +6,8 @@
  * - A frozen call may or may not have taken effect.
  * - clear_pool ends its holds one at a time, and may spare those that it did not find at its start.
  * - A refusal may be due to an overlapping call that takes or gives back, but not to a confirm, a
- *   renew or the call's own duplicate. A frozen call excuses only what it may keep back. */
+ *   renew or the call's own duplicate. A frozen call excuses only what it may keep back.
+ * - An offer that overlaps a join may serve nobody, and add_units may not see a consume's effect. */
 #include "sale/history.h"
 
 #include <stdio.h>
@@ -185,6 +186,8 @@ static doubt doubt_for(uint64_t index)
             continue;
         d.details = true;
         d.hidden += hidden_by(i);
+        d.below_zero |= other->call.verb == CONSUME;
+        d.no_offer |= other->call.verb == JOIN && !has(past->at_rest, index);
         d.past_limits |= past->limits_may_lag &&
                          (other->call.verb == SET_LIMIT || other->call.verb == ADD_UNITS);
         if (are_duplicates(&e->call, &other->call) && !has(past->at_rest, index)) {
@@ -352,8 +355,9 @@ static bool try_event(unsigned depth, uint64_t done, uint64_t index, int64_t now
     }
 }
 
-/* A frozen offer may have served any party that has joined, or kept its entry to itself (shown to
- * the model as HF_BUSY), or only dropped parties (HF_NOT_FOUND). */
+/* A frozen offer may have got as far as any party that has joined, dropping those before it that are
+ * past a limit. It may have served that party, or kept its entry to itself (shown to the model as
+ * HF_BUSY), or not yet touched it (HF_NOT_FOUND). It may also have gone through them all. */
 static bool guess_an_offer(unsigned depth, uint64_t done, uint64_t index, int64_t now_ms)
 {
     FOR_EACH(i, past->returned)
@@ -366,9 +370,12 @@ static bool guess_an_offer(unsigned depth, uint64_t done, uint64_t index, int64_
             if (try_event(depth, done, index, now_ms, &guess))
                 return true;
         }
-        guess = (answer){.status = HF_BUSY, .hold.key = join->answer.hold.id};
-        if (try_event(depth, done, index, now_ms, &guess))
-            return true;
+        for (int kept = 0; kept <= 1; kept++) {
+            guess =
+                (answer){.status = kept ? HF_BUSY : HF_NOT_FOUND, .hold.key = join->answer.hold.id};
+            if (try_event(depth, done, index, now_ms, &guess))
+                return true;
+        }
     }
     guess = (answer){.status = HF_NOT_FOUND};
     return try_event(depth, done, index, now_ms, &guess);

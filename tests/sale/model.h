@@ -65,6 +65,8 @@ typedef struct doubt {
     bool restricted;       /* HF_RESTRICTED */
     bool drops;            /* an offer drops a party that is past a limit only by `units` */
     bool past_limits;      /* a grant that was admitted under an earlier limit */
+    bool below_zero;       /* a limit that a consume had yet to lower is lowered past 0 */
+    bool no_offer;         /* HF_NOT_FOUND from an offer, because a party was joining */
     bool unanswered; /* the answer is a guess at what a frozen call did: only its lines are set */
     uint32_t units, records, notices; /* how many may be kept back */
     uint32_t

@@ -91,6 +91,7 @@ const race rule_races[] = {
     {"consume meets cancel", "buy A s0 p1", {"consume A", "cancel A; hold B s0 p2"}},
     {"consume meets an exchange", "buy A s0 p1", {"consume A", "exchange A s1 q1"}},
     {"two consumes and a restock", "buy A p1", {"consume A", "consume A; add pool 1"}},
+    {"consume meets a lower limit", "buy A p2", {"consume A", "inspect A; add pool -1"}},
     {"consume meets a lease",
      "buy A p150 on=a",
      {"consume A", "hold B p50; hold C p1"},

@@ -322,12 +322,14 @@ static const char *set_limit(model *m, const operation *c, const answer *a)
     return NULL;
 }
 
-static const char *add_units(model *m, const operation *c, const answer *a)
+static const char *add_units(model *m, const operation *c, const answer *a, const doubt *d)
 {
     uint32_t *limit = limit_of(m, c);
     if (limit && *limit == HF_NO_LIMIT)
         return a->status == HF_OK ? NULL : "no limit stays as it is";
-    const int64_t sum = limit ? (int64_t)*limit + (int32_t)c->number : -1;
+    int64_t sum = limit ? (int64_t)*limit + (int32_t)c->number : -1;
+    if (limit && sum < 0 && d->below_zero && a->status == HF_OK)
+        sum = 0;
     const bool valid = sum >= 0 && sum < HF_NO_LIMIT;
     DEMAND(a->status == (valid ? HF_OK : HF_INVALID));
     if (valid)
@@ -448,7 +450,7 @@ const char *model_step(model *m, const operation *c, const answer *a, const doub
     case SET_LIMIT:
         return set_limit(m, c, a);
     case ADD_UNITS:
-        return add_units(m, c, a);
+        return add_units(m, c, a, d);
     case MOVE:
         return model_move(m, c, a, d);
     case JOIN:

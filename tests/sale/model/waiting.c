@@ -304,6 +304,7 @@ const char *model_offer(model *m, const operation *c, const answer *a, const dou
 {
     static operation request;
     if (a->status == HF_BUSY && d->unanswered) {
+        (void)next_party(m, a, d);
         model_hold *entry = entry_with_id(m, a->hold.key);
         DEMAND(entry);
         entry->passed_over = true;
@@ -313,7 +314,7 @@ const char *model_offer(model *m, const operation *c, const answer *a, const dou
         return NULL;
     const model_hold *next = next_party(m, a, d);
     if (a->status == HF_NOT_FOUND)
-        return next && !d->unanswered ? "an offer is due" : NULL;
+        return next && !d->unanswered && !d->no_offer ? "an offer is due" : NULL;
     if (a->status == HF_FULL || (a->status == HF_BUSY && d->busy_for_refusal))
         return model_live_holds(m) + d->records >= m->options->max_holds ? NULL
                                                                          : "a record is free";
