@@ -57,6 +57,7 @@ test("a map that lacks a sold seat closes its event alone, until it is put right
   assert.equal((await s.expect(200, "POST", `${order}/confirm`, { payment: order })).repeat, true);
   await s.expect("503 closed", "POST", `${cart}/confirm`, { payment: "p" });
   await s.expect("503 closed", "POST", `${order}/refund`);
+  await s.expect("404 no_event", "DELETE", G);
   await s.expect("400 invalid", "PUT", G, settings);
 
   writeMap(map, { B: [0, 1, 2, 3] });
