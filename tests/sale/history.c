@@ -7,11 +7,13 @@
  * - clear_pool ends its holds one at a time, and may spare those that it did not find at its start.
  * - A refusal may be due to an overlapping call that takes or gives back, but not to a confirm, a
  *   renew or the call's own duplicate. A frozen call excuses only what it may keep back.
- * - An offer that overlaps a join may serve nobody, and add_units may not see a consume's effect. */
+ * - An offer that overlaps a join may serve nobody, and add_units may not see a consume's effect.
+ */
 #include "sale/history.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     ANY_NUMBER = 1000000
@@ -55,13 +57,16 @@ static uint32_t largest_move(const operation *c)
     return (uint32_t)most;
 }
 
-/* The sale's limit may show the pool's as it was after any of the additions. */
+/* The sale's limit may show the pool's as it was after any of the additions, and before a consume.
+ */
 static uint32_t all_additions(void)
 {
     uint32_t units = 0;
     FOR_EACH(i, past->begun)
     {
         const operation *other = &past->events[i].call;
+        if (other->verb == CONSUME)
+            return ANY_NUMBER;
         units += other->verb == ADD_UNITS ? (uint32_t)abs((int32_t)other->number) : 0;
     }
     return units;
@@ -157,11 +162,14 @@ static void doubt_from_frozen(doubt *d, const event *e, const event *frozen)
     d->notices += expiring;
 }
 
-/* How much stock the call may keep out of a waiting party's sight. */
+/* How much stock the call may keep out of a waiting party's sight. An offer does so only if its
+ * hold lapses before it is granted. */
 static uint32_t hidden_by(uint64_t index)
 {
     const event *e = &past->events[index];
     uint32_t units = 0;
+    if (e->call.verb == OFFER && e->last_ms - e->first_ms >= life_ms(&e->call))
+        return ANY_NUMBER;
     FOR_EACH(i, moves_stock(index) ? past->begun & ~(UINT64_C(1) << index) : 0)
     {
         const event *join = &past->events[i];
@@ -174,11 +182,29 @@ static uint32_t hidden_by(uint64_t index)
     return units;
 }
 
+/* Two joins for one line that overlap may each start a list. */
+static uint32_t doubled_lists(void)
+{
+    uint32_t lists = 0;
+    FOR_EACH(i, past->begun)
+    {
+        const event *e = &past->events[i];
+        FOR_EACH(j, e->call.verb == JOIN ? past->begun & ~e->after & ((UINT64_C(1) << i) - 1) : 0)
+        {
+            const event *other = &past->events[j];
+            lists += other->call.verb == JOIN && !has(other->after, i) &&
+                     !memcmp(e->call.lines, other->call.lines, sizeof *e->call.lines);
+        }
+    }
+    return lists;
+}
+
 static doubt doubt_for(uint64_t index)
 {
     const event *e = &past->events[index];
     const bool answered = has(past->returned, index);
     doubt d = {.details = !answered || e->first_ms != e->last_ms, .unanswered = !answered};
+    d.lists = e->call.verb == JOIN ? doubled_lists() : 0;
     FOR_EACH(i, past->begun & ~e->after & ~(UINT64_C(1) << index))
     {
         const event *other = &past->events[i];
@@ -188,8 +214,9 @@ static doubt doubt_for(uint64_t index)
         d.hidden += hidden_by(i);
         d.below_zero |= other->call.verb == CONSUME;
         d.no_offer |= other->call.verb == JOIN && !has(past->at_rest, index);
-        d.past_limits |= past->limits_may_lag &&
-                         (other->call.verb == SET_LIMIT || other->call.verb == ADD_UNITS);
+        d.past_parties |= past->rules_may_lag && d.no_offer;
+        d.past_limits |=
+            past->rules_may_lag && (other->call.verb == SET_LIMIT || other->call.verb == ADD_UNITS);
         if (are_duplicates(&e->call, &other->call) && !has(past->at_rest, index)) {
             d.busy = true;
         } else if (moves_stock(i) && !has(past->returned, i)) {
@@ -355,9 +382,9 @@ static bool try_event(unsigned depth, uint64_t done, uint64_t index, int64_t now
     }
 }
 
-/* A frozen offer may have got as far as any party that has joined, dropping those before it that are
- * past a limit. It may have served that party, or kept its entry to itself (shown to the model as
- * HF_BUSY), or not yet touched it (HF_NOT_FOUND). It may also have gone through them all. */
+/* A frozen offer may have got as far as any party that has joined, dropping those before it that
+ * are past a limit. It may have served that party, or kept its entry to itself (shown to the model
+ * as HF_BUSY), or not yet touched it (HF_NOT_FOUND). It may also have gone through them all. */
 static bool guess_an_offer(unsigned depth, uint64_t done, uint64_t index, int64_t now_ms)
 {
     FOR_EACH(i, past->returned)
@@ -383,8 +410,10 @@ static bool guess_an_offer(unsigned depth, uint64_t done, uint64_t index, int64_
 
 static bool try_offer(unsigned depth, uint64_t done, uint64_t index, int64_t now_ms)
 {
-    for (int drops = 0; drops <= (past->options->buyer_limit && doubts[index].units); drops++) {
-        doubts[index].drops = drops;
+    const int ways = past->options->buyer_limit && doubts[index].units ? 4 : 1;
+    for (int way = 0; way < ways; way++) {
+        doubts[index].drops = way & 1;
+        doubts[index].drops_later = way & 2;
         if (has(past->returned, index)
                 ? try_event(depth, done, index, now_ms, &past->events[index].answer)
                 : guess_an_offer(depth, done, index, now_ms))

@@ -22,9 +22,9 @@ typedef struct history {
     const hf_sale_options *options;
     uint64_t begun, returned; /* a bit an event */
     uint64_t at_rest;         /* those made after the threads ended */
-    /* An attempt that has its units is granted even if the limit falls first. A third call can
-     * see that order, which no sequential one explains. */
-    bool limits_may_lag;
+    /* An attempt that has its units is granted even if the limit falls, or a party joins, first.
+     * A third call can see that order, which no sequential one explains. */
+    bool rules_may_lag;
     event events[HISTORY_EVENTS];
 } history;
 

@@ -64,10 +64,13 @@ typedef struct doubt {
     bool busy_for_refusal; /* HF_BUSY in place of a refusal that is justified */
     bool restricted;       /* HF_RESTRICTED */
     bool drops;            /* an offer drops a party that is past a limit only by `units` */
+    bool drops_later;      /* it also drops parties behind one whose stock came back meanwhile */
     bool past_limits;      /* a grant that was admitted under an earlier limit */
+    bool past_parties;     /* a grant that was admitted before a party joined */
     bool below_zero;       /* a limit that a consume had yet to lower is lowered past 0 */
     bool no_offer;         /* HF_NOT_FOUND from an offer, because a party was joining */
     bool unanswered; /* the answer is a guess at what a frozen call did: only its lines are set */
+    uint32_t lists;  /* waiting lists that may have the same line as another */
     uint32_t units, records, notices; /* how many may be kept back */
     uint32_t
         hidden; /* units and seats that others may have in hand, out of a waiting party's sight */

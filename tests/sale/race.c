@@ -392,7 +392,7 @@ bool race_passes(const race *r, race_search search)
     };
     past.hall = h;
     past.options = &options;
-    past.limits_may_lag = r->limits_may_lag;
+    past.rules_may_lag = r->rules_may_lag;
     read_scripts(r);
     return explore(r, search, true) && (!search.freeze || explore(r, search, false));
 }

@@ -25,7 +25,7 @@ typedef struct race {
     bool roomy;           /* each pool and quota has ROOMY_UNITS in place of 2 */
     bool channels;        /* there are tariffs 4 and 5 */
     bool strict, index_buyers;
-    bool limits_may_lag; /* see history.h */
+    bool rules_may_lag; /* see history.h */
 } race;
 
 /* The engine's paths differ with what a thread has done before. */

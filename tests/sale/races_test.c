@@ -72,6 +72,7 @@ typedef struct sale_kind {
     /* Then there is no renew, clear or limit. Beside a move or a consume, the contract lets those
      * act in an order that the model has not. */
     bool rules;
+    bool consumes; /* then no limit is lowered, for the same reason */
 } sale_kind;
 
 /* Holds A and B exist before the threads start; C, D and E are the threads' own. */
@@ -106,7 +107,8 @@ static void add_call(char *script, uint64_t *random, char own_name, bool must_ta
     else if (kind_of_sale.rules)
         (void)snprintf(end, room, "%s; ",
                        ONE_OF(random, "sweep 9", "notice", "count sale", "block s1", "unblock s1",
-                              "add pool -1", "add quota0 1", "wait 100"));
+                              kind_of_sale.consumes ? "add pool 1" : "add pool -1", "add quota0 1",
+                              "wait 100"));
     else
         (void)snprintf(end, room, "%s; ",
                        ONE_OF(random, "sweep 9", "notice", "count sale", "block s1", "unblock s1",
@@ -116,7 +118,8 @@ static void add_call(char *script, uint64_t *random, char own_name, bool must_ta
 }
 
 /* A move, or a call on the waiting list, channels, look-ups or a shop. */
-static void add_rule_call(char *script, uint64_t *random, char own_name, bool waiting)
+static void add_rule_call(char *script, uint64_t *random, char own_name, bool waiting,
+                          bool consumes)
 {
     const char from = (char)('A' + random_below(random, 2)), other = (char)('A' + 'B' - from);
     const char *lines = ONE_OF(random, "", "", "s0", "s1", "p1");
@@ -130,7 +133,8 @@ static void add_rule_call(char *script, uint64_t *random, char own_name, bool wa
         (void)snprintf(end, room, "move %c+%c %s %s; ", from, other, lines,
                        ONE_OF(random, "", "", from == 'A' ? "B+A" : "A+B"));
     else if (kind < 6)
-        (void)snprintf(end, room, "%s %c; ", ONE_OF(random, "consume", "holds"), from);
+        (void)snprintf(end, room, "%s %c; ",
+                       consumes ? ONE_OF(random, "consume", "consume", "holds") : "holds", from);
     else if (kind < 8)
         (void)snprintf(end, room, "%s; ", ONE_OF(random, "holder s0", "holder s1", "add pool 1"));
     else if (kind < 12)
@@ -148,19 +152,19 @@ static bool made_up_race_passes(uint64_t seed, bool rules)
     (void)snprintf(name, sizeof name, "made up %" PRIu64 "%s", seed, rules ? " with rules" : "");
     const bool waiting = rules && random_below(&random, 2);
     const bool roomy = !random_below(&random, 3);
-    const sale_kind kind = {roomy, rules};
+    const sale_kind kind = {.roomy = roomy, .rules = rules, .consumes = seed % 3 != 0};
     add_call(before, &random, 'A', true, kind);
     add_call(before, &random, 'B', true, kind);
     add_call(before, &random, 'B', false, kind);
     if (rules)
-        add_rule_call(before, &random, 'F', waiting);
+        add_rule_call(before, &random, 'F', waiting, kind.consumes);
     for (int i = 0; i < 9; i++)
         if (rules && random_below(&random, 2))
-            add_rule_call(scripts[i % 3], &random, (char)('C' + i % 3), waiting);
+            add_rule_call(scripts[i % 3], &random, (char)('C' + i % 3), waiting, kind.consumes);
         else
             add_call(scripts[i % 3], &random, (char)('C' + i % 3), false, kind);
     race r = {
-        name, before, {scripts[0], scripts[1], scripts[2]}, .roomy = roomy, .limits_may_lag = true};
+        name, before, {scripts[0], scripts[1], scripts[2]}, .roomy = roomy, .rules_may_lag = true};
     r.max_holds = random_below(&random, 2) ? 2 + random_below(&random, 3) : 0;
     const uint32_t limit = roomy ? ROOMY_UNITS : 4;
     r.capacity = random_below(&random, 4) ? 0 : limit;

@@ -120,6 +120,8 @@ static bool takes_what_it_could_use(const model *m, const taking *t, const hf_li
 bool model_passes_a_party(const model *m, const taking *t, const doubt *d)
 {
     const doubt hidden = {.units = d->hidden, .runs = d->hidden};
+    if (d->past_parties)
+        return false;
     FOR_EACH_ENTRY(entry, m)
     {
         if (entry->passed_over || (t->c->verb == OFFER && entry->revision > t->c->number))
@@ -175,7 +177,7 @@ const char *model_join(model *m, const operation *c, const answer *a, const doub
     if (a->status == HF_OVER_LIMIT)
         return is_past_a_limit(m, c, d) ? NULL : "the buyer has room";
     if (a->status == HF_FULL) {
-        DEMAND(lists + d->records > m->options->max_waiting_lists ||
+        DEMAND(lists + d->lists + d->records > m->options->max_waiting_lists ||
                records + d->records > m->options->max_holds);
         return NULL;
     }
@@ -267,15 +269,16 @@ static const model_hold *next_party(model *m, const answer *a, const doubt *d)
     }
 }
 
-/* In a strict sale an offer may pass a party by, drop a later one that is past a limit, and then
- * serve the first after all. The model cannot tell when, so it looks. */
-static void learn_of_drops(model *m, hf_sale *sale, hf_hold_id served)
+/* An offer may pass a party by, drop a later one that is past a limit, and then serve the first
+ * after all: in a strict sale, or if stock comes back meanwhile. The model cannot tell when, so it
+ * looks at `sale`. With none, it drops them all. */
+static void drop_past_a_limit(model *m, hf_sale *sale, hf_hold_id served, const doubt *d)
 {
     for (uint32_t i = m->hold_count; i-- > 0;) {
         model_hold *entry = &m->holds[i];
         if (entry->state == HF_HOLD_WAITING && entry->id != served && fits(m, entry, &exact) &&
-            is_past_a_limit(m, entry->first_request, &exact) &&
-            hf_sale_inspect(sale, entry->id, &(hf_hold){0}, NULL, 0) == HF_GONE)
+            is_past_a_limit(m, entry->first_request, d) &&
+            (!sale || hf_sale_inspect(sale, entry->id, &(hf_hold){0}, NULL, 0) == HF_GONE))
             model_forget(m, entry);
     }
 }
@@ -283,7 +286,7 @@ static void learn_of_drops(model *m, hf_sale *sale, hf_hold_id served)
 const char *model_step_alone(model *m, hf_sale *sale, const operation *c, const answer *a)
 {
     if (c->verb == OFFER && m->options->strict_waiting)
-        learn_of_drops(m, sale, a->hold.key);
+        drop_past_a_limit(m, sale, a->hold.key, &exact);
     return model_step(m, c, a, &exact);
 }
 
@@ -312,6 +315,8 @@ const char *model_offer(model *m, const operation *c, const answer *a, const dou
     }
     if (a->status == HF_BUSY && d->busy)
         return NULL;
+    if (d->drops_later)
+        drop_past_a_limit(m, NULL, a->hold.key, d->drops ? d : &exact);
     const model_hold *next = next_party(m, a, d);
     if (a->status == HF_NOT_FOUND)
         return next && !d->unanswered && !d->no_offer ? "an offer is due" : NULL;
