@@ -11,12 +11,6 @@ static struct answer wrong_code(void)
     return problem(422, "wrong_code", "That code is not known for this event.");
 }
 
-/* An event that lists no tariffs still has tariff 0. */
-static uint32_t last_tariff(const struct sale_event *event)
-{
-    return event->tariff_count > 0 ? event->tariff_count - 1 : 0;
-}
-
 /* Returns the buyer, or 0 with `refusal` set. */
 static uint64_t read_entry(struct request *request, struct name *code, struct answer *refusal)
 {
@@ -56,7 +50,8 @@ struct answer access_enter(struct request *request)
     if (!buyer)
         return refusal;
     /* The event may have been opened again with fewer tariffs. */
-    if (!access_codes_find(table, code.text, &found) || found.tariff > last_tariff(request->event))
+    if (!access_codes_find(table, code.text, &found) ||
+        found.tariff > event_last_tariff(request->event))
         return wrong_code();
     if (!access_codes_has_entered(table, code.text, buyer)) {
         if (found.buyers >= found.max_buyers)
@@ -91,7 +86,8 @@ struct answer access_add_codes(struct request *request)
     hf_error *error = &request->error;
     json_t *codes = read_codes(request);
     fields_require(error, request->body, "tariff");
-    const uint32_t tariff = field_number(error, request->body, "tariff", 0, last_tariff(event), 0);
+    const uint32_t tariff =
+        field_number(error, request->body, "tariff", 0, event_last_tariff(event), 0);
     const uint32_t max_buyers =
         field_number(error, request->body, "max_buyers", 1, MAX_CODE_BUYERS, MAX_CODE_BUYERS);
     if (!event->back_end_only[tariff])

@@ -60,7 +60,7 @@ static json_t *describe_allowance(const struct sale_event *event, const struct s
 static json_t *describe_tariffs(const struct request *request)
 {
     json_t *tariffs = json_array();
-    for (uint32_t tariff = 0; tariff == 0 || tariff < request->event->tariff_count; tariff++)
+    for (uint32_t tariff = 0; tariff <= event_last_tariff(request->event); tariff++)
         if (browser_may_use_tariff(request, tariff))
             json_array_append_new(tariffs, json_integer(tariff));
     return tariffs;

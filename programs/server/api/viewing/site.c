@@ -100,14 +100,14 @@ static json_t *describe_event(struct sale_event *event)
     json_t *restricted = json_array();
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         json_object_set_new(body, numbers[i].name, json_integer(numbers[i].value));
-    for (uint32_t tariff = 0; tariff == 0 || tariff < event->tariff_count; tariff++)
+    for (uint32_t tariff = 0; tariff <= event_last_tariff(event); tariff++)
         if (event->back_end_only[tariff])
             json_array_append_new(restricted, json_integer(tariff));
     json_object_set_new(body, "back_end_tariffs", restricted);
     json_object_set_new(body, "has_access_codes",
                         json_boolean(access_codes_exist(event->access_codes)));
     json_t *tariffs = json_array();
-    for (uint32_t tariff = 0; tariff == 0 || tariff < event->tariff_count; tariff++)
+    for (uint32_t tariff = 0; tariff <= event_last_tariff(event); tariff++)
         json_array_append_new(tariffs, tariff_describe(&event->tariffs[tariff]));
     json_object_set_new(body, "tariffs", tariffs);
     json_object_set_new(body, "browser_transfers", json_boolean(event->browser_transfers));

@@ -76,7 +76,7 @@ static const char *status_of(struct offer offer)
 static json_t *describe_tariffs(const struct sale_event *event, struct offer total)
 {
     json_t *tariffs = json_array();
-    for (uint32_t id = 0; id == 0 || id < event->tariff_count; id++) {
+    for (uint32_t id = 0; id <= event_last_tariff(event); id++) {
         const struct offer offer = within_quotas(event, id, total);
         json_array_append_new(tariffs,
                               json_pack("{sIsIss}", "free", (json_int_t)offer.free, "unsold",

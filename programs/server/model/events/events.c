@@ -74,8 +74,7 @@ static void read_tariffs(struct sale_event *event, hf_error *error)
 static void read_back_end_tariffs(struct sale_event *event, hf_error *error)
 {
     const json_t *listed = field_array(error, event->settings, "back_end_tariffs");
-    /* An event that lists no tariffs still has tariff 0. */
-    const uint32_t last = event->tariff_count > 0 ? event->tariff_count - 1 : 0;
+    const uint32_t last = event_last_tariff(event);
     event->back_end_only = must(calloc((size_t)last + 1, sizeof *event->back_end_only));
     for (size_t i = 0; i < json_array_size(listed); i++)
         event->back_end_only[value_number(error, json_array_get(listed, i), "back_end_tariffs", 0,

@@ -75,6 +75,12 @@ struct sale_event {
 /* Those that can change while the event is open. */
 #define LIVE_EVENT_FIELDS "buyer_limit browser_limit browser_carts hold_ttl_ms max_lifetime_ms"
 
+/* An event that lists no tariffs still has tariff 0. */
+static inline uint32_t event_last_tariff(const struct sale_event *event)
+{
+    return event->tariff_count > 0 ? event->tariff_count - 1 : 0;
+}
+
 /* 1 to 64 letters, digits, dots, dashes and underscores, not starting with a dot. Such a name is
  * safe in a path, a header and a metric's label. */
 bool is_plain_name(const char *name);

@@ -11,7 +11,7 @@ struct reader {
 static void add(const struct reader *reader, hf_line line)
 {
     const struct sale_event *event = reader->event;
-    if (event && line.tariff > 0 && line.tariff >= event->tariff_count)
+    if (event && line.tariff > event_last_tariff(event))
         fail(reader->error, "There is no tariff %u.", line.tariff);
     if (reader->lines->count == MAX_LINES)
         fail(reader->error, "A hold has at most %d seats and pool lines.", MAX_LINES);
