@@ -110,6 +110,13 @@ void buyer_remember(const struct server *server, uint64_t code, const char *name
     pthread_mutex_unlock(&shard->lock);
 }
 
+void buyer_renew(const struct server *server, uint64_t code)
+{
+    struct name name;
+    if (buyer_find_name(server, code, &name))
+        buyer_remember(server, code, name.text);
+}
+
 void buyer_pin(const struct server *server, struct buyer_pin *pin)
 {
     if (!buyer_is_hashed(pin->code))

@@ -25,6 +25,9 @@ bool buyer_is_hashed(uint64_t code);
 /* Lets buyer_name find this name for at least the longest life of a hold. */
 void buyer_remember(const struct server *server, uint64_t code, const char *name);
 
+/* Remembers afresh the name of that code, if it is still known. */
+void buyer_renew(const struct server *server, uint64_t code);
+
 /* A hold can reach the database before its call returns, and its buyer's name must be known by
  * then. So pin the name around the call. Only a grant remembers it: a refusal costs no memory. */
 struct buyer_pin {

@@ -7,13 +7,11 @@ static void renew_in(const struct server *server, hf_sale *sale, bool carts_too)
 {
     hf_hold hold;
     hf_hold_id id;
-    struct name buyer;
     for (uint64_t cursor = 0; hf_sale_next_hold(sale, &cursor, &id) == HF_OK;) {
         if (hf_sale_inspect(sale, id, &hold, NULL, 0) != HF_OK || hold.state == HF_HOLD_SOLD ||
-            (hold.state == HF_HOLD_HELD && !carts_too) ||
-            !buyer_find_name(server, hold.buyer, &buyer))
+            (hold.state == HF_HOLD_HELD && !carts_too))
             continue;
-        buyer_remember(server, hold.buyer, buyer.text);
+        buyer_renew(server, hold.buyer);
         mirror_keep_buyer(server, hold.buyer, wall_ms());
     }
 }

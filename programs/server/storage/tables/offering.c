@@ -12,9 +12,7 @@ static void announce(const struct server *server, const struct sale_event *event
                      const hf_hold *offer, const struct lines *lines)
 {
     /* The name was last remembered for the entry, and must now outlast the offer. */
-    struct name buyer;
-    if (buyer_find_name(server, offer->buyer, &buyer))
-        buyer_remember(server, offer->buyer, buyer.text);
+    buyer_renew(server, offer->buyer);
     json_t *details = lines_named(lines, NULL);
     json_object_update_new(details, json_pack("{sosI}", "entry", json_id(offer->key), "until_ms",
                                               (json_int_t)wall_ms() + offer->ms_left));
