@@ -12,6 +12,16 @@ void hfi_charges_add(const hf_sale *sale, charges *to, const line *lines, uint32
     }
 }
 
+charges hfi_request_charges(const hf_sale *sale, const hf_request *request, need *items)
+{
+    charges all = charges_new(request->buyer, request->flags, items);
+    for (const hf_line *l = request->lines; l < request->lines + request->line_count; l++) {
+        const line units = line_of_pool(0, l->units, l->tariff);
+        hfi_charges_add(sale, &all, &units, 1, 1);
+    }
+    return all;
+}
+
 static int64_t limit_of(const hf_sale *sale, const charges *all, uint32_t scope)
 {
     const uint32_t limit =

@@ -35,6 +35,9 @@ static inline charges charges_new(uint64_t buyer, uint32_t flags, need *items)
 void hfi_charges_add(const hf_sale *sale, charges *to, const line *lines, uint32_t count,
                      int64_t sign);
 
+/* What a request's lines would add. `items` has room for most_charges of them. */
+charges hfi_request_charges(const hf_sale *sale, const hf_request *request, need *items);
+
 /* How many more units the buyer may have in an item's scope, which may be negative. */
 int64_t hfi_charge_room(const hf_sale *sale, const charges *all, uint32_t scope);
 

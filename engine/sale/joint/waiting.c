@@ -23,10 +23,8 @@ static uint32_t take_turn(const hf_sale *sale)
 
 static hf_status check_buyer(call *c, const hf_request *request, hf_refusal *why)
 {
-    const line units = line_of_pool(0, request->lines->units, request->lines->tariff);
-    need items[most_charges(c->sale, 1)];
-    charges all = charges_new(request->buyer, request->flags, items);
-    hfi_charges_add(c->sale, &all, &units, 1, 1);
+    need items[most_charges(c->sale, request->line_count)];
+    const charges all = hfi_request_charges(c->sale, request, items);
     uint32_t scope;
     return hfi_check_charges(c, &all, why, &scope);
 }

@@ -8,11 +8,7 @@
 static bool fits_tariff_limits(const hf_sale *sale, const hf_request *request)
 {
     need items[most_charges(sale, request->line_count)];
-    charges all = charges_new(request->buyer, request->flags, items);
-    for (const hf_line *l = request->lines; l < request->lines + request->line_count; l++) {
-        const line units = line_of_pool(0, l->units, l->tariff);
-        hfi_charges_add(sale, &all, &units, 1, 1);
-    }
+    const charges all = hfi_request_charges(sale, request, items);
     for (const need *n = items; n < items + all.count; n++)
         if (n->scope != ALL_TARIFFS && hfi_charge_room(sale, &all, n->scope) < n->units)
             return false;
