@@ -13,7 +13,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     ANY_NUMBER = 1000000
@@ -192,8 +191,7 @@ static uint32_t doubled_lists(void)
         FOR_EACH(j, e->call.verb == JOIN ? past->begun & ~e->after & ((UINT64_C(1) << i) - 1) : 0)
         {
             const event *other = &past->events[j];
-            lists += other->call.verb == JOIN && !has(other->after, i) &&
-                     !memcmp(e->call.lines, other->call.lines, sizeof *e->call.lines);
+            lists += !has(other->after, i) && operation_asks_the_same(&e->call, &other->call);
         }
     }
     return lists;
@@ -214,7 +212,6 @@ static doubt doubt_for(uint64_t index)
         d.hidden += hidden_by(i);
         d.below_zero |= other->call.verb == CONSUME;
         d.no_offer |= other->call.verb == JOIN && !has(past->at_rest, index);
-        d.past_parties |= past->rules_may_lag && d.no_offer;
         d.past_limits |=
             past->rules_may_lag && (other->call.verb == SET_LIMIT || other->call.verb == ADD_UNITS);
         if (are_duplicates(&e->call, &other->call) && !has(past->at_rest, index)) {
@@ -227,6 +224,7 @@ static doubt doubt_for(uint64_t index)
             d.units = d.records = d.notices = ANY_NUMBER;
         }
     }
+    d.past_parties = past->rules_may_lag && d.no_offer;
     return d;
 }
 

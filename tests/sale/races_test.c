@@ -73,6 +73,7 @@ typedef struct sale_kind {
      * act in an order that the model has not. */
     bool rules;
     bool consumes; /* then no limit is lowered, for the same reason */
+    bool waiting;
 } sale_kind;
 
 /* Holds A and B exist before the threads start; C, D and E are the threads' own. */
@@ -118,12 +119,11 @@ static void add_call(char *script, uint64_t *random, char own_name, bool must_ta
 }
 
 /* A move, or a call on the waiting list, channels, look-ups or a shop. */
-static void add_rule_call(char *script, uint64_t *random, char own_name, bool waiting,
-                          bool consumes)
+static void add_rule_call(char *script, uint64_t *random, char own_name, sale_kind kind_of_sale)
 {
     const char from = (char)('A' + random_below(random, 2)), other = (char)('A' + 'B' - from);
     const char *lines = ONE_OF(random, "", "", "s0", "s1", "p1");
-    const uint32_t kind = random_below(random, waiting ? 16 : 8);
+    const uint32_t kind = random_below(random, kind_of_sale.waiting ? 16 : 8);
     char *end = script + strlen(script);
     const size_t room = SCRIPT_BYTES - strlen(script);
     if (kind < 2)
@@ -133,8 +133,9 @@ static void add_rule_call(char *script, uint64_t *random, char own_name, bool wa
         (void)snprintf(end, room, "move %c+%c %s %s; ", from, other, lines,
                        ONE_OF(random, "", "", from == 'A' ? "B+A" : "A+B"));
     else if (kind < 6)
-        (void)snprintf(end, room, "%s %c; ",
-                       consumes ? ONE_OF(random, "consume", "consume", "holds") : "holds", from);
+        (void)snprintf(
+            end, room, "%s %c; ",
+            kind_of_sale.consumes ? ONE_OF(random, "consume", "consume", "holds") : "holds", from);
     else if (kind < 8)
         (void)snprintf(end, room, "%s; ", ONE_OF(random, "holder s0", "holder s1", "add pool 1"));
     else if (kind < 12)
@@ -152,15 +153,16 @@ static bool made_up_race_passes(uint64_t seed, bool rules)
     (void)snprintf(name, sizeof name, "made up %" PRIu64 "%s", seed, rules ? " with rules" : "");
     const bool waiting = rules && random_below(&random, 2);
     const bool roomy = !random_below(&random, 3);
-    const sale_kind kind = {.roomy = roomy, .rules = rules, .consumes = seed % 3 != 0};
+    const sale_kind kind = {
+        .roomy = roomy, .rules = rules, .consumes = seed % 3 != 0, .waiting = waiting};
     add_call(before, &random, 'A', true, kind);
     add_call(before, &random, 'B', true, kind);
     add_call(before, &random, 'B', false, kind);
     if (rules)
-        add_rule_call(before, &random, 'F', waiting, kind.consumes);
+        add_rule_call(before, &random, 'F', kind);
     for (int i = 0; i < 9; i++)
         if (rules && random_below(&random, 2))
-            add_rule_call(scripts[i % 3], &random, (char)('C' + i % 3), waiting, kind.consumes);
+            add_rule_call(scripts[i % 3], &random, (char)('C' + i % 3), kind);
         else
             add_call(scripts[i % 3], &random, (char)('C' + i % 3), false, kind);
     race r = {
